@@ -1,0 +1,15 @@
+#pragma once
+
+// Judges a routing from its finished tables alone. Nothing in this folder is shared with an engine.
+
+#include "check/verdict.hpp"
+#include "routing/routing.hpp"
+
+namespace weft {
+
+Verdict check(const Fabric& fabric, const Routing& routing);
+
+// Whether the forwarding tables stay free of credit loops when every packet shares one VL, between all LIDs.
+bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables);
+
+}  // namespace weft

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+#include "routing/lane_maps.hpp"
+
+namespace weft {
+
+// Packets from `source` to `target` hold this step's buffer while they wait for the next step's.
+struct LoopStep {
+  ChannelId channel{};
+  Vl vl = 0;
+  EndpointId source{};
+  TargetId target{};
+  Sl sl = 0;
+};
+
+// Empty when there is none.
+using CreditLoop = std::vector<LoopStep>;
+
+// One cycle for each way of using the routing.
+struct CreditLoops {
+  CreditLoop granted;   // hosts send on the SL of their path record
+  CreditLoop replies;   // and may also answer on the initiator's SL
+  CreditLoop sl0;       // hosts send everything on SL 0
+  CreditLoop all_lids;  // switches and aggregation nodes send and receive too, on their granted SL
+};
+
+enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl };
+
+struct LostRoute {
+  Loss cause{};
+  EndpointId source{};
+  TargetId target{};
+  std::vector<SwitchId> path;  // the last switch is where it is lost
+  Port port = 0;               // that switch's entry
+};
+
+enum class MulticastVerdict : std::uint8_t { unchecked, safe, loop };
+
+// Pairs are ordered, and a pair is lost if any LID of its destination is.
+struct Reachability {
+  std::uint64_t host_pairs = 0;
+  std::uint64_t disconnected_pairs = 0;     // no cables join the two hosts
+  std::uint64_t lost_pairs = 0;             // cables join them, but the tables do not
+  std::uint64_t forwarding_loop_pairs = 0;  // lost pairs whose packets circle
+  std::uint64_t lost_other_pairs = 0;       // lost, with a switch or aggregation node at either end
+  std::vector<LostRoute> examples;          // one for each cause
+
+  std::uint64_t unreachable_pairs() const { return disconnected_pairs + lost_pairs; }
+};
+
+// Of the routes between hosts that arrive, to each host's base LID.
+struct Loads {
+  IdVector<ChannelId, std::uint64_t> routes;
+  std::uint64_t max_load = 0;
+  std::uint64_t load_bound = 0;  // no routing that connects every pair has a lower max_load
+  double stretch = 1;
+  unsigned max_hops = 0;
+};
+
+struct Verdict {
+  Reachability reach;
+  Loads loads;
+  CreditLoops loops;
+  MulticastVerdict multicast = MulticastVerdict::unchecked;
+  unsigned vls = 1;  // in use between switches
+  unsigned sls = 1;
+
+  bool deadlock_free() const { return loops.granted.empty(); }
+  bool reply_safe() const { return loops.replies.empty(); }
+  bool sl0_safe() const { return loops.sl0.empty(); }
+  bool deadlock_free_all_lids() const { return loops.all_lids.empty(); }
+  bool passes() const { return deadlock_free() && reach.lost_pairs == 0; }
+  // What Weft asks of its own engines before it writes or installs anything.
+  bool fit_to_install() const { return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0; }
+};
+
+}  // namespace weft

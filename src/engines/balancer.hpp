@@ -1,0 +1,35 @@
+#pragma once
+
+// Balance by rip-up and re-route. There is one tree per host. A pass takes each tree's routes off the channels, grows
+// the tree again along the cheapest paths, and puts its routes back. What counts as a path is up to the grower.
+
+#include "engines/traffic.hpp"
+
+namespace weft {
+
+class TreeGrower {
+ public:
+  virtual ~TreeGrower() = default;
+  // The trees that follow lead to this switch.
+  virtual void aim_at(SwitchId home) = 0;
+  virtual void grow(const Traffic& traffic, Tree& tree) = 0;
+};
+
+// Tables under construction, with the load of their hosts' base LIDs.
+struct Draft {
+  explicit Draft(const Fabric& fabric) : tables(fabric), traffic(fabric) {}
+
+  ForwardingTables tables;
+  Traffic traffic;
+};
+
+// Routes, or routes again, the base LID of every host.
+void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes);
+
+// Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
+ForwardingTables finish(const Fabric& fabric, TreeGrower& grower, Draft draft);
+
+// How many passes fit in `steps`, if a pass takes one step for each (host, channel).
+unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);
+
+}  // namespace weft

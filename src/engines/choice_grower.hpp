@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "engines/balancer.hpp"
+
+namespace weft {
+
+// The channels that each switch may take towards one home switch. A switch comes after all those that it may forward
+// to, so the cheapest paths fall out of one sweep, with no heap. All LIDs of the home switch share it.
+class Choices {
+ public:
+  void clear();
+  void allow(const Fabric& fabric, ChannelId channel) { options_.push_back({channel, fabric.channels[channel].to}); }
+  // The channels allowed since the last call, at least one, belong to this switch.
+  void end_switch(SwitchId at) { switches_.push_back({at, static_cast<std::uint32_t>(options_.size())}); }
+
+ private:
+  friend class ChoiceGrower;
+  struct Option {
+    ChannelId channel;
+    SwitchId to;
+  };
+  struct Chooser {
+    SwitchId at;
+    std::uint32_t options_end;
+  };
+
+  std::vector<Option> options_;
+  std::vector<Chooser> switches_;
+};
+
+using ListChoices = std::function<void(SwitchId home, Choices&)>;
+
+class ChoiceGrower final : public TreeGrower {
+ public:
+  ChoiceGrower(const Fabric& fabric, ListChoices list) : list_(std::move(list)), cost_(fabric.switches.size()) {}
+  void aim_at(SwitchId home) override;
+  void grow(const Traffic& traffic, Tree& tree) override;
+
+ private:
+  ListChoices list_;
+  Choices choices_;
+  IdVector<SwitchId, float> cost_;
+};
+
+// Every channel on a shortest path.
+ListChoices shortest_choices(const Fabric& fabric);
+
+// The balancing passes that a ChoiceGrower is worth on this fabric.
+unsigned choice_passes(const Fabric& fabric);
+
+// Complete, balanced tables within the given choices.
+ForwardingTables route_within(const Fabric& fabric, ListChoices list);
+
+}  // namespace weft

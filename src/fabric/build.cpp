@@ -1,0 +1,168 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "fabric/fabric.hpp"
+#include "fabric/lids.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace weft {
+namespace {
+
+// What is plugged into one switch port.
+struct Attachment {
+  SwitchId at;
+  Port port;
+  Plug far;
+  LinkSpeed speed;
+};
+
+// SHARP's in-switch reduction units show up as adapters, told apart only by their description.
+bool is_aggregation_node(const Node& node) { return node.name.find("Aggregation Node") != std::string::npos; }
+
+// Moves the nodes over in their final order, and rewrites the cables to match.
+void adopt_nodes(Fabric& fabric, Cabling& cabling) {
+  std::vector<NodeId> order = cabling.nodes.ids().to_vector();
+  const auto key = [&](NodeId id) { return std::pair(!cabling.nodes[id].is_switch(), cabling.nodes[id].guid); };
+  std::sort(order.begin(), order.end(), [&](NodeId a, NodeId b) { return key(a) < key(b); });
+  IdVector<NodeId, NodeId> moved_to(order.size());
+  fabric.nodes.reserve(order.size());
+  for (NodeId old : order) {
+    Node& node = cabling.nodes[old];
+    node.name = printable(node.name);
+    if (node.system_guid == 0) node.system_guid = node.guid;
+    if (node.is_switch() && node.port0.port_guid == 0) node.port0.port_guid = node.guid;
+    moved_to[old] = fabric.nodes.add(std::move(node));
+  }
+  for (Cable& cable : cabling.cables) {
+    for (Plug& plug : cable.ends) plug.node = moved_to[plug.node];
+  }
+}
+
+void add_switches(Fabric& fabric) {
+  for (NodeId id : fabric.nodes.ids()) {
+    if (!fabric.nodes[id].is_switch()) break;
+    Switch& added = fabric.switches[fabric.switches.add({})];
+    added.node = id;
+    added.port_count = fabric.nodes[id].port_count;
+    added.first_socket = static_cast<std::uint32_t>(fabric.sockets.size());
+    fabric.sockets.resize(fabric.sockets.size() + added.port_count + 1);
+  }
+  if (fabric.switches.empty()) throw InputError("the fabric has no switch, so there is nothing to route");
+}
+
+std::vector<Attachment> sorted_attachments(Fabric& fabric, const std::vector<Cable>& cables) {
+  std::vector<Attachment> attachments;
+  std::size_t back_to_back = 0;
+  for (const Cable& cable : cables) {
+    const std::size_t before = attachments.size();
+    for (std::size_t side : {0U, 1U}) {
+      const Plug& near = cable.ends.at(side);
+      if (!fabric.nodes[near.node].is_switch()) continue;
+      attachments.push_back({SwitchId{raw(near.node)}, near.port, cable.ends.at(1 - side), cable.speed});
+    }
+    back_to_back += attachments.size() == before ? 1U : 0U;
+  }
+  if (back_to_back > 0) {
+    fabric.warnings.push_back(
+        fmt::format("left out {} between two adapters: no switch routes there", counted(back_to_back, "cable")));
+  }
+  std::sort(attachments.begin(), attachments.end(),
+            [](const Attachment& a, const Attachment& b) { return std::tie(a.at, a.port) < std::tie(b.at, b.port); });
+  return attachments;
+}
+
+Socket& socket_of(Fabric& fabric, SwitchId at, Port port) {
+  return fabric.sockets[fabric.switches[at].first_socket + port];
+}
+
+// Grows a range that is filled in order.
+template <DenseId Id>
+void extend(IdRange<Id>& range, Id id) {
+  range = {range.empty() ? id : range.first, Id{raw(id) + 1}};
+}
+
+void add_channels(Fabric& fabric, const std::vector<Attachment>& attachments) {
+  for (const auto& [at, port, far, speed] : attachments) {
+    if (!fabric.nodes[far.node].is_switch()) continue;
+    const ChannelId id = fabric.channels.add({at, SwitchId{raw(far.node)}, {}, port, far.port, speed});
+    socket_of(fabric, at, port).channel = id;
+    extend(fabric.switches[at].channels, id);
+  }
+  for (Channel& channel : fabric.channels) channel.reverse = fabric.socket(channel.to, channel.to_port).channel;
+}
+
+void add_endpoints(Fabric& fabric, const std::vector<Attachment>& attachments) {
+  for (EndpointKind kind : {EndpointKind::host, EndpointKind::aggregation_node}) {
+    const bool hosts = kind == EndpointKind::host;
+    for (const auto& [at, port, far, speed] : attachments) {
+      const Node& node = fabric.nodes[far.node];
+      if (node.is_switch() || is_aggregation_node(node) == hosts) continue;
+      const EndpointId id = fabric.endpoints.add({kind, far.port, port, speed, far.node, at, far.address, {}});
+      socket_of(fabric, at, port).endpoint = id;
+      extend(hosts ? fabric.switches[at].hosts : fabric.switches[at].aggregation_nodes, id);
+      ++(hosts ? fabric.host_count : fabric.aggregation_node_count);
+    }
+  }
+  for (SwitchId at : fabric.switches.ids()) {
+    Switch& own = fabric.switches[at];
+    own.self = fabric.endpoints.add({EndpointKind::switch_port0, 0, 0, {}, own.node, at, fabric.node(at).port0, {}});
+    socket_of(fabric, at, 0).endpoint = own.self;
+  }
+}
+
+void add_targets(Fabric& fabric) {
+  for (const Switch& own : fabric.switches) fabric.nodes[own.node].port0 = fabric.endpoints[own.self].address;
+  if (!fabric.has_lids) return;
+  for (EndpointId id : fabric.endpoints.ids()) {
+    Endpoint& endpoint = fabric.endpoints[id];
+    for (std::uint32_t n = 0; n < endpoint.address.lid_count(); ++n) extend(endpoint.targets, fabric.owner.add(id));
+  }
+}
+
+void number_pieces(Fabric& fabric) {
+  IdVector<SwitchId, bool> seen(fabric.switches.size());
+  std::vector<std::string> sizes;
+  for (SwitchId start : fabric.switches.ids()) {
+    if (seen[start]) continue;
+    seen[start] = true;
+    std::vector<SwitchId> piece{start};
+    std::size_t hosts = 0;
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      fabric.switches[piece[i]].piece = fabric.piece_count;
+      hosts += fabric.switches[piece[i]].hosts.size();
+      for (ChannelId channel : fabric.leaving(piece[i])) {
+        const SwitchId to = fabric.channels[channel].to;
+        if (!seen[to]) piece.push_back(to);
+        seen[to] = true;
+      }
+    }
+    if (++fabric.piece_count > 4) continue;
+    sizes.push_back(fmt::format("{} and {} around {}", counted(piece.size(), "switch", "switches"),
+                                counted(hosts, "host"), describe(fabric, start)));
+  }
+  if (fabric.piece_count == 1) return;
+  if (fabric.piece_count > sizes.size()) sizes.emplace_back("...");
+  fabric.warnings.push_back(fmt::format("the fabric is in {} pieces with no cable between them, each routed alone: {}",
+                                        grouped(fabric.piece_count), join(sizes, "; ")));
+}
+
+}  // namespace
+
+Fabric build_fabric(Cabling cabling) {
+  Fabric fabric;
+  fabric.warnings = std::move(cabling.warnings);
+  adopt_nodes(fabric, cabling);
+  add_switches(fabric);
+  const std::vector<Attachment> attachments = sorted_attachments(fabric, cabling.cables);
+  add_channels(fabric, attachments);
+  add_endpoints(fabric, attachments);
+  fabric.has_lids = settle_lids(fabric.endpoints, fabric.warnings);
+  add_targets(fabric);
+  number_pieces(fabric);
+  return fabric;
+}
+
+}  // namespace weft

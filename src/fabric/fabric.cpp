@@ -1,0 +1,72 @@
+#include "fabric/fabric.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "fabric/lids.hpp"
+#include "support/errors.hpp"
+#include "support/text.hpp"
+
+namespace weft {
+
+Cabling cabling_of(const Fabric& fabric) {
+  Cabling cabling{fabric.nodes, {}, {}};
+  const auto plug = [&](SwitchId at, Port port) { return Plug{fabric.switches[at].node, port}; };
+  for (ChannelId id : fabric.channels.ids()) {
+    const Channel& channel = fabric.channels[id];
+    if (channel.reverse < id) continue;
+    cabling.cables.push_back(
+        {{plug(channel.from, channel.from_port), plug(channel.to, channel.to_port)}, channel.speed});
+  }
+  for (const Endpoint& end : fabric.endpoints) {
+    if (end.kind == EndpointKind::switch_port0) continue;
+    cabling.cables.push_back({{plug(end.at, end.switch_port), Plug{end.node, end.node_port, end.address}}, end.speed});
+  }
+  return cabling;
+}
+
+void require_lids(const Fabric& fabric) {
+  if (fabric.has_lids) return;
+  throw InputError(fmt::format("the fabric needs {} LIDs, and a subnet has {}", grouped(lids_needed(fabric.endpoints)),
+                               grouped(highest_lid)));
+}
+
+std::vector<TargetId> targets_by_lid(const Fabric& fabric) {
+  std::vector<TargetId> targets(1U << 16U, no_id<TargetId>);
+  for (TargetId target : fabric.owner.ids()) targets[fabric.lid(target)] = target;
+  return targets;
+}
+
+std::unordered_map<Guid, EndpointId> endpoints_by_guid(const Fabric& fabric) {
+  std::unordered_map<Guid, EndpointId> endpoints;
+  for (EndpointId id : fabric.endpoints.ids()) endpoints.emplace(fabric.endpoints[id].address.port_guid, id);
+  return endpoints;
+}
+
+SwitchId find_switch(const Fabric& fabric, Guid guid) {
+  const auto* end = fabric.nodes.data() + fabric.switches.size();
+  const auto* found =
+      std::partition_point(fabric.nodes.data(), end, [&](const Node& node) { return node.guid < guid; });
+  return found != end && found->guid == guid ? SwitchId{static_cast<std::uint32_t>(found - fabric.nodes.data())}
+                                             : no_id<SwitchId>;
+}
+
+std::vector<Port> connected_ports(const Fabric& fabric, SwitchId at) {
+  std::vector<Port> ports;
+  for (Port port = 0; port <= fabric.switches[at].port_count; ++port) {
+    if (fabric.socket(at, port).connected()) ports.push_back(port);
+  }
+  return ports;
+}
+
+std::string describe(const Fabric& fabric, SwitchId id) {
+  return fmt::format("\"{}\" (0x{:016x})", fabric.node(id).name, fabric.node(id).guid);
+}
+
+std::string describe(const Fabric& fabric, EndpointId id) {
+  const Endpoint& endpoint = fabric.endpoints[id];
+  return fmt::format("\"{}\" (LID {})", fabric.nodes[endpoint.node].name, endpoint.address.lid);
+}
+
+}  // namespace weft

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <istream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+inline constexpr std::size_t longest_line = 64 * 1024;
+
+// Hands out the trimmed lines of a text, in constant memory. Every error is an InputError that names file and line.
+class LineReader {
+ public:
+  // "-" is standard input.
+  static LineReader open(const std::filesystem::path& path);
+  static LineReader from_text(std::string name, const std::string& text);
+
+  // False at the end of the text.
+  bool next();
+  std::string_view line() const { return line_; }
+  std::size_t number() const { return number_; }
+  // False if the text stops in this line, as a file cut short does.
+  bool line_is_terminated() const { return terminated_; }
+  const std::string& name() const { return name_; }
+
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(number_, cause); }
+  [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
+
+  // Notes the current line as not understood; `warn_of_skipped` then reports all of them at once.
+  void skip();
+  void warn_of_skipped(std::vector<std::string>& warnings) const;
+
+ private:
+  LineReader(std::string name, std::unique_ptr<std::istream> stream);
+
+  std::string name_;
+  std::unique_ptr<std::istream> stream_;
+  std::vector<char> buffer_;
+  std::string_view line_;
+  std::size_t number_ = 0;
+  bool terminated_ = true;
+  std::size_t skipped_count_ = 0;
+  std::vector<std::string> first_skipped_;
+};
+
+}  // namespace weft

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "fabric/fabric.hpp"
+#include "formats/output.hpp"
+
+namespace weft {
+
+// In ibnetdiscover's format, which ibsim loads too.
+void write_net(Output& out, const Fabric& fabric);
+
+// With the records in a random order.
+void write_shuffled_net(Output& out, const Fabric& fabric, std::uint64_t seed);
+
+}  // namespace weft

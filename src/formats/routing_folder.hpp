@@ -1,0 +1,28 @@
+#pragma once
+
+// The folder that `route -o` writes and later commands read; see docs/formats.md.
+
+#include <filesystem>
+#include <string>
+
+#include "routing/routing.hpp"
+
+namespace weft {
+
+inline constexpr int routing_folder_version = 1;
+
+struct SavedRouting {
+  Fabric fabric;
+  Routing routing;
+};
+
+// Throws InputError if saving there would replace something other than a routing folder.
+void require_replaceable(const std::filesystem::path& folder);
+
+// The folder appears whole or not at all. Files of the user's own in an earlier one are carried over.
+void save_routing_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
+                         const std::string& verdict_json, bool with_ibdm_files);
+
+SavedRouting load_routing_folder(const std::filesystem::path& folder);
+
+}  // namespace weft

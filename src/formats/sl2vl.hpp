@@ -1,0 +1,17 @@
+#pragma once
+
+// SL-to-VL tables as OpenSM dumps them, which `ibdmchk -d` reads too.
+
+#include "formats/line_reader.hpp"
+#include "formats/output.hpp"
+#include "routing/lane_maps.hpp"
+
+namespace weft {
+
+// Ports without a cable are left out.
+void write_sl2vl(Output& out, const Fabric& fabric, const LaneMaps& lanes);
+
+// Throws InputError unless there is a row for every pair of connected switch ports.
+LaneMaps read_sl2vl(LineReader& reader, const Fabric& fabric);
+
+}  // namespace weft

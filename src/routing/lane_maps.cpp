@@ -1,0 +1,55 @@
+#include "routing/lane_maps.hpp"
+
+#include <algorithm>
+
+#include "support/errors.hpp"
+
+namespace weft {
+
+std::uint16_t LaneMaps::number_of(SlToVl table) {
+  if (const auto known = numbers_.find(table.nibbles); known != numbers_.end()) return known->second;
+  if (distinct_.size() > UINT16_MAX) throw InputError("there are more than 65,536 distinct SL-to-VL tables");
+  distinct_.push_back(table);
+  return numbers_[table.nibbles] = static_cast<std::uint16_t>(distinct_.size() - 1);
+}
+
+void LaneMaps::set_turn(const Fabric& fabric, SwitchId at, Port in, Port out, SlToVl table) {
+  if (table == at_turn(at, in, out)) return;
+  if (of_turn_.empty()) {
+    std::size_t slots = 0;
+    for (const Switch& each : fabric.switches) {
+      const std::size_t ports = each.port_count + 1U;
+      blocks_.add({slots, ports});
+      slots += ports * ports;
+    }
+    of_turn_.resize(slots);
+  }
+  of_turn_[slot(at, in, out)] = number_of(table);
+}
+
+void LaneMaps::set_source(const Fabric& fabric, EndpointId source, SlToVl table) {
+  if (table == at_source(source)) return;
+  of_source_.resize(fabric.endpoints.size());
+  of_source_[source] = number_of(table);
+}
+
+unsigned LaneMaps::vl_span() const {
+  unsigned span = 1;
+  for (SlToVl table : distinct_) {
+    for (unsigned sl = 0; sl < sl_count; ++sl) {
+      if (table[sl] != drop_vl) span = std::max(span, table[sl] + 1U);
+    }
+  }
+  return span;
+}
+
+bool LaneMaps::drops_any(Sl highest) const {
+  return std::any_of(distinct_.begin(), distinct_.end(), [&](SlToVl table) {
+    for (unsigned sl = 0; sl <= highest; ++sl) {
+      if (table[sl] == drop_vl) return true;
+    }
+    return false;
+  });
+}
+
+}  // namespace weft

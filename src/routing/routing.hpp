@@ -1,0 +1,56 @@
+#pragma once
+
+// Exactly what the hardware can hold. Engines produce this value, readers import it, and the checker, the writers and
+// the simulator cannot tell the two apart.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fabric/fabric.hpp"
+#include "routing/lane_maps.hpp"
+#include "routing/path_sls.hpp"
+
+namespace weft {
+
+inline constexpr Port no_route = 255;
+
+// The output port for each (target, switch). One target's ports lie together, because they form the tree that engines
+// build and the checker walks.
+class ForwardingTables {
+ public:
+  ForwardingTables() = default;
+  explicit ForwardingTables(const Fabric& fabric)
+      : switch_count_(fabric.switches.size()), ports_(switch_count_ * fabric.owner.size(), no_route) {}
+
+  Port port(SwitchId at, TargetId target) const { return ports_[raw(target) * switch_count_ + raw(at)]; }
+  void set(SwitchId at, TargetId target, Port port) { ports_[raw(target) * switch_count_ + raw(at)] = port; }
+
+  // Indexed by raw(SwitchId).
+  std::span<const Port> tree(TargetId target) const { return {&ports_[raw(target) * switch_count_], switch_count_}; }
+  std::span<Port> tree(TargetId target) { return {&ports_[raw(target) * switch_count_], switch_count_}; }
+
+  bool operator==(const ForwardingTables&) const = default;
+
+ private:
+  std::size_t switch_count_ = 0;
+  std::vector<Port> ports_;
+};
+
+struct Routing {
+  std::string engine;
+  ForwardingTables tables;
+  PathSls sls{};
+  LaneMaps lanes{};
+
+  // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
+  bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }
+};
+
+// The channel that `target`'s packets take from switch `at`; no_id where they arrive or are dropped.
+inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tables, SwitchId at, TargetId target) {
+  return fabric.socket(at, tables.port(at, target)).channel;
+}
+
+}  // namespace weft

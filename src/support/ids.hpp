@@ -1,0 +1,84 @@
+#pragma once
+
+// Dense ids are enums, so that one kind cannot index another kind's array.
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+template <class Id>
+concept DenseId = std::is_enum_v<Id> && std::same_as<std::underlying_type_t<Id>, std::uint32_t>;
+
+template <DenseId Id>
+constexpr std::uint32_t raw(Id id) {
+  return static_cast<std::uint32_t>(id);
+}
+
+template <DenseId Id>
+constexpr Id id_at(std::size_t position) {
+  return static_cast<Id>(position);
+}
+
+template <DenseId Id>
+inline constexpr Id no_id = Id{std::numeric_limits<std::uint32_t>::max()};
+
+// The ids from `first` up to, but not including, `last`.
+template <DenseId Id>
+struct IdRange {
+  struct Iterator {
+    std::uint32_t position;
+    constexpr Id operator*() const { return Id{position}; }
+    constexpr void operator++() { ++position; }
+    constexpr bool operator!=(Iterator other) const { return position != other.position; }
+  };
+
+  Id first{};
+  Id last{};
+
+  constexpr Iterator begin() const { return {raw(first)}; }
+  constexpr Iterator end() const { return {raw(last)}; }
+  constexpr std::uint32_t size() const { return raw(last) - raw(first); }
+  constexpr bool empty() const { return first == last; }
+  constexpr Id operator[](std::size_t offset) const { return id_at<Id>(raw(first) + offset); }
+
+  std::vector<Id> to_vector() const {
+    std::vector<Id> ids;
+    ids.reserve(size());
+    for (Id id : *this) ids.push_back(id);
+    return ids;
+  }
+};
+
+template <DenseId Id>
+constexpr IdRange<Id> id_range(std::size_t first, std::size_t last) {
+  return {id_at<Id>(first), id_at<Id>(last)};
+}
+
+// A vector that only `Id` can index.
+template <DenseId Id, class T>
+class IdVector : private std::vector<T> {
+  using Base = std::vector<T>;
+
+ public:
+  using Base::assign, Base::back, Base::begin, Base::data, Base::empty, Base::end;
+  using Base::Base, Base::push_back, Base::reserve, Base::resize, Base::size;
+  using typename Base::const_iterator, typename Base::value_type;
+
+  typename Base::reference operator[](Id id) { return Base::operator[](raw(id)); }
+  typename Base::const_reference operator[](Id id) const { return Base::operator[](raw(id)); }
+  IdRange<Id> ids() const { return id_range<Id>(0, size()); }
+  bool operator==(const IdVector& other) const { return static_cast<const Base&>(*this) == other; }
+
+  Id add(T value) {
+    push_back(std::move(value));
+    return id_at<Id>(size() - 1);
+  }
+};
+
+}  // namespace weft

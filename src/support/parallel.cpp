@@ -1,0 +1,27 @@
+#include "support/parallel.hpp"
+
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+namespace weft {
+
+void with_threads(unsigned threads, const std::function<void()>& work) {
+  const auto cores = static_cast<unsigned>(tbb::info::default_concurrency());
+  tbb::task_arena(static_cast<int>(threads == 0 ? cores : std::min(threads, cores))).execute(work);
+}
+
+unsigned thread_count() { return static_cast<unsigned>(tbb::this_task_arena::max_concurrency()); }
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+  tbb::parallel_for(std::size_t{0}, count, work);
+}
+
+void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t slices = std::min<std::size_t>(count, thread_count() == 1 ? 1 : 4 * thread_count());
+  parallel_for(slices, [&](std::size_t slice) { work(count * slice / slices, count * (slice + 1) / slices); });
+}
+
+}  // namespace weft

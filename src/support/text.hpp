@@ -1,0 +1,55 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft {
+
+std::string_view trim(std::string_view text);
+
+// The trimmed pieces between separators. An empty text has no pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
+
+// Control characters become spaces, so that no name can move a terminal's cursor or start a line in a file.
+std::string printable(std::string_view text);
+
+// A short, printable, quoted copy of some input, for a message.
+std::string excerpt(std::string_view text);
+
+// 1234567 as "1,234,567".
+std::string grouped(std::uint64_t number);
+
+// "1 switch", "1,200 switches". The plural is the singular with an s unless given.
+std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural = {});
+
+// "unknown engine 'weve'; did you mean 'weave'? Choose from: ...".
+std::string unknown_choice(std::string_view what, std::string_view given, const std::vector<std::string>& choices);
+
+// The whole text as a number, or nothing if it is not one or does not fit.
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
+  Integer value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// The whole text as a finite number.
+std::optional<double> parse_real(std::string_view text);
+
+// The `name` of each entry of a registry.
+template <class Entries>
+std::vector<std::string> names_of(const Entries& entries) {
+  std::vector<std::string> names;
+  names.reserve(entries.size());
+  for (const auto& entry : entries) names.emplace_back(entry.name);
+  return names;
+}
+
+}  // namespace weft
