@@ -22,6 +22,21 @@ if(WEFT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Every source file of a folder belongs to it, so a new engine or test needs no line here.
+# In a unity build each folder is one unit.
+function(sources_in result)
+  set(all "")
+  foreach(folder IN LISTS ARGN)
+    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    if(files)
+      set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
+    endif()
+    list(APPEND all ${files})
+  endforeach()
+  set(${result} ${all} PARENT_SCOPE)
+endfunction()
+
 add_subdirectory(src)
 
 if(WEFT_TESTS)
@@ -29,3 +44,9 @@ if(WEFT_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()
+
+foreach(target weft weft_command weft_opensm weft_rig weft_tests)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  endif()
+endforeach()

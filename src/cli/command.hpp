@@ -1,0 +1,56 @@
+#pragma once
+
+// A command states its options as data. So only main.cpp needs the slow-to-compile argument parser.
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/setting.hpp"
+
+namespace weft::cli {
+
+struct Option {
+  enum class Count : std::uint8_t { optional, required, repeated };
+
+  std::string name;        // "FABRIC" for a positional, else "--vls" or "-o,--output"
+  std::string value_name;  // empty for a flag or a positional
+  std::string help;
+  Count count = Count::optional;
+
+  bool is_positional() const { return !name.starts_with('-'); }
+  // The last of its names, under which `Arguments` holds it.
+  std::string key() const { return name.substr(name.rfind(',') + 1); }
+};
+
+struct Arguments {
+  std::map<std::string, std::vector<std::string>, std::less<>> given;
+
+  bool has(std::string_view key) const { return given.contains(key); }
+  std::vector<std::string> all(std::string_view key) const {
+    return has(key) ? given.find(key)->second : std::vector<std::string>{};
+  }
+  std::string text(std::string_view key, const std::string& fallback = "") const {
+    return has(key) ? all(key).back() : fallback;
+  }
+  std::uint64_t number(std::string_view key, std::uint64_t lowest, std::uint64_t highest,
+                       std::uint64_t fallback) const {
+    return has(key) ? whole_number(key, text(key), lowest, highest) : fallback;
+  }
+};
+
+enum class Status : std::uint8_t { fine = 0, bad_verdict = 1, bad_input = 2 };
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::vector<std::string> examples;
+  Status (*run)(const Arguments&);
+};
+
+Command route_command();
+Command check_command();
+
+}  // namespace weft::cli

@@ -1,0 +1,63 @@
+#include "cli/common.hpp"
+
+#include "formats/output.hpp"
+#include "formats/routing_folder.hpp"
+#include "report/phrases.hpp"
+#include "report/routing_report.hpp"
+
+namespace weft::cli {
+
+Option fabric_option() {
+  return {"FABRIC", "", "a fabric dump, - for standard input, or a spec such as torus:8x8,p=2",
+          Option::Count::required};
+}
+
+std::vector<Option> with_route_settings(std::vector<Option> options) {
+  for (const auto& setting : route_settings()) {
+    options.push_back({fmt::format("--{}", setting.name), std::string(setting.value_name), std::string(setting.help)});
+  }
+  return options;
+}
+
+RouteRequest route_request(const Arguments& arguments) {
+  RouteRequest request;
+  for (const auto& setting : route_settings()) {
+    const std::string flag = fmt::format("--{}", setting.name);
+    if (arguments.has(flag)) setting.apply(request, flag, arguments.text(flag));
+  }
+  return request;
+}
+
+std::vector<Option> with_save_options(std::vector<Option> options) {
+  options.push_back({"-o,--output", "DIR", "save the routing in this folder, whole or not at all"});
+  options.push_back({"--export", "ibdm", "add the input files of ibdmchk to the folder"});
+  return options;
+}
+
+void check_save_options(const Arguments& arguments) {
+  if (arguments.has("--output")) require_replaceable(arguments.text("--output"));
+  if (!arguments.has("--export")) return;
+  one_of("export format", arguments.text("--export"), {"ibdm"});
+  if (!arguments.has("--output")) throw InputError("--export adds files to the output folder, so it needs -o DIR");
+}
+
+void save_if_asked(const Arguments& arguments, const Assessment& assessment) {
+  if (!arguments.has("--output")) return;
+  save_routing_folder(arguments.text("--output"), assessment.fabric, assessment.checked.routing,
+                      routing_json(assessment), arguments.has("--export"));
+}
+
+void print(std::string_view text) {
+  write_stream(stdout, "standard output", [&](Output& out) { out.write(text); });
+}
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+}
+
+void print_assessment(const Arguments& arguments, const Assessment& assessment) {
+  print_warnings(all_warnings(assessment.fabric, assessment.checked));
+  print(arguments.has("--json") ? routing_json(assessment) : routing_text(assessment));
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+// Options and output that several commands share.
+
+#include "cli/command.hpp"
+#include "jobs/assessment.hpp"
+
+namespace weft::cli {
+
+Option fabric_option();
+
+// A flag for each of the route settings, after `options`.
+std::vector<Option> with_route_settings(std::vector<Option> options);
+RouteRequest route_request(const Arguments& arguments);
+
+std::vector<Option> with_save_options(std::vector<Option> options);
+// Throws InputError for a mistake in those options, so that it shows before the work and not after.
+void check_save_options(const Arguments& arguments);
+void save_if_asked(const Arguments& arguments, const Assessment& assessment);
+
+void print(std::string_view text);
+void print_warnings(const std::vector<std::string>& warnings);
+void print_assessment(const Arguments& arguments, const Assessment& assessment);
+
+}  // namespace weft::cli

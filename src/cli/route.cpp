@@ -1,0 +1,33 @@
+#include "cli/common.hpp"
+#include "jobs/load.hpp"
+
+namespace weft::cli {
+namespace {
+
+Status run_route(const Arguments& arguments) {
+  RouteRequest request = route_request(arguments);
+  request.engine = arguments.text("--engine", "auto");
+  one_of("engine", request.engine, engine_names());
+  check_save_options(arguments);
+  Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
+  CheckedRouting checked = route_and_check(fabric, request);
+  const Assessment assessment = assess(std::move(fabric), std::move(checked));
+  const bool fit = assessment.checked.verdict.fit_to_install();
+  if (fit) save_if_asked(arguments, assessment);
+  print_assessment(arguments, assessment);
+  return fit ? Status::fine : Status::bad_verdict;
+}
+
+}  // namespace
+
+Command route_command() {
+  return {"route",
+          "Compute a routing and prove it free of credit loops",
+          with_save_options(
+              with_route_settings({fabric_option(), {"--engine", "NAME", join(engine_names()) + " (default auto)"}})),
+          {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --json",
+           "weft route fattree:k=8 -o routing --export ibdm"},
+          run_route};
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,25 @@
+#include "jobs/load.hpp"
+
+#include <filesystem>
+
+#include "fabric/spec.hpp"
+#include "formats/net_reader.hpp"
+
+namespace weft {
+
+Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
+  // A mistyped shape is better explained as a spec than as a missing file.
+  const bool like_spec = is_spec(source) || source.find(':') < source.find_first_of("/.");
+  std::error_code ignored;
+  if (like_spec && !std::filesystem::exists(source, ignored)) return build_fabric(generate(source, most_hosts));
+  LineReader reader = LineReader::open(source);
+  return build_fabric(read_net(reader));
+}
+
+Fabric load_routable_fabric(const std::string& source) {
+  Fabric fabric = load_fabric(source, highest_lid);
+  require_lids(fabric);
+  return fabric;
+}
+
+}  // namespace weft

@@ -1,0 +1,58 @@
+// The entry points of libweft_opensm.so.
+
+#include <deque>
+#include <memory>
+
+#include "jobs/route.hpp"
+#include "opensm/log.hpp"
+#include "opensm/router.hpp"
+
+namespace weft::opensm {
+namespace {
+
+struct Plugin {
+  std::deque<Router> routers;  // OpenSM keeps pointers to them
+};
+
+// With headers from another build of OpenSM, these pointers would be read from the wrong places.
+bool layout_matches(osm_opensm_t& osm) {
+  return osm.subn.p_osm == &osm && osm.sm.p_subn == &osm.subn && osm.sm.p_log == &osm.log && osm.sm.p_lock == &osm.lock;
+}
+
+int set_up(osm_routing_engine* hooks, osm_opensm_t* /*osm*/) {
+  static_cast<Router*>(hooks->context)->attach(*hooks);
+  return 0;
+}
+
+void register_engines(osm_opensm_t& osm, Plugin& plugin) {
+  for (const std::string& engine : engine_names()) {
+    Router& router = plugin.routers.emplace_back(osm, engine);
+    const std::string name = router.name();
+    const external_routing_engine_module_t module{name.c_str(), set_up, nullptr};
+    if (osm_register_external_routing_engine(&osm, &module, &router) != CL_SUCCESS)
+      log_error(osm, "cannot register " + name);
+  }
+}
+
+void* create(osm_opensm_t* osm) {
+  if (!layout_matches(*osm)) {
+    std::fputs("weft: this plugin was built against the headers of another OpenSM; rebuild it\n", stderr);
+    return nullptr;
+  }
+  // Once an engine is registered the plugin must stay loaded, so a later failure still returns it.
+  auto* plugin = new (std::nothrow) Plugin;
+  if (plugin != nullptr) guarded(*osm, [&] { register_engines(*osm, *plugin); });
+  return plugin;
+}
+
+void destroy(void* plugin) { delete static_cast<Plugin*>(plugin); }
+
+void report(void* /*plugin*/, osm_epi_event_id_t /*event*/, void* /*data*/) {}
+
+}  // namespace
+}  // namespace weft::opensm
+
+extern "C" {
+[[gnu::visibility("default")]] osm_event_plugin_t osm_event_plugin{OSM_VERSION, weft::opensm::create,
+                                                                   weft::opensm::destroy, weft::opensm::report};
+}

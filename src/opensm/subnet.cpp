@@ -1,0 +1,129 @@
+#include "opensm/subnet.hpp"
+
+#include <algorithm>
+#include <new>
+#include <unordered_map>
+
+#include "fabric/distances.hpp"
+#include "support/parallel.hpp"
+
+namespace weft::opensm {
+namespace {
+
+// A LID counts only if OpenSM has given it to this port: a port that missed its update may still show another's.
+Address address_of(osm_subn_t& subnet, const osm_physp_t& port) {
+  const Lid lid = cl_ntoh16(osm_physp_get_base_lid(&port));
+  const osm_port_t* owner = osm_get_port_by_lid_ho(&subnet, lid);
+  const Guid guid = cl_ntoh64(port.port_guid);
+  if (owner == nullptr || owner->guid != port.port_guid) return {guid, 0, 0};
+  const std::uint8_t lmc = osm_physp_get_lmc(&port);
+  return {guid, lid, lid % (1U << lmc) == 0 ? lmc : std::uint8_t{0}};
+}
+
+LinkSpeed speed_of(osm_physp_t& switch_port) {
+  const ib_port_info_t& info = switch_port.port_info;
+  const bool extended =
+      (osm_node_get_physp_ptr(switch_port.p_node, 0)->port_info.capability_mask & IB_PORT_CAP_HAS_EXT_SPEEDS) != 0;
+  LinkSpeed speed = link_speed_from_masks(info.link_width_active, ib_port_info_get_link_speed_active(&info),
+                                          extended ? ib_port_info_get_link_speed_ext_active(&info) : 0U);
+  if (speed.signalling == Signalling::qdr && (switch_port.ext_port_info.link_speed_active & FDR10) != 0) {
+    speed.signalling = Signalling::fdr10;
+  }
+  return speed;
+}
+
+Node node_of(osm_subn_t& subnet, osm_node_t& found) {
+  const ib_node_info_t& info = found.node_info;
+  Node node{info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::router : NodeKind::adapter, cl_ntoh64(info.node_guid),
+            found.print_desc == nullptr ? "" : found.print_desc, std::min(info.num_ports, highest_port)};
+  node.system_guid = cl_ntoh64(info.sys_guid);
+  node.vendor = cl_ntoh32(ib_node_info_get_vendor_id(&info));
+  node.device = cl_ntoh16(info.device_id);
+  if (found.sw != nullptr) {
+    node.kind = NodeKind::switch_node;
+    node.port0 = address_of(subnet, *osm_node_get_physp_ptr(&found, 0));
+    node.enhanced_port0 = ib_switch_info_is_enhanced_port0(&found.sw->switch_info) != 0;
+  }
+  return node;
+}
+
+}  // namespace
+
+Fabric read_subnet(osm_subn_t& subnet) {
+  Cabling cabling;
+  std::unordered_map<const osm_node_t*, NodeId> ids;
+  const auto id_of = [&](osm_node_t* node) {
+    const auto [entry, fresh] = ids.emplace(node, id_at<NodeId>(ids.size()));
+    if (fresh) cabling.nodes.add(node_of(subnet, *node));
+    return entry->second;
+  };
+  for (osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
+    const NodeId own = id_of(each->p_node);
+    for (Port number = 1; number <= cabling.nodes[own].port_count; ++number) {
+      osm_physp_t* port = osm_node_get_physp_ptr(each->p_node, number);
+      const osm_physp_t* far = port == nullptr ? nullptr : port->p_remote_physp;
+      if (far == nullptr || far->p_remote_physp != port) continue;
+      const bool to_switch = osm_node_get_type(far->p_node) == IB_NODE_TYPE_SWITCH;
+      if (to_switch && (far->p_node->sw == nullptr || osm_link_is_healthy(port) == 0)) continue;
+      const Plug there{id_of(far->p_node), far->port_num, to_switch ? Address{} : address_of(subnet, *far)};
+      if (to_switch && std::pair(there.node, there.port) <= std::pair(own, number)) continue;
+      cabling.cables.push_back({{Plug{own, number}, there}, speed_of(*port)});
+    }
+  }
+  Fabric fabric = build_fabric(std::move(cabling));
+  require_lids(fabric);
+  return fabric;
+}
+
+osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId id) {
+  cl_map_item_t* item = cl_qmap_get(&subnet.sw_guid_tbl, cl_hton64(fabric.node(id).guid));
+  return item == cl_qmap_end(&subnet.sw_guid_tbl) ? nullptr : reinterpret_cast<osm_switch_t*>(item);
+}
+
+void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables) {
+  const std::vector<IdRange<SwitchId>> batches = search_batches(fabric);
+  // Weft stores by target and OpenSM by switch. A batch of switches at a time keeps both sides in the cache.
+  parallel_for(batches.size(), [&](std::size_t batch) {
+    std::vector<Port*> rows;
+    Lid top = highest_lid;
+    for (SwitchId at : batches[batch]) {
+      osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
+      std::memset(found.new_lft, no_route, found.lft_size);
+      rows.push_back(found.new_lft);
+      top = std::min(top, found.max_lid_ho);
+    }
+    for (TargetId target : fabric.owner.ids()) {
+      const Lid lid = fabric.lid(target);
+      const Port* ports = &tables.tree(target)[raw(batches[batch].first)];
+      for (std::size_t i = 0; lid <= top && i < rows.size(); ++i) rows[i][lid] = ports[i];
+    }
+  });
+}
+
+void keep_tables(osm_subn_t& subnet) {
+  for (osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl))
+    std::memcpy(each->new_lft, each->lft, each->lft_size);
+}
+
+void install_hop_tables(osm_subn_t& subnet, const Fabric& fabric) {
+  const std::vector<IdRange<SwitchId>> batches = search_batches(fabric);
+  parallel_for(batches.size(), [&](std::size_t batch) {
+    const IdRange<SwitchId> origins = batches[batch];
+    const std::vector<Hops> table = distance_table(fabric, origins);
+    for (SwitchId at : fabric.switches.ids()) {
+      osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
+      for (std::size_t i = 0; i < origins.size(); ++i) {
+        const auto hops_from = [&](SwitchId from) { return table[raw(from) * std::size_t{origins.size()} + i]; };
+        const Lid lid = fabric.node(origins[i]).port0.lid;
+        if (hops_from(at) + 2 >= OSM_NO_PATH || lid > found.max_lid_ho) continue;
+        if (osm_switch_set_hops(&found, lid, 0, static_cast<std::uint8_t>(hops_from(at))) != 0) throw std::bad_alloc();
+        for (ChannelId id : fabric.leaving(at)) {
+          const Channel& channel = fabric.channels[id];
+          found.hops[lid][channel.from_port] = static_cast<std::uint8_t>(hops_from(channel.to) + 1);
+        }
+      }
+    }
+  });
+}
+
+}  // namespace weft::opensm

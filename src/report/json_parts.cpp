@@ -1,0 +1,79 @@
+#include "report/json_parts.hpp"
+
+#include <fmt/core.h>
+
+#include "report/phrases.hpp"
+
+namespace weft {
+namespace {
+
+// As text, because many JSON readers round numbers past 2^53.
+std::string guid_text(Guid guid) { return fmt::format("0x{:016x}", guid); }
+
+}  // namespace
+
+std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json counts_json(const Fabric& fabric) {
+  return {{"switches", fabric.switches.size()},
+          {"hosts", fabric.host_count},
+          {"aggregation_nodes", fabric.aggregation_node_count},
+          {"links", fabric.link_count()},
+          {"lids", fabric.owner.size()},
+          {"pieces", fabric.piece_count}};
+}
+
+Json switch_json(const Fabric& fabric, SwitchId id) {
+  return {{"name", fabric.node(id).name}, {"guid", guid_text(fabric.node(id).guid)}};
+}
+
+Json endpoint_json(const Fabric& fabric, EndpointId id) {
+  const Endpoint& end = fabric.endpoints[id];
+  return {{"name", fabric.nodes[end.node].name}, {"guid", guid_text(end.address.port_guid)}, {"lid", end.address.lid}};
+}
+
+Json channel_json(const Fabric& fabric, ChannelId id) {
+  const Channel& channel = fabric.channels[id];
+  return {{"switch", switch_json(fabric, channel.from)},
+          {"port", channel.from_port},
+          {"to_switch", switch_json(fabric, channel.to)},
+          {"to_port", channel.to_port}};
+}
+
+Json loop_json(const Fabric& fabric, const CreditLoop& loop) {
+  Json steps;
+  for (const LoopStep& step : loop) {
+    Json entry = channel_json(fabric, step.channel);
+    entry["vl"] = step.vl;
+    entry["sl"] = step.sl;
+    entry["source"] = endpoint_json(fabric, step.source);
+    entry["destination"] = endpoint_json(fabric, fabric.owner[step.target]);
+    entry["destination"]["lid"] = fabric.lid(step.target);
+    steps.push_back(std::move(entry));
+  }
+  return steps;
+}
+
+Json verdict_json(const Verdict& verdict) {
+  const Reachability& reach = verdict.reach;
+  return {{"passes", verdict.passes()},
+          {"vls", verdict.vls},
+          {"sls", verdict.sls},
+          {"host_pairs", reach.host_pairs},
+          {"unreachable_pairs", reach.unreachable_pairs()},
+          {"disconnected_pairs", reach.disconnected_pairs},
+          {"lost_pairs", reach.lost_pairs},
+          {"forwarding_loop_pairs", reach.forwarding_loop_pairs},
+          {"lost_other_pairs", reach.lost_other_pairs},
+          {"deadlock_free", verdict.deadlock_free()},
+          {"reply_safe", verdict.reply_safe()},
+          {"sl0_safe", verdict.sl0_safe()},
+          {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
+          {"multicast", to_string(verdict.multicast)},
+          {"max_load", verdict.loads.max_load},
+          {"load_bound", verdict.loads.load_bound},
+          {"stretch", verdict.loads.stretch},
+          {"max_hops", verdict.loads.max_hops}};
+}
+
+}  // namespace weft

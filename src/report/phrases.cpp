@@ -1,0 +1,118 @@
+#include "report/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace weft {
+
+std::string_view yes_no(bool value) { return value ? "yes" : "no"; }
+
+std::string_view to_string(MulticastVerdict verdict) {
+  return std::array{"unchecked", "safe", "loop"}.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view to_string(Loss cause) {
+  return std::array{"no_entry", "dead_port", "wrong_endpoint", "forwarding_loop", "dropped_sl"}.at(
+      static_cast<std::size_t>(cause));
+}
+
+std::string fabric_counts(const Fabric& fabric) {
+  std::vector<std::string> parts{counted(fabric.switches.size(), "switch", "switches"),
+                                 counted(fabric.host_count, "host")};
+  if (fabric.aggregation_node_count > 0) parts.push_back(counted(fabric.aggregation_node_count, "aggregation node"));
+  parts.push_back(counted(fabric.link_count(), "link"));
+  return join(parts);
+}
+
+std::string describe(const Fabric& fabric, ChannelId id) {
+  const Channel& channel = fabric.channels[id];
+  return fmt::format("{} port {} -> {} port {}", describe(fabric, channel.from), channel.from_port,
+                     describe(fabric, channel.to), channel.to_port);
+}
+
+std::string describe(const Fabric& fabric, TargetId id) {
+  return fmt::format("\"{}\" (LID {})", fabric.nodes[fabric.endpoints[fabric.owner[id]].node].name, fabric.lid(id));
+}
+
+std::string describe(const Fabric& fabric, const LoopStep& step) {
+  return fmt::format("{} on VL {}, held by {} sending to {} on SL {}", describe(fabric, step.channel), step.vl,
+                     describe(fabric, step.source), describe(fabric, step.target), step.sl);
+}
+
+std::string describe(const Fabric& fabric, const LostRoute& lost) {
+  std::vector<std::string> path;
+  for (SwitchId at : lost.path) path.push_back(describe(fabric, at));
+  const std::array<std::string, 5> endings{
+      "which has no entry for that LID",
+      fmt::format("whose entry is port {}, which has no cable", lost.port),
+      fmt::format("whose entry is port {}, which leads to another endpoint", lost.port),
+      "where it has been before: a forwarding loop",
+      "where its SL is mapped to VL 15, which discards it",
+  };
+  return fmt::format("from {} to {}: a packet goes to {}, {}", describe(fabric, lost.source),
+                     describe(fabric, lost.target), join(path, " then "),
+                     endings.at(static_cast<std::size_t>(lost.cause)));
+}
+
+std::string headline(const Verdict& verdict) {
+  const Reachability& reach = verdict.reach;
+  const std::string connected = counted(reach.host_pairs - reach.disconnected_pairs,
+                                        reach.disconnected_pairs == 0 ? "host pair" : "connected host pair");
+  if (verdict.passes()) return fmt::format("SAFE: no credit loop between hosts, and none of {} is lost", connected);
+  std::vector<std::string> faults;
+  if (!verdict.deadlock_free()) faults.emplace_back("a credit loop can deadlock the fabric");
+  if (reach.lost_pairs > 0)
+    faults.push_back(fmt::format("the tables lose {} of {}", grouped(reach.lost_pairs), connected));
+  return "UNSAFE: " + join(faults, ", and ");
+}
+
+std::string verdict_list(const Verdict& verdict) {
+  return fmt::format("deadlock_free {}, reply_safe {}, sl0_safe {}, deadlock_free_all_lids {}, multicast {}",
+                     yes_no(verdict.deadlock_free()), yes_no(verdict.reply_safe()), yes_no(verdict.sl0_safe()),
+                     yes_no(verdict.deadlock_free_all_lids()), to_string(verdict.multicast));
+}
+
+std::string engine_summary(const CheckedRouting& checked) {
+  return fmt::format("{} on {} and {}{}", checked.routing.engine, counted(checked.verdict.vls, "VL"),
+                     counted(checked.verdict.sls, "SL"),
+                     checked.reason.empty() ? "" : " (auto: " + checked.reason + ")");
+}
+
+WorstLoop worst_loop(const Verdict& verdict) {
+  if (!verdict.deadlock_free()) return {"deadlock_free", verdict.loops.granted};
+  if (!verdict.deadlock_free_all_lids()) return {"deadlock_free_all_lids", verdict.loops.all_lids};
+  if (!verdict.reply_safe()) return {"reply_safe", verdict.loops.replies};
+  return {"sl0_safe", verdict.loops.sl0};
+}
+
+std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
+  std::vector<std::string> warnings = fabric.warnings;
+  warnings.insert(warnings.end(), checked.warnings.begin(), checked.warnings.end());
+  const Verdict& verdict = checked.verdict;
+  if (verdict.reach.lost_other_pairs > 0) {
+    warnings.push_back(
+        fmt::format("the tables lose {} from or to a switch or aggregation node, which management traffic needs",
+                    counted(verdict.reach.lost_other_pairs, "route")));
+  }
+  if (!verdict.deadlock_free()) return warnings;
+  if (!verdict.reply_safe()) {
+    warnings.emplace_back(
+        "not reply_safe: the accepting side of a Linux connection answers on the initiator's SL, not on the SL of its "
+        "own path, and those answers can close a credit loop. Use the engine auto, which is always reply-safe (it "
+        "takes dla on a dragonfly)");
+  }
+  if (!verdict.sl0_safe()) {
+    warnings.emplace_back(
+        "not sl0_safe: applications must take their SL from path records. Jobs that send everything on SL 0, as many "
+        "MPI setups do, can deadlock the fabric. Route with --sls 1 to be safe whatever they do");
+  }
+  if (!verdict.deadlock_free_all_lids()) {
+    warnings.emplace_back(
+        "not deadlock_free_all_lids: traffic from or to switches or aggregation nodes, such as in-band management "
+        "and SHARP, can close a credit loop");
+  }
+  return warnings;
+}
+
+}  // namespace weft

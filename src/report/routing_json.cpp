@@ -1,0 +1,41 @@
+#include "report/json_parts.hpp"
+#include "report/phrases.hpp"
+#include "report/routing_report.hpp"
+
+namespace weft {
+namespace {
+
+Json lost_routes_json(const Fabric& fabric, const std::vector<LostRoute>& examples) {
+  Json routes = Json::array();
+  for (const LostRoute& lost : examples) {
+    Json path = Json::array();
+    for (SwitchId at : lost.path) path.push_back(switch_json(fabric, at));
+    routes.push_back({{"cause", to_string(lost.cause)},
+                      {"source", endpoint_json(fabric, lost.source)},
+                      {"destination", endpoint_json(fabric, fabric.owner[lost.target])},
+                      {"lid", fabric.lid(lost.target)},
+                      {"path", path},
+                      {"port", lost.port}});
+  }
+  return routes;
+}
+
+}  // namespace
+
+std::string routing_json(const Assessment& assessment) {
+  const Fabric& fabric = assessment.fabric;
+  const CheckedRouting& checked = assessment.checked;
+  const WorstLoop loop = worst_loop(checked.verdict);
+  Json json{{"engine", checked.routing.engine}, {"reason", checked.reason}};
+  json.update(counts_json(fabric));
+  json.update(verdict_json(checked.verdict));
+  json["permutation_bandwidth"] = assessment.permutation_bandwidth;
+  json["lfts_alone_safe"] = assessment.lfts_alone_safe;
+  json["loop"] = loop_json(fabric, loop.steps);
+  json["loop_breaks"] = loop.steps.empty() ? Json() : Json(loop.verdict);
+  json["lost_routes"] = lost_routes_json(fabric, checked.verdict.reach.examples);
+  json["warnings"] = all_warnings(fabric, checked);
+  return json_text(json);
+}
+
+}  // namespace weft

@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include "report/phrases.hpp"
+#include "report/routing_report.hpp"
+#include "report/text_layout.hpp"
+
+namespace weft {
+namespace {
+
+std::string loop_text(const Fabric& fabric, const WorstLoop& loop) {
+  if (loop.steps.empty()) return "";
+  std::string text = fmt::format(
+      "\nThis credit loop breaks {}. Each step waits for the next, and the last for the first:\n", loop.verdict);
+  for (std::size_t i = 0; i < loop.steps.size(); ++i)
+    text += fmt::format("{:3}. {}\n", i + 1, describe(fabric, loop.steps[i]));
+  return text;
+}
+
+std::string losses_text(const Fabric& fabric, const Reachability& reach) {
+  std::string text = reach.examples.empty() ? "" : "\nLost routes, one for each cause:\n";
+  for (const LostRoute& lost : reach.examples) text += fmt::format("  {}\n", describe(fabric, lost));
+  return text;
+}
+
+}  // namespace
+
+std::string routing_text(const Assessment& assessment) {
+  const Fabric& fabric = assessment.fabric;
+  const Verdict& verdict = assessment.checked.verdict;
+  const Loads& loads = verdict.loads;
+  Facts facts{
+      {"fabric", fabric_counts(fabric)},
+      {"engine", engine_summary(assessment.checked)},
+      {"verdicts", verdict_list(verdict)},
+      {"load", fmt::format("max_load {} (lower bound {}), stretch {:.3f}, permutation bandwidth {:.3f}",
+                           grouped(loads.max_load), grouped(loads.load_bound), loads.stretch,
+                           assessment.permutation_bandwidth)},
+  };
+  if (verdict.reach.disconnected_pairs > 0) {
+    facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
+                                             counted(verdict.reach.disconnected_pairs, "host pair")));
+  }
+  if (verdict.passes()) {
+    facts.emplace_back(
+        "lfts.dump", assessment.lfts_alone_safe
+                         ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes after a failure"
+                         : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes");
+  }
+  return fmt::format("{}\n\n{}{}{}", headline(verdict), aligned_facts(facts), loop_text(fabric, worst_loop(verdict)),
+                     losses_text(fabric, verdict.reach));
+}
+
+}  // namespace weft

@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+include(GoogleTest)
+
+set(WEFT_OPENSM ${PROJECT_SOURCE_DIR}/build/tools/usr/sbin/opensm CACHE FILEPATH "The OpenSM that tests run on ibsim")
+find_library(UMAD2SIM umad2sim PATH_SUFFIXES umad2sim REQUIRED)
+set(sanitizer_runtime "")
+if(WEFT_SANITIZE)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
+# The benchmarks start OpenSM with it too.
+sources_in(rig_sources rig)
+add_library(weft_rig STATIC ${rig_sources})
+target_include_directories(weft_rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(weft_rig PUBLIC weft)
+target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                           PRIVATE WEFT_OPENSM="${WEFT_OPENSM}" WEFT_PRELOAD="${sanitizer_runtime} ${UMAD2SIM}"
+                                   WEFT_UMAD2SIM="${UMAD2SIM}")
+add_dependencies(weft_rig weft_command weft_opensm)
+
+sources_in(test_sources support fabric formats check shape engines sim jobs cli opensm)
+add_executable(weft_tests ${test_sources})
+# The tests' own code is not what takes the time, and it compiles three times as fast this way.
+target_compile_options(weft_tests PRIVATE -O0)
+target_link_libraries(weft_tests PRIVATE weft_rig GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
+gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)

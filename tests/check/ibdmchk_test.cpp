@@ -1,0 +1,37 @@
+#include <gtest/gtest.h>
+
+#include "check/check.hpp"
+#include "formats/routing_folder.hpp"
+#include "support/command.hpp"
+#include "support/fabrics.hpp"
+
+namespace weft::test {
+namespace {
+
+// Returns deadlock_free and deadlock_free_all_lids.
+std::pair<bool, bool> compare_with_ibdmchk(const Fabric& fabric, const Routing& routing) {
+  const Sandbox sandbox;
+  save_routing_folder(sandbox / "out", fabric, routing, "{}", true);
+  const Verdict verdict = check(fabric, routing);
+  EXPECT_EQ(verdict.deadlock_free(), ibdmchk_finds_no_loop(sandbox, "out")) << routing.engine;
+  EXPECT_EQ(verdict.deadlock_free_all_lids(), ibdmchk_finds_no_loop(sandbox, "out", "-a")) << routing.engine;
+  return {verdict.deadlock_free(), verdict.deadlock_free_all_lids()};
+}
+
+TEST(Ibdmchk, AgreesOnRoutingsWithAndWithoutLoops) {
+  std::set<std::pair<bool, bool>> outcomes;
+  for (const char* spec :
+       {"torus:5x5", "fattree:k=4", "dragonfly:a=4,h=2,p=2", "mesh:5", "random:switches=16,degree=3,p=2"}) {
+    SCOPED_TRACE(spec);
+    const Fabric fabric = shuffled(spec);
+    outcomes.insert(compare_with_ibdmchk(fabric, shortest_routing(fabric)));
+    for (const Engine& engine : engines()) {
+      error_of<Refusal>(
+          [&] { outcomes.insert(compare_with_ibdmchk(fabric, routed(fabric, std::string(engine.name)).routing)); });
+    }
+  }
+  EXPECT_EQ(outcomes, (std::set<std::pair<bool, bool>>{{false, false}, {true, false}, {true, true}}));
+}
+
+}  // namespace
+}  // namespace weft::test

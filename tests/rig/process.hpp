@@ -1,0 +1,62 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace weft::test {
+
+std::string read_file(const std::filesystem::path& path);
+void write_text(const std::filesystem::path& path, const std::string& text);
+std::size_t occurrences(const std::string& text, const std::string& part);
+
+// Polls until the condition holds. Throws std::runtime_error, naming `what`, if it still does not after `seconds`.
+void wait_until(const std::string& what, const std::function<bool()>& condition, double seconds = 120);
+
+// A shell command in the background. It ends with this object, or with the program.
+class Process {
+ public:
+  explicit Process(const std::string& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  pid_t id() const { return id_; }
+  void send_line(const std::string& line) const;
+  bool running();
+  // Its exit status, or 128 plus the signal that ended it.
+  int wait();
+
+ private:
+  pid_t id_ = 0;
+  int input_ = -1;
+  int status_ = -1;
+};
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+// A temporary folder in which commands run, with this build's `weft` first on the path.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+  const std::filesystem::path& path() const { return path_; }
+  // What a command line needs in front of it to run here.
+  std::string prelude() const;
+  Outcome run(const std::string& command) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace weft::test

@@ -1,0 +1,100 @@
+#include "rig/subnet_rig.hpp"
+
+#include <csignal>
+
+#include "formats/lfts.hpp"
+#include "formats/net_reader.hpp"
+#include "formats/net_writer.hpp"
+
+namespace weft::test {
+
+std::string simulator_name(const Node& node) {
+  return fmt::format("{}-{:016x}", node.is_switch() ? 'S' : 'H', node.guid);
+}
+
+SimulatedFabric::SimulatedFabric(const Fabric& fabric) {
+  write_file(sandbox_ / "sim.net", [&](Output& out) { write_net(out, fabric); });
+  std::size_t ports = 64;
+  for (const Node& node : fabric.nodes) ports += node.port_count + 1U;
+  ibsim_ =
+      std::make_unique<Process>(fmt::format("{}exec ibsim -s -N {} -S {} -P {} -L 49152 sim.net >sim.log 2>&1",
+                                            environment(), fabric.nodes.size() + 8, fabric.switches.size() + 8, ports));
+  wait_until("ibsim", [&] {
+    if (!ibsim_->running()) throw std::runtime_error("ibsim stopped: " + read_file(sandbox_ / "sim.log"));
+    return occurrences(read_file(sandbox_ / "sim.log"), "sim> ") > 0;
+  });
+}
+
+std::string SimulatedFabric::environment() const {
+  return fmt::format("{}export IBSIM_SOCKNAME={}; ", sandbox_.prelude(), sandbox_.path().filename().string());
+}
+
+std::string SimulatedFabric::tool(const std::string& command) const {
+  const Outcome outcome = sandbox_.run(fmt::format("{}LD_PRELOAD={} {}", environment(), WEFT_UMAD2SIM, command));
+  if (outcome.status != 0) throw std::runtime_error(command + " failed: " + outcome.err);
+  return outcome.out;
+}
+
+void SimulatedFabric::command(const std::string& verb, const Node& node, Port port) {
+  const auto prompts = [&] { return occurrences(read_file(sandbox_ / "sim.log"), "sim> "); };
+  const std::size_t before = prompts();
+  ibsim_->send_line(fmt::format("{} \"{}\"[{}]", verb, simulator_name(node), port));
+  wait_until("ibsim's prompt", [&] { return prompts() > before; });
+}
+
+void SimulatedFabric::unplug(const Node& node, Port port) { command("Unlink", node, port); }
+void SimulatedFabric::replug(const Node& node, Port port) { command("ReLink", node, port); }
+
+Fabric SimulatedFabric::discover() const {
+  LineReader reader = LineReader::from_text("ibnetdiscover", tool("ibnetdiscover"));
+  return build_fabric(read_net(reader));
+}
+
+ForwardingTables SimulatedFabric::read_tables(const Fabric& discovered) const {
+  LineReader reader = LineReader::from_text("dump_fts", tool("dump_fts"));
+  return read_lfts(reader, discovered);
+}
+
+SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& engine, const std::string& settings,
+                             const std::string& name, const std::string& node)
+    : folder_(fabric.sandbox() / name) {
+  std::filesystem::create_directories(folder_);
+  std::filesystem::remove(folder_ / "osm.log");
+  write_text(
+      folder_ / "osm.conf",
+      fmt::format("routing_engine {0},no_fallback\nevent_plugin_name weft_opensm\nqos TRUE\nlog_file {1}/osm.log\n"
+                  "force_log_flush TRUE\ndump_files_dir {1}\nsweep_interval 0\nconsole off\n"
+                  "transaction_timeout 5000\n{2}\n",
+                  engine, folder_.string(), settings));
+  opensm_ = std::make_unique<Process>(fmt::format(
+      "{}cd {}; {} OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_LIBRARY_PATH='{}' LD_PRELOAD='{}' "
+      "ASAN_OPTIONS=detect_leaks=0 "
+      "exec '{}' -F osm.conf >osm.out 2>&1",
+      fabric.environment(), name, node.empty() ? "" : "SIM_HOST=" + node, WEFT_BINARY_DIR, WEFT_PRELOAD, WEFT_OPENSM));
+}
+
+void SubnetManager::wait_for(const std::string& text, std::size_t times, double seconds) {
+  try {
+    wait_until(
+        text,
+        [&] {
+          if (!opensm_->running()) throw std::runtime_error("OpenSM stopped");
+          return occurrences(log(), text) >= times;
+        },
+        seconds);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("{}\n{}\n{}", error.what(), read_file(folder_ / "osm.out"), log()));
+  }
+}
+
+// OpenSM reads its configuration again as each heavy sweep starts, and says so in the log.
+void SubnetManager::sweep() {
+  const std::string start = "Reading Cached Option File";
+  const std::size_t before = log().size();
+  kill(opensm_->id(), SIGHUP);
+  wait_for(start, occurrences(log().substr(0, before), start) + 1);
+  const std::string so_far = log();
+  wait_for("SUBNET UP", occurrences(so_far.substr(0, so_far.rfind(start)), "SUBNET UP") + 1);
+}
+
+}  // namespace weft::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "check/verdict.hpp"
+#include "routing/routing.hpp"
+
+namespace weft::test {
+
+// Walks every pair's route by itself, with nothing from src/check, and expects the verdict to say the same. It also
+// expects each loop's witnesses to take the steps that they are blamed for.
+void expect_naive_checker_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict);
+
+}  // namespace weft::test
