@@ -50,7 +50,10 @@ struct Command {
   Status (*run)(const Arguments&);
 };
 
+Command gen_command();
+Command info_command();
 Command route_command();
 Command check_command();
+Command compare_command();
 
 }  // namespace weft::cli

@@ -12,10 +12,14 @@ Status run_route(const Arguments& arguments) {
   Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
   CheckedRouting checked = route_and_check(fabric, request);
   const Assessment assessment = assess(std::move(fabric), std::move(checked));
-  const bool fit = assessment.checked.verdict.fit_to_install();
-  if (fit) save_if_asked(arguments, assessment);
+  const Verdict& verdict = assessment.checked.verdict;
+  const bool writable = verdict.fit_to_install() || (arguments.has("--allow-loops") && request.engine == "minhop");
+  if (writable) save_if_asked(arguments, assessment);
   print_assessment(arguments, assessment);
-  return fit ? Status::fine : Status::bad_verdict;
+  if (!writable && arguments.has("--output")) {
+    throw Refusal("nothing was written, since the routing has a loop. --allow-loops writes minhop's all the same");
+  }
+  return verdict.passes() ? Status::fine : Status::bad_verdict;
 }
 
 }  // namespace
@@ -24,7 +28,7 @@ Command route_command() {
   return {"route",
           "Compute a routing and prove it free of credit loops",
           with_save_options(
-              with_route_settings({fabric_option(), {"--engine", "NAME", join(engine_names()) + " (default auto)"}})),
+              with_route_settings({fabric_option(), {"--engine", "NAME", join(engine_names()) + " (default auto)"}, {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
           {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --json",
            "weft route fattree:k=8 -o routing --export ibdm"},
           run_route};

@@ -16,6 +16,7 @@ void ChoiceGrower::aim_at(SwitchId home) {
   choices_.clear();
   list_(home, choices_);
   cost_[home] = 0;
+  had_a_choice_ = had_a_choice_ || choices_.options_.size() > choices_.switches_.size();
 }
 
 void ChoiceGrower::grow(const Traffic& traffic, Tree& tree) {
@@ -45,13 +46,17 @@ ListChoices shortest_choices(const Fabric& fabric) {
   };
 }
 
-unsigned choice_passes(const Fabric& fabric) { return passes_within(fabric, 2e8, 2, 8); }
-
-ForwardingTables route_within(const Fabric& fabric, ListChoices list) {
+Draft balanced_within(const Fabric& fabric, ListChoices list, unsigned most_passes) {
   ChoiceGrower grower(fabric, std::move(list));
   Draft draft(fabric);
-  balance(fabric, grower, draft, choice_passes(fabric));
-  return finish(fabric, grower, std::move(draft));
+  balance(fabric, grower, draft, 1);
+  if (grower.had_a_choice()) balance(fabric, grower, draft, std::min(most_passes, passes_within(fabric, 2e8, 2, 8)) - 1);
+  return draft;
+}
+
+ForwardingTables route_within(const Fabric& fabric, const ListChoices& list) {
+  ChoiceGrower grower(fabric, list);
+  return finish(fabric, grower, balanced_within(fabric, list));
 }
 
 }  // namespace weft

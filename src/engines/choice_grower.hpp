@@ -38,20 +38,22 @@ class ChoiceGrower final : public TreeGrower {
   ChoiceGrower(const Fabric& fabric, ListChoices list) : list_(std::move(list)), cost_(fabric.switches.size()) {}
   void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
+  bool had_a_choice() const { return had_a_choice_; }
 
  private:
   ListChoices list_;
   Choices choices_;
   IdVector<SwitchId, float> cost_;
+  bool had_a_choice_ = false;
 };
 
 // Every channel on a shortest path.
 ListChoices shortest_choices(const Fabric& fabric);
 
-// The balancing passes that a ChoiceGrower is worth on this fabric.
-unsigned choice_passes(const Fabric& fabric);
+// The hosts' base LIDs, balanced within the given choices.
+Draft balanced_within(const Fabric& fabric, ListChoices list, unsigned most_passes = 8);
 
 // Complete, balanced tables within the given choices.
-ForwardingTables route_within(const Fabric& fabric, ListChoices list);
+ForwardingTables route_within(const Fabric& fabric, const ListChoices& list);
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 namespace weft {
 
@@ -19,28 +20,33 @@ std::vector<SwitchId> promising_roots(const Fabric& fabric, Random random) {
   return roots;
 }
 
-// Breadth first, except that a switch with hosts adopts children only once no switch without hosts can.
-EscapeTree grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first) {
-  EscapeTree tree(fabric.switches.size(), no_id<ChannelId>);
+Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first, const ChannelTier& tier) {
+  Backbone tree(fabric.switches.size(), no_id<ChannelId>);
   IdVector<SwitchId, bool> seen(fabric.switches.size());
-  std::deque<SwitchId> spines;
-  std::deque<SwitchId> leaves;
+  std::map<unsigned, std::deque<ChannelId>> waiting;
   const auto visit = [&](SwitchId at, ChannelId up) {
     if (seen[at]) return;
     seen[at] = true;
     tree[at] = up;
-    (fabric.switches[at].hosts.empty() ? spines : leaves).push_back(at);
+    for (ChannelId down : fabric.leaving(at)) {
+      if (!seen[fabric.channels[down].to]) waiting[tier(down)].push_back(down);
+    }
   };
   for (std::size_t i = 0; i < roots.size(); ++i) {
     visit(roots[(first + i) % roots.size()], no_id<ChannelId>);
-    while (!spines.empty() || !leaves.empty()) {
-      std::deque<SwitchId>& queue = spines.empty() ? leaves : spines;
-      const SwitchId parent = queue.front();
-      queue.pop_front();
-      for (ChannelId down : fabric.leaving(parent)) visit(fabric.channels[down].to, fabric.channels[down].reverse);
+    while (!waiting.empty()) {
+      std::deque<ChannelId>& lowest = waiting.begin()->second;
+      const Channel& down = fabric.channels[lowest.front()];
+      lowest.pop_front();
+      if (lowest.empty()) waiting.erase(waiting.begin());
+      visit(down.to, down.reverse);
     }
   }
   return tree;
+}
+
+Backbone grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first) {
+  return grow_tree(fabric, roots, first, [&](ChannelId down) { return fabric.switches[fabric.channels[down].from].hosts.empty() ? 0U : 1U; });
 }
 
 }  // namespace weft

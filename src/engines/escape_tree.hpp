@@ -1,20 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include "routing/routing.hpp"
 #include "support/random.hpp"
 
 namespace weft {
 
-// A spanning tree of each piece, as the channel from each switch to its parent; no_id at the roots.
-// While its turns are allowed, every pair of switches has a route.
-using EscapeTree = IdVector<SwitchId, ChannelId>;
-
 // All switches, those likely to make a good root first.
 std::vector<SwitchId> promising_roots(const Fabric& fabric, Random random);
 
-// Grows from `roots[first]`, and in other pieces from the roots after it.
-EscapeTree grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first);
+// Grows from `roots[first]`, and in other pieces from the roots after it. `tier` sorts the channels from parent to
+// child: the tree takes those of the lowest tier first, and breadth first within a tier.
+using ChannelTier = std::function<unsigned(ChannelId)>;
+Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first, const ChannelTier& tier);
+
+// A switch with hosts adopts children only once no switch without hosts can.
+Backbone grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first);
 
 }  // namespace weft

@@ -10,16 +10,16 @@ namespace {
 
 class WeightedSort {
  public:
-  explicit WeightedSort(const TurnGraph& graph) : graph_(graph), state_(graph.channels().size()) {
-    for (ChannelId channel : graph.channels()) {
-      State& state = state_[channel];
-      for (const TurnGraph::Turn& turn : graph.into(channel)) state.count(turn, +1);
-      for (const TurnGraph::Turn& turn : graph.out_of(channel)) state.weight_out += turn.weight;
-      note_change(channel);
+  explicit WeightedSort(const TurnGraph& graph) : graph_(graph), state_(graph.buffers().size()) {
+    for (BufferId buffer : graph.buffers()) {
+      State& state = state_[buffer];
+      for (const TurnGraph::Turn& turn : graph.into(buffer)) state.count(turn, +1);
+      for (const TurnGraph::Turn& turn : graph.out_of(buffer)) state.weight_out += turn.weight;
+      note_change(buffer);
     }
   }
 
-  std::vector<ChannelId> run() {
+  std::vector<BufferId> run() {
     for (std::size_t done = 0; done < state_.size(); ++done) {
       if (done == order_.size()) place(cheapest_blocked());
       for (const TurnGraph::Turn& turn : graph_.out_of(order_[done])) {
@@ -46,53 +46,53 @@ class WeightedSort {
     }
   };
 
-  void place(ChannelId channel) {
-    state_[channel].placed = true;
-    order_.push_back(channel);
+  void place(BufferId buffer) {
+    state_[buffer].placed = true;
+    order_.push_back(buffer);
   }
 
   // The heap is only brought up to date when a cycle blocks the sort.
-  void note_change(ChannelId channel) {
-    State& state = state_[channel];
+  void note_change(BufferId buffer) {
+    State& state = state_[buffer];
     if (state.placed) return;
-    if (state.turns_in == 0) return place(channel);
-    if (state.required_in == 0 && !std::exchange(state.changed, true)) changed_.push_back(channel);
+    if (state.turns_in == 0) return place(buffer);
+    if (state.required_in == 0 && !std::exchange(state.changed, true)) changed_.push_back(buffer);
   }
 
   // There always is one, since the required turns have no cycle. Prices only fall, so stale entries never surface.
-  ChannelId cheapest_blocked() {
-    for (ChannelId channel : changed_) {
-      State& state = state_[channel];
+  BufferId cheapest_blocked() {
+    for (BufferId buffer : changed_) {
+      State& state = state_[buffer];
       state.changed = false;
-      if (!state.placed) blocked_.emplace(state.weight_in / (state.weight_out + 1e-3), channel);
+      if (!state.placed) blocked_.emplace(state.weight_in / (state.weight_out + 1e-3), buffer);
     }
     changed_.clear();
     while (state_[blocked_.top().second].placed) blocked_.pop();
     return blocked_.top().second;
   }
 
-  using Priced = std::pair<double, ChannelId>;
+  using Priced = std::pair<double, BufferId>;
   const TurnGraph& graph_;
-  IdVector<ChannelId, State> state_;
-  std::vector<ChannelId> order_;
-  std::vector<ChannelId> changed_;
+  IdVector<BufferId, State> state_;
+  std::vector<BufferId> order_;
+  std::vector<BufferId> changed_;
   std::priority_queue<Priced, std::vector<Priced>, std::greater<>> blocked_;
 };
 
-// Positions are real numbers in (0, 1), so a move shifts no other channel.
+// Positions are real numbers in (0, 1), so a move shifts no other buffer.
 class Annealer {
  public:
   Annealer(const TurnGraph& graph, Random random)
-      : graph_(graph), random_(random), position_(graph.channels().size()) {}
+      : graph_(graph), random_(random), position_(graph.buffers().size()) {}
 
-  ChannelRanks sweep(const ChannelRanks& ranks, double temperature) {
-    for (ChannelId channel : graph_.channels()) {
-      position_[channel] = (ranks[channel] + 0.5) / static_cast<double>(ranks.size());
+  BufferRanks sweep(const BufferRanks& ranks, double temperature) {
+    for (BufferId buffer : graph_.buffers()) {
+      position_[buffer] = (ranks[buffer] + 0.5) / static_cast<double>(ranks.size());
     }
-    for (ChannelId channel : graph_.channels()) move(channel, temperature);
-    std::vector<ChannelId> order = graph_.channels().to_vector();
+    for (BufferId buffer : graph_.buffers()) move(buffer, temperature);
+    std::vector<BufferId> order = graph_.buffers().to_vector();
     std::sort(order.begin(), order.end(),
-              [&](ChannelId a, ChannelId b) { return std::pair(position_[a], a) < std::pair(position_[b], b); });
+              [&](BufferId a, BufferId b) { return std::pair(position_[a], a) < std::pair(position_[b], b); });
     return ranks_from_order(order);
   }
 
@@ -104,11 +104,11 @@ class Annealer {
   };
 
   // Lists the neighbours between the nearest required ones, with those two limits first and last.
-  void list_thresholds(ChannelId channel) {
+  void list_thresholds(BufferId buffer) {
     double low = 0;
     double high = 1;
-    for (const auto& turn : graph_.into(channel)) low = turn.required ? std::max(low, position_[turn.other]) : low;
-    for (const auto& turn : graph_.out_of(channel)) high = turn.required ? std::min(high, position_[turn.other]) : high;
+    for (const auto& turn : graph_.into(buffer)) low = turn.required ? std::max(low, position_[turn.other]) : low;
+    for (const auto& turn : graph_.out_of(buffer)) high = turn.required ? std::min(high, position_[turn.other]) : high;
     thresholds_.assign(1, {low, 0});
     const auto add = [&](std::span<const TurnGraph::Turn> turns, double sign) {
       for (const auto& turn : turns) {
@@ -116,8 +116,8 @@ class Annealer {
         if (low < position && position < high) thresholds_.push_back({position, sign * turn.weight});
       }
     };
-    add(graph_.into(channel), +1);
-    add(graph_.out_of(channel), -1);
+    add(graph_.into(buffer), +1);
+    add(graph_.out_of(buffer), -1);
     std::sort(thresholds_.begin() + 1, thresholds_.end(), [](const Threshold& a, const Threshold& b) {
       return std::pair(a.position, a.gain) < std::pair(b.position, b.gain);
     });
@@ -125,8 +125,8 @@ class Annealer {
   }
 
   // Each gap's gain gets random noise of the size of the temperature, and the best gap wins.
-  void move(ChannelId channel, double temperature) {
-    list_thresholds(channel);
+  void move(BufferId buffer, double temperature) {
+    list_thresholds(buffer);
     double gain = 0;
     double best_gain = -std::numeric_limits<double>::infinity();
     std::size_t best = 0;
@@ -140,33 +140,33 @@ class Annealer {
     const double low = thresholds_[best].position;
     const double high = thresholds_[best + 1].position;
     const double chosen = low + (high - low) * random_.unit();
-    if (low < chosen && chosen < high) position_[channel] = chosen;
+    if (low < chosen && chosen < high) position_[buffer] = chosen;
   }
 
   const TurnGraph& graph_;
   Random random_;
-  IdVector<ChannelId, double> position_;
+  IdVector<BufferId, double> position_;
   std::vector<Threshold> thresholds_;
 };
 
 double mean_turn_weight(const TurnGraph& graph) {
   double total = 0;
   double turns = 1;
-  for (ChannelId channel : graph.channels()) {
-    for (const auto& turn : graph.out_of(channel)) total += turn.weight;
-    turns += static_cast<double>(graph.out_of(channel).size());
+  for (BufferId buffer : graph.buffers()) {
+    for (const auto& turn : graph.out_of(buffer)) total += turn.weight;
+    turns += static_cast<double>(graph.out_of(buffer).size());
   }
   return total / turns;
 }
 
 }  // namespace
 
-ChannelRanks sort_by_weight(const TurnGraph& graph) { return ranks_from_order(WeightedSort(graph).run()); }
+BufferRanks sort_by_weight(const TurnGraph& graph) { return ranks_from_order(WeightedSort(graph).run()); }
 
-ChannelRanks anneal(const TurnGraph& graph, const ChannelRanks& start, unsigned sweeps, double heat, Random random) {
+BufferRanks anneal(const TurnGraph& graph, const BufferRanks& start, unsigned sweeps, double heat, Random random) {
   Annealer annealer(graph, random);
   const double hottest = heat * mean_turn_weight(graph);
-  ChannelRanks ranks = start;
+  BufferRanks ranks = start;
   for (unsigned sweep = 1; sweep <= sweeps; ++sweep) {
     ranks = annealer.sweep(ranks, hottest * std::max(0.0, 1 - 1.1 * sweep / sweeps));
   }

@@ -1,51 +1,57 @@
 #include "engines/ranked_grower.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace weft {
 
-RankedGrower::RankedGrower(const Fabric& fabric, const ChannelRanks& ranks)
-    : fabric_(fabric),
-      ranks_(ranks),
-      pieces_(fabric.piece_count),
-      best_offer_(fabric.switches.size()),
-      offered_(fabric.switches.size()),
-      cost_(fabric.switches.size()),
-      leave_rank_(fabric.switches.size()),
-      flows_(fabric),
-      came_by_(fabric.channels.size(), no_id<ChannelId>) {
-  for (const Channel& out : fabric.channels) arrivals_.add({out.to, out.reverse, ranks[out.reverse]});
+RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
+    : fabric_(fabric), order_(order), lanes_(order.plan.lanes), pieces_(fabric.piece_count),
+      best_offer_(fabric.switches.size()), offered_(fabric.switches.size()), cost_(fabric.switches.size()),
+      ceilings_(fabric.switches.size() * lanes_), flows_(fabric), came_by_(fabric.channels.size(), no_id<ChannelId>) {
+  for (const Channel& out : fabric.channels) arrivals_.add({out.to, out.reverse, order.rank(out.reverse, 0), order.plan.after[out.reverse]});
   for (SwitchId at : fabric.switches.ids()) pieces_[fabric.switches[at].piece].push_back(at);
 }
 
 void RankedGrower::start() {
   std::fill(best_offer_.begin(), best_offer_.end(), unreached);
-  std::fill(leave_rank_.begin(), leave_rank_.end(), 0);
+  std::fill(ceilings_.begin(), ceilings_.end(), 0);
+  std::fill_n(&ceilings_[raw(home_) * lanes_], lanes_, any_rank);
   best_offer_[home_] = -1;
   cost_[home_] = 0;
-  leave_rank_[home_] = any_rank;
 }
 
 void RankedGrower::join(SwitchId at, ChannelId channel, float cost, Tree& tree) {
   tree[at] = channel;
   best_offer_[at] = -1;
   cost_[at] = cost;
-  leave_rank_[at] = ranks_[channel];
+  const Rank ceiling = ceiling_for(channel);
+  for (unsigned lane = 0; lane < lanes_; ++lane) {
+    const Rank rank = order_.rank(channel, lane);
+    ceilings_[raw(at) * lanes_ + lane] = rank < ceiling ? rank : 0;
+  }
 }
 
 void RankedGrower::offer_onward(SwitchId at, const Traffic& traffic) {
-  const Rank below = leave_rank_[at];
+  const Rank* ceilings = &ceilings_[raw(at) * lanes_];
   const float here = cost_[at];
   for (ChannelId out : fabric_.leaving(at)) {
     const Arrival& arrival = arrivals_[out];
     const float cost = here + traffic.cost(arrival.channel);
     // One branch for both conditions, since it is mostly false while each alone is a coin toss.
-    if ((static_cast<unsigned>(arrival.rank < below) & static_cast<unsigned>(cost < best_offer_[arrival.from])) == 0)
-      continue;
+    const auto rises = static_cast<unsigned>(arrival.rank < ceilings[arrival.lane_after]);
+    if ((rises & static_cast<unsigned>(cost < best_offer_[arrival.from])) == 0) continue;
     best_offer_[arrival.from] = cost;
     offered_[arrival.from] = arrival.channel;
     offers_.push(cost, arrival.from);
+  }
+}
+
+void RankedGrower::take_offers(const Traffic& traffic, Tree& tree) {
+  while (!offers_.empty()) {
+    const auto [cost, at] = offers_.pop();
+    if (joined(at)) continue;
+    join(at, offered_[at], cost, tree);
+    offer_onward(at, traffic);
   }
 }
 
@@ -56,92 +62,113 @@ void RankedGrower::grow(const Traffic& traffic, Tree& tree) {
   attach_the_rest(traffic, tree);
 }
 
-bool RankedGrower::rises_everywhere(const Tree& tree) const {
-  return std::all_of(tree.begin(), tree.end(), [&](ChannelId channel) {
-    if (channel == no_id<ChannelId>) return true;
-    const ChannelId onward = tree[arrivals_[channel].from];
-    return onward == no_id<ChannelId> || ranks_[channel] < ranks_[onward];
+// Every route's first hop is on lane 0, so two steps from each switch meet every pair of buffers that routes hold.
+bool RankedGrower::needs_mending(const Tree& tree) const {
+  const std::vector<SwitchId>& piece = pieces_[fabric_.switches[home_].piece];
+  return std::any_of(piece.begin(), piece.end(), [&](SwitchId at) {
+    const ChannelId first = tree[at];
+    if (first == no_id<ChannelId>) return at != home_;
+    const ChannelId second = tree[head(first)];
+    if (second == no_id<ChannelId>) return false;
+    const Rank held = order_.rank(second, order_.plan.after[first]);
+    if (order_.rank(first, 0) >= held) return true;
+    const ChannelId third = lanes_ == 1 ? no_id<ChannelId> : tree[head(second)];
+    return third != no_id<ChannelId> && held >= order_.rank(third, order_.plan.after[second]);
   });
 }
 
-void RankedGrower::mend(const Traffic& traffic, const Flows& flows, Tree& tree) {
+void RankedGrower::keep_what_rises(const Traffic& traffic, Tree& tree) {
   start();
-  const std::span<const SwitchId> order = flows.farthest_first();
+  before_ = tree;
+  flows_.follow(before_);
+  std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
+  const std::span<const SwitchId> order = flows_.farthest_first();
   for (auto at = order.rbegin(); at != order.rend(); ++at) {
-    const ChannelId channel = std::exchange(tree[*at], no_id<ChannelId>);
-    const SwitchId to = arrivals_[channel].from;
-    if (ranks_[channel] < leave_rank_[to]) join(*at, channel, cost_[to] + traffic.cost(channel), tree);
+    const ChannelId channel = before_[*at];
+    if (order_.rank(channel, 0) < ceiling_for(channel)) join(*at, channel, cost_[head(channel)] + traffic.cost(channel), tree);
   }
   for (SwitchId at : pieces_[fabric_.switches[home_].piece]) {
     if (joined(at)) continue;
     for (ChannelId channel : fabric_.leaving(at)) {
-      const SwitchId to = arrivals_[channel].from;
-      if (ranks_[channel] >= leave_rank_[to] || cost_[to] + traffic.cost(channel) >= best_offer_[at]) continue;
-      best_offer_[at] = cost_[to] + traffic.cost(channel);
+      const float cost = cost_[head(channel)] + traffic.cost(channel);
+      if (order_.rank(channel, 0) >= ceiling_for(channel) || cost >= best_offer_[at]) continue;
+      best_offer_[at] = cost;
       offered_[at] = channel;
     }
     if (best_offer_[at] != unreached) offers_.push(best_offer_[at], at);
   }
+}
+
+void RankedGrower::mend(const Traffic& traffic, Tree& tree) {
+  keep_what_rises(traffic, tree);
   attach_the_rest(traffic, tree);
 }
 
 void RankedGrower::attach_the_rest(const Traffic& traffic, Tree& tree) {
-  const auto take_offers = [&] {
-    while (!offers_.empty()) {
-      const auto [cost, at] = offers_.pop();
-      if (joined(at)) continue;
-      join(at, offered_[at], cost, tree);
-      offer_onward(at, traffic);
-    }
-  };
-  take_offers();
-  bool flows_known = false;
-  for (SwitchId at : pieces_[fabric_.switches[home_].piece]) {
-    if (joined(at)) continue;
-    if (!std::exchange(flows_known, true)) flows_.follow(tree);
-    rescue(at, traffic, tree);
-    take_offers();
+  const std::vector<SwitchId>& piece = pieces_[fabric_.switches[home_].piece];
+  for (std::size_t rescues = 0;; ++rescues) {
+    take_offers(traffic, tree);
+    const auto stranded = std::find_if(piece.begin(), piece.end(), [&](SwitchId at) { return !joined(at); });
+    if (stranded == piece.end()) return;
+    if (rescues == 0) flows_.follow(tree);
+    const ChannelId last = rescues > (lanes_ == 1 ? piece.size() : 16 + piece.size() / 8) ? no_id<ChannelId> : search_forwards(*stranded, traffic);
+    if (last == no_id<ChannelId>) return follow_escape_tree(tree);
+    rescue(last, traffic, tree);
   }
 }
 
 // Returns the last channel of the cheapest rising path into the tree; `came_by_` leads back from it. A switch that is
 // pointed elsewhere takes its routes along, so they weigh on the choice.
 ChannelId RankedGrower::search_forwards(SwitchId stranded, const Traffic& traffic) {
+  for (ChannelId channel : tried_) came_by_[channel] = no_id<ChannelId>;
+  tried_.clear();
+  trials_.clear();
+  // The channel carries the path's packets and those of its own switch.
+  const auto highest_rank = [&](ChannelId channel) {
+    const unsigned lane = came_by_[channel] == channel ? 0 : order_.plan.after[came_by_[channel]];
+    return std::max(order_.rank(channel, 0), order_.rank(channel, lane));
+  };
   const auto try_from = [&](SwitchId at, ChannelId in, float spent) {
     const float routes = joined(at) ? static_cast<float>(flows_[at]) : 0;
     for (ChannelId out : fabric_.leaving(at)) {
-      const SwitchId to = arrivals_[out].from;
-      if (to == at || came_by_[out] != no_id<ChannelId> || (at != stranded && ranks_[out] < ranks_[in])) continue;
-      if (to == stranded) continue;
+      const SwitchId to = head(out);
+      if (to == at || to == stranded || came_by_[out] != no_id<ChannelId>) continue;
+      if (at != stranded && (to == fabric_.channels[in].from && lanes_ > 1)) continue;
+      if (at != stranded && order_.rank(out, order_.plan.after[in]) < highest_rank(in)) continue;
       came_by_[out] = at == stranded ? out : in;
       tried_.push_back(out);
-      const float rest = ranks_[out] < leave_rank_[to] ? cost_[to] : 0;
+      const float rest = highest_rank(out) < ceiling_for(out) ? cost_[to] : 0;
       trials_.push(spent + (traffic.cost(out) + rest) * (1 + routes), out);
     }
   };
-  trials_.clear();
   try_from(stranded, no_id<ChannelId>, 0);
   while (!trials_.empty()) {
     const auto [spent, channel] = trials_.pop();
-    const SwitchId to = arrivals_[channel].from;
-    if (ranks_[channel] < leave_rank_[to]) return channel;
-    try_from(to, channel, spent);
+    if (highest_rank(channel) < ceiling_for(channel)) return channel;
+    try_from(head(channel), channel, spent);
   }
-  throw std::logic_error("the channel ranks leave a switch without a rising path");
+  return no_id<ChannelId>;
 }
 
-void RankedGrower::rescue(SwitchId stranded, const Traffic& traffic, Tree& tree) {
-  for (ChannelId channel = search_forwards(stranded, traffic);; channel = came_by_[channel]) {
-    const Channel& link = fabric_.channels[channel];
-    // A path that passes a switch twice keeps the later, higher channel there.
-    if (!joined(link.from) || leave_rank_[link.from] < ranks_[channel]) {
-      join(link.from, channel, cost_[link.to] + traffic.cost(channel), tree);
-      offer_onward(link.from, traffic);
+void RankedGrower::rescue(ChannelId last, const Traffic& traffic, Tree& tree) {
+  for (ChannelId channel = last;; channel = came_by_[channel]) {
+    const SwitchId from = fabric_.channels[channel].from;
+    if (lanes_ > 1) {
+      tree[from] = channel;
+    } else if (!joined(from) || ceilings_[raw(from)] < order_.rank(channel, 0)) {
+      // A path that passes a switch twice keeps the later, higher channel there.
+      join(from, channel, cost_[head(channel)] + traffic.cost(channel), tree);
+      offer_onward(from, traffic);
     }
     if (came_by_[channel] == channel) break;
   }
-  for (ChannelId channel : tried_) came_by_[channel] = no_id<ChannelId>;
-  tried_.clear();
+  if (lanes_ > 1) keep_what_rises(traffic, tree);
+}
+
+void RankedGrower::follow_escape_tree(Tree& tree) const {
+  for (SwitchId at : pieces_[fabric_.switches[home_].piece]) tree[at] = order_.escape[at];
+  tree[home_] = no_id<ChannelId>;
+  for (ChannelId up = order_.escape[home_]; up != no_id<ChannelId>; up = order_.escape[head(up)]) tree[head(up)] = fabric_.channels[up].reverse;
 }
 
 void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
@@ -150,11 +177,11 @@ void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
   for (EndpointId host : fabric.hosts()) {
     const TargetId target = fabric.endpoints[host].targets.first;
     read_tree(fabric, draft.tables, target, tree);
-    if (grower.rises_everywhere(tree)) continue;
+    grower.aim_at(fabric.endpoints[host].at);
+    if (!grower.needs_mending(tree)) continue;
     flows.follow(tree);
     draft.traffic.add(tree, flows, -1);
-    grower.aim_at(fabric.endpoints[host].at);
-    grower.mend(draft.traffic, flows, tree);
+    grower.mend(draft.traffic, tree);
     flows.follow(tree);
     draft.traffic.add(tree, flows, +1);
     write_tree(fabric, tree, target, draft.tables);

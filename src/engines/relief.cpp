@@ -3,20 +3,22 @@
 #include <algorithm>
 
 #include "check/bounds.hpp"
+#include <array>
+#include <limits>
 
 namespace weft {
 namespace {
 
 class Relief {
  public:
-  Relief(const Fabric& fabric, const ChannelRanks& ranks, Draft& draft)
+  Relief(const Fabric& fabric, const TurnOrder& order, Draft& draft)
       : fabric_(fabric),
-        ranks_(ranks),
+        order_(order),
         draft_(draft),
         tree_(fabric.switches.size()),
         flows_(fabric),
         price_(fabric.switches.size()),
-        crosses_hot_(fabric.switches.size()) {}
+        crosses_hot_(fabric.switches.size()), on_old_path_(fabric.switches.size()) {}
 
   // Returns whether anything moved.
   bool run_round(float peak) {
@@ -71,30 +73,60 @@ class Relief {
   }
 
   // Calls `visit(channel, sign)` on the channels that the branch at `at` would leave (-1) and take (+1) by going out on
-  // `other`. Ranks rise along both paths, so always advancing the lower one finds where they meet.
+  // `other`.
   template <class Visit>
   void each_changed(SwitchId at, ChannelId other, Visit visit) const {
-    for (ChannelId old = tree_[at]; old != other;) {
-      const bool leaving = other == no_id<ChannelId> || (old != no_id<ChannelId> && ranks_[old] < ranks_[other]);
-      ChannelId& lower = leaving ? old : other;
-      visit(lower, leaving ? -1 : +1);
-      lower = tree_[head(lower)];
+    for (; on_old_path_[head(other)] != moves_; other = tree_[head(other)]) visit(other, +1);
+    visit(other, +1);
+    for (; at != head(other); at = head(tree_[at])) visit(tree_[at], -1);
+  }
+
+  template <class Visit>
+  void each_arrival(SwitchId at, Visit visit) const {
+    for (ChannelId out : fabric_.leaving(at)) {
+      if (tree_[head(out)] == fabric_.channels[out].reverse) visit(fabric_.channels[out].reverse);
     }
   }
 
-  bool move_branch(SwitchId at) {
-    Rank lowest = 0;
-    for (ChannelId out : fabric_.leaving(at)) {
-      const ChannelId in = fabric_.channels[out].reverse;
-      if (tree_[head(out)] == in) lowest = std::max(lowest, ranks_[in] + 1);
+  // For each lane, the least rank that the switch's next buffer needs; -1 if nothing leaves on that lane.
+  using Floors = std::array<std::int64_t, most_planned_lanes>;
+  Floors floors_at(SwitchId at) const {
+    Floors floors;
+    floors.fill(-1);
+    floors[0] = 0;
+    each_arrival(at, [&](ChannelId in) {
+      std::int64_t& floor = floors[order_.plan.after[in]];
+      const auto held_on = [&](unsigned lane) { floor = std::max(floor, std::int64_t{order_.rank(in, lane)} + 1); };
+      held_on(0);
+      if (order_.plan.lanes > 1) each_arrival(fabric_.channels[in].from, [&](ChannelId earlier) { held_on(order_.plan.after[earlier]); });
+    });
+    return floors;
+  }
+
+  bool rises_through(ChannelId other, const Floors& floors) const {
+    Rank ceiling = std::numeric_limits<Rank>::max();
+    if (const ChannelId onward = tree_[head(other)]; onward != no_id<ChannelId>) {
+      ceiling = order_.rank(onward, order_.plan.after[other]);
+      const ChannelId beyond = tree_[head(onward)];
+      if (head(onward) == fabric_.channels[other].from) return false;
+      if (beyond != no_id<ChannelId> && ceiling > order_.rank(beyond, order_.plan.after[onward])) return false;
     }
+    for (unsigned lane = 0; lane < order_.plan.lanes; ++lane) {
+      const Rank rank = order_.rank(other, lane);
+      if (floors[lane] >= 0 && (rank < floors[lane] || rank > ceiling)) return false;
+    }
+    return true;
+  }
+
+  bool move_branch(SwitchId at) {
+    const Floors floors = floors_at(at);
+    ++moves_;
+    for (ChannelId old = tree_[at]; old != no_id<ChannelId>; old = tree_[head(old)]) on_old_path_[head(old)] = moves_;
     const std::int64_t routes = flows_[at];
     ChannelId best = tree_[at];
     double best_change = -1e-6;
     for (ChannelId other : fabric_.leaving(at)) {
-      const ChannelId onward = tree_[head(other)];
-      if (other == tree_[at] || head(other) == at || ranks_[other] < lowest) continue;
-      if (onward != no_id<ChannelId> && ranks_[onward] < ranks_[other]) continue;
+      if (other == tree_[at] || head(other) == at || !rises_through(other, floors)) continue;
       if (penalty(other, 0) + price_[head(other)] >= price_[at]) continue;
       double total = 0;
       each_changed(at, other, [&](ChannelId channel, int sign) { total += change(channel, sign * routes); });
@@ -110,22 +142,24 @@ class Relief {
   }
 
   const Fabric& fabric_;
-  const ChannelRanks& ranks_;
+  const TurnOrder& order_;
   Draft& draft_;
   Tree tree_;
   Flows flows_;
   IdVector<SwitchId, double> price_;  // the penalties along each switch's path, to rule out hopeless moves cheaply
   IdVector<SwitchId, char> crosses_hot_;
+  IdVector<SwitchId, std::uint64_t> on_old_path_;  // holds `moves_` if so
+  std::uint64_t moves_ = 0;
   float per_peak_ = 1;
   float hot_above_ = 0;
 };
 
 }  // namespace
 
-void relieve(const Fabric& fabric, const ChannelRanks& ranks, Draft& draft) {
+void relieve(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
   const float good_enough = 1.01F * static_cast<float>(shortest_paths(fabric).load_bound);
   const unsigned most_rounds = passes_within(fabric, 3e8, 3, 12);
-  Relief relief(fabric, ranks, draft);
+  Relief relief(fabric, order, draft);
   for (unsigned round = 0; round < most_rounds; ++round) {
     const float peak = draft.traffic.peak_strain();
     if (peak <= good_enough || !relief.run_round(peak)) return;

@@ -4,11 +4,11 @@
 // branch at a time off the busiest channels, and only where the exact effect is a gain.
 
 #include "engines/balancer.hpp"
-#include "engines/channel_ranks.hpp"
+#include "engines/turn_order.hpp"
 
 namespace weft {
 
 // The hosts' trees must rise, and still do afterwards.
-void relieve(const Fabric& fabric, const ChannelRanks& ranks, Draft& draft);
+void relieve(const Fabric& fabric, const TurnOrder& order, Draft& draft);
 
 }  // namespace weft

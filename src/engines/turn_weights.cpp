@@ -1,66 +1,110 @@
 #include "engines/turn_weights.hpp"
 
+#include <numeric>
+
 #include "engines/traffic.hpp"
 
 namespace weft {
+namespace {
 
-TurnWeights::TurnWeights(const Fabric& fabric) {
+// For each channel of the tree, a bit for each lane on which a route along the tree can hold it; 0 for other channels.
+IdVector<ChannelId, unsigned> lanes_along(const Fabric& fabric, const LanePlan& plan, const Backbone& tree) {
+  IdVector<ChannelId, unsigned> lanes(fabric.channels.size());
+  for (ChannelId up : tree) {
+    if (up != no_id<ChannelId>) lanes[up] = lanes[fabric.channels[up].reverse] = 1;
+  }
+  for (ChannelId in : lanes.ids()) {
+    if (lanes[in] == 0) continue;
+    for (ChannelId out : fabric.leaving(fabric.channels[in].to)) {
+      if (lanes[out] != 0 && out != fabric.channels[in].reverse) lanes[out] |= 1U << plan.after[in];
+    }
+  }
+  return lanes;
+}
+
+}  // namespace
+
+TurnWeights::TurnWeights(const Fabric& fabric, LanePlan plan) : plan_(std::move(plan)) {
   std::size_t turns = 0;
   for (const Channel& channel : fabric.channels) {
-    rows_.add(turns - raw(fabric.leaving(channel.to).first));
-    turns += fabric.leaving(channel.to).size();
+    for (unsigned lane = 0; lane < plan_.lanes; ++lane) {
+      rows_.add(turns - raw(fabric.leaving(channel.to).first));
+      turns += fabric.leaving(channel.to).size();
+    }
   }
   weights_.resize(turns);
 }
 
-void TurnWeights::add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh) {
+void TurnWeights::add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
+                            const WeighSources& weigh) {
+  const std::size_t lanes = plan_.lanes;
   Tree tree(fabric.switches.size());
   Flows flows(fabric);
-  IdVector<SwitchId, float> passing(fabric.switches.size());
-  for (EndpointId host : fabric.hosts()) {
-    const TargetId target = fabric.endpoints[host].targets.first;
-    std::fill(passing.begin(), passing.end(), 1.0F);
-    if (weigh) weigh(target, passing);
-    for (SwitchId at : passing.ids()) passing[at] *= static_cast<float>(fabric.switches[at].hosts.size());
+  IdVector<SwitchId, float> starting(fabric.switches.size());
+  std::vector<float> passing;
+  for (TargetId target : targets) {
+    weigh(target, starting);
+    passing.assign(starting.size() * lanes, 0);
     read_tree(fabric, tables, target, tree);
     flows.follow(tree);
     for (SwitchId at : flows.farthest_first()) {
-      const SwitchId to = fabric.channels[tree[at]].to;
-      passing[to] += passing[at];
-      if (tree[to] != no_id<ChannelId>) (*this)(tree[at], tree[to]) += passing[at];
+      const ChannelId channel = tree[at];
+      const SwitchId to = fabric.channels[channel].to;
+      passing[raw(at) * lanes] += starting[at];
+      for (unsigned lane = 0; lane < lanes; ++lane) {
+        const float weight = passing[raw(at) * lanes + lane];
+        passing[raw(to) * lanes + plan_.after[channel]] += weight;
+        if (tree[to] != no_id<ChannelId>) weights_[rows_[plan_.buffer(channel, lane)] + raw(tree[to])] += weight;
+      }
     }
   }
 }
 
-TurnGraph::TurnGraph(const Fabric& fabric, const TurnWeights& weights, const EscapeTree& escape) {
-  IdVector<ChannelId, char> on_escape(fabric.channels.size());
-  for (ChannelId up : escape) {
-    if (up != no_id<ChannelId>) on_escape[up] = on_escape[fabric.channels[up].reverse] = 1;
-  }
-  // A switch that may turn from its escape channel into any other can join any tree at its parent. Without that, even a
-  // switch that carries no host's route could force busy ones onto the escape tree.
-  const float exit_weight = 0.1F * static_cast<float>(fabric.host_count);
-  const auto list = [&](ChannelId in, ChannelId out, ChannelId other) {
-    const bool required = on_escape[in] != 0 && on_escape[out] != 0 && out != fabric.channels[in].reverse;
+void TurnWeights::add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh) {
+  std::vector<TargetId> targets;
+  for (EndpointId host : fabric.hosts()) targets.push_back(fabric.endpoints[host].targets.first);
+  add_trees(fabric, tables, targets, [&](TargetId target, IdVector<SwitchId, float>& starting) {
+    std::fill(starting.begin(), starting.end(), 1.0F);
+    if (weigh) weigh(target, starting);
+    for (SwitchId at : starting.ids()) starting[at] *= static_cast<float>(fabric.switches[at].hosts.size());
+  });
+}
+
+void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tables) {
+  add_trees(fabric, tables, fabric.owner.ids().to_vector(),
+            [](TargetId, IdVector<SwitchId, float>& starting) { std::fill(starting.begin(), starting.end(), 1.0F); });
+}
+
+TurnGraph::TurnGraph(const Fabric& fabric, const TurnWeights& weights, const Backbone& escape, float exit_weight) {
+  const LanePlan& plan = weights.plan();
+  const IdVector<ChannelId, unsigned> escape_lanes = lanes_along(fabric, plan, escape);
+  in_.first.resize(plan.buffer_count() + 1);
+  for (ChannelId in : fabric.channels.ids()) {
     const Channel& first = fabric.channels[in];
-    const bool leaves_escape = escape[first.from] == in && fabric.channels[out].to != first.from;
-    const float weight = weights(in, out) + (leaves_escape ? exit_weight : 0);
-    if (required || weight > 0) turns_.push_back({other, weight, required});
-  };
-  for (ChannelId channel : fabric.channels.ids()) {
-    for (ChannelId back : fabric.leaving(fabric.channels[channel].from)) {
-      list(fabric.channels[back].reverse, channel, fabric.channels[back].reverse);
+    for (unsigned lane = 0; lane < plan.lanes; ++lane) {
+      const bool escapes = (escape_lanes[in] >> lane & 1U) != 0;
+      for (ChannelId out : fabric.leaving(first.to)) {
+        const bool required = escapes && escape_lanes[out] != 0 && out != first.reverse;
+        const bool exits = escapes && escape[first.from] == in && fabric.channels[out].to != first.from;
+        const float weight = weights(plan.buffer(in, lane), out) + (exits ? exit_weight : 0);
+        if (!required && weight == 0) continue;
+        out_.turns.push_back({plan.buffer(out, plan.after[in]), weight, required});
+        ++in_.first[raw(out_.turns.back().other)];
+      }
+      out_.first.push_back(out_.turns.size());
     }
-    first_.push_back(turns_.size());
-    for (ChannelId out : fabric.leaving(fabric.channels[channel].to)) list(channel, out, out);
-    first_.push_back(turns_.size());
+  }
+  std::partial_sum(in_.first.begin(), in_.first.end(), in_.first.begin());
+  in_.turns.resize(out_.turns.size());
+  for (BufferId from : buffers()) {
+    for (const Turn& turn : out_of(from)) in_.turns[--in_.first[raw(turn.other)]] = {from, turn.weight, turn.required};
   }
 }
 
-double TurnGraph::forbidden_weight(const ChannelRanks& ranks) const {
+double TurnGraph::forbidden_weight(const BufferRanks& ranks) const {
   double total = 0;
-  for (ChannelId channel : channels()) {
-    for (const Turn& turn : out_of(channel)) total += ranks[turn.other] < ranks[channel] ? turn.weight : 0;
+  for (BufferId buffer : buffers()) {
+    for (const Turn& turn : out_of(buffer)) total += ranks[turn.other] < ranks[buffer] ? turn.weight : 0;
   }
   return total;
 }

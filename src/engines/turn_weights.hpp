@@ -4,53 +4,62 @@
 #include <span>
 #include <vector>
 
-#include "engines/channel_ranks.hpp"
-#include "engines/escape_tree.hpp"
-#include "routing/routing.hpp"
+#include "engines/turn_order.hpp"
 
 namespace weft {
 
-// How much each turn, from one channel into the next, is wanted.
+// How much each turn, from a buffer into the next channel, is wanted.
 class TurnWeights {
  public:
-  explicit TurnWeights(const Fabric& fabric);
+  TurnWeights(const Fabric& fabric, LanePlan plan);
 
-  float& operator()(ChannelId in, ChannelId out) { return weights_[rows_[in] + raw(out)]; }
-  float operator()(ChannelId in, ChannelId out) const { return weights_[rows_[in] + raw(out)]; }
+  const LanePlan& plan() const { return plan_; }
+  float operator()(BufferId in, ChannelId out) const { return weights_[rows_[in] + raw(out)]; }
 
   // Adds the routes between hosts that take each turn. Each counts 1, unless `weigh` sets another weight for the routes
   // from each switch to a target.
   using WeighSources = std::function<void(TargetId, IdVector<SwitchId, float>&)>;
   void add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh = nullptr);
+  // Adds 1 for each entry of the tables, of any target, that would have to change if a turn were forbidden.
+  void add_entries(const Fabric& fabric, const ForwardingTables& tables);
 
  private:
-  IdVector<ChannelId, std::size_t> rows_;  // less the first onward channel's id, modulo 2^64
+  void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets, const WeighSources& weigh);
+
+  LanePlan plan_;
+  IdVector<BufferId, std::size_t> rows_;  // less the first onward channel's id, modulo 2^64
   std::vector<float> weights_;
 };
 
-// The wanted turns and those of an escape tree, listed at both of their channels.
+// The wanted turns and those of an escape tree, listed at both of their buffers.
 class TurnGraph {
  public:
   struct Turn {
-    ChannelId other;
+    BufferId other;
     float weight;
     bool required;
   };
 
-  TurnGraph(const Fabric& fabric, const TurnWeights& weights, const EscapeTree& escape);
+  // A switch that may turn from its escape channel into any other can join any tree at its parent. Without that, even a
+  // switch that carries no host's route could force busy ones onto the escape tree. Those turns get `exit_weight`.
+  TurnGraph(const Fabric& fabric, const TurnWeights& weights, const Backbone& escape, float exit_weight);
 
-  IdRange<ChannelId> channels() const { return id_range<ChannelId>(0, first_.size() / 2); }
-  std::span<const Turn> into(ChannelId channel) const { return slice(2 * raw(channel)); }
-  std::span<const Turn> out_of(ChannelId channel) const { return slice(2 * raw(channel) + 1); }
+  IdRange<BufferId> buffers() const { return id_range<BufferId>(0, out_.first.size() - 1); }
+  std::span<const Turn> into(BufferId buffer) const { return in_.of(buffer); }
+  std::span<const Turn> out_of(BufferId buffer) const { return out_.of(buffer); }
 
   // The weight of the turns that these ranks forbid.
-  double forbidden_weight(const ChannelRanks& ranks) const;
+  double forbidden_weight(const BufferRanks& ranks) const;
 
  private:
-  std::span<const Turn> slice(std::size_t i) const { return {turns_.data() + first_[i], first_[i + 1] - first_[i]}; }
+  struct Lists {
+    std::vector<std::size_t> first{0};
+    std::vector<Turn> turns;
+    std::span<const Turn> of(BufferId id) const { return {turns.data() + first[raw(id)], first[raw(id) + 1] - first[raw(id)]}; }
+  };
 
-  std::vector<std::size_t> first_{0};
-  std::vector<Turn> turns_;
+  Lists out_;
+  Lists in_;
 };
 
 }  // namespace weft

@@ -3,91 +3,52 @@
 #include <algorithm>
 
 #include "engines/choice_grower.hpp"
-#include "engines/rank_search.hpp"
-#include "engines/ranked_grower.hpp"
-#include "engines/relief.hpp"
+#include "engines/dragonfly_routes.hpp"
+#include "engines/weaving.hpp"
 
 namespace weft {
 namespace {
 
-struct Ranking {
-  EscapeTree escape;
-  ChannelRanks ranks;
-  bool nearly_free = false;  // it forbids next to no route
-};
-
-Ranking first_ranking(const Fabric& fabric, const TurnWeights& weights, std::uint64_t seed) {
-  constexpr std::size_t most_roots = 4;
-  const std::vector<SwitchId> roots = promising_roots(fabric, Random(seed));
-  Ranking best;
-  double least = 0;
-  for (std::size_t attempt = 0; attempt < std::min(roots.size(), most_roots) && !best.nearly_free; ++attempt) {
-    EscapeTree escape = grow_escape_tree(fabric, roots, attempt);
-    const TurnGraph graph(fabric, weights, escape);
-    ChannelRanks ranks = sort_by_weight(graph);
-    const double forbidden = graph.forbidden_weight(ranks);
-    if (attempt > 0 && forbidden >= least) continue;
-    least = forbidden;
-    best = {std::move(escape), std::move(ranks), forbidden <= 1e-4 * fabric.host_count * fabric.host_count};
-  }
-  return best;
-}
-
-// The routes that crowd the busiest channels do so because their own shortest paths are forbidden. This makes the turns
-// of those paths weigh more.
-void favour_crowded_routes(const Fabric& fabric, const Draft& draft, const ForwardingTables& unhindered,
-                           TurnWeights& weights) {
-  const float peak = draft.traffic.peak_strain();
-  const float calm = (peak + draft.traffic.mean_strain()) / 2;
-  Tree tree(fabric.switches.size());
-  Flows flows(fabric);
-  weights.add_routes(fabric, unhindered, [&](TargetId target, IdVector<SwitchId, float>& crowding) {
-    read_tree(fabric, draft.tables, target, tree);
-    flows.follow(tree);
-    std::fill(crowding.begin(), crowding.end(), 0.0F);
-    const std::span<const SwitchId> order = flows.farthest_first();
-    for (auto at = order.rbegin(); at != order.rend(); ++at) {
-      const float here = 2 * (draft.traffic.strain(tree[*at]) - calm) / (peak - calm + 1);
-      crowding[*at] = std::max(crowding[fabric.channels[tree[*at]].to], here);
+// Lane 0 is for first hops. The channels into each switch are dealt over the other lanes, local before global ones on a
+// dragonfly, and otherwise in the order that served one lane.
+LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::optional<Shape>& dragonfly, unsigned lanes) {
+  if (dragonfly && lanes == 2) return lanes_after_global_links(fabric, *dragonfly);
+  const auto is_global = [&](ChannelId id) { return dragonfly && dragonfly->is_global(fabric.channels[id]); };
+  const unsigned global_lanes = dragonfly ? (lanes - 1) / 2 : 0;
+  return plan_lanes(fabric, [&](ChannelId id) {
+    unsigned alike = 0;
+    unsigned lower = 0;
+    for (ChannelId back : fabric.leaving(fabric.channels[id].to)) {
+      const ChannelId other = fabric.channels[back].reverse;
+      if (is_global(other) != is_global(id)) continue;
+      ++alike;
+      lower += single.rank(other, 0) < single.rank(id, 0) ? 1U : 0U;
     }
+    return is_global(id) ? lanes - global_lanes + lower * global_lanes / alike : 1 + lower * (lanes - 1 - global_lanes) / alike;
   });
-}
-
-// Alternates between ranking and routing, and leaves the best of both in `ranking` and `draft`.
-void negotiate(const Fabric& fabric, TurnWeights& weights, Ranking& ranking, Draft& draft, std::uint64_t seed) {
-  const ForwardingTables unhindered = draft.tables;
-  const float good_enough = 1.1F * draft.traffic.peak_strain();
-  const unsigned rounds = passes_within(fabric, 2e8, 2, 12);
-  Draft trial = draft;
-  ChannelRanks ranks = ranking.ranks;
-  for (unsigned round = 0; round < rounds; ++round) {
-    if (round > 0) favour_crowded_routes(fabric, trial, unhindered, weights);
-    ranks = anneal(TurnGraph(fabric, weights, ranking.escape), ranks, round == 0 ? 50 : 10, round == 0 ? 3 : 0,
-                   Random(seed, 1 + round));
-    RankedGrower grower(fabric, ranks);
-    balance(fabric, grower, trial, 1);
-    if (round > 0 && trial.traffic.peak_strain() >= draft.traffic.peak_strain()) continue;
-    draft = trial;
-    ranking.ranks = ranks;
-    if (draft.traffic.peak_strain() <= good_enough) return;
-  }
 }
 
 }  // namespace
 
-Routing route_weave(const Fabric& fabric, const EngineOptions& options) {
-  Draft draft(fabric);
-  ChoiceGrower shortest(fabric, shortest_choices(fabric));
-  balance(fabric, shortest, draft, choice_passes(fabric));
-  draft.traffic.charge_for_hops();
-  TurnWeights weights(fabric);
-  weights.add_routes(fabric, draft.tables);
-  Ranking ranking = first_ranking(fabric, weights, options.seed);
-  if (!ranking.nearly_free) negotiate(fabric, weights, ranking, draft, options.seed);
-  RankedGrower ranked(fabric, ranking.ranks);
-  mend_all(fabric, ranked, draft);
-  relieve(fabric, ranking.ranks, draft);
-  return {"weave", finish(fabric, ranked, std::move(draft))};
+Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options, float share) {
+  Draft unhindered = balanced_within(fabric, shortest_choices(fabric));
+  const float unhindered_peak = unhindered.traffic.peak_strain();
+  const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
+  Woven best = weave_within(fabric, one_lane(fabric), options.vls == 1 ? std::move(unhindered) : Draft(unhindered), escapes, options.seed);
+  const auto has_room = [&] { return share * best.draft.traffic.peak_strain() > unhindered_peak; };
+  if (options.vls == 1 || !has_room()) return finish_weaving(fabric, "weave", std::move(best));
+
+  const TurnOrder single = best.order;
+  const std::optional<Shape> dragonfly = dragonfly_of(fabric, options);
+  const unsigned most = std::min(options.vls, most_planned_lanes);
+  for (unsigned lanes = 2; lanes <= most && has_room(); lanes = lanes < 4 || lanes == most ? lanes + 1 : most) {
+    Woven wider = weave_within(fabric, deal_lanes(fabric, single, dragonfly, lanes), unhindered,
+                               dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, options.seed);
+    if (wider.draft.traffic.peak_strain() < share * best.draft.traffic.peak_strain()) best = std::move(wider);
+  }
+  return finish_weaving(fabric, "weave", std::move(best));
 }
+
+Routing route_weave(const Fabric& fabric, const EngineOptions& options) { return route_weave_sparingly(fabric, options, 0.98F); }
 
 }  // namespace weft

@@ -1,20 +1,18 @@
 #pragma once
 
-// weave: safe, balanced routing for any fabric on one lane.
+// weave: safe, balanced routing for any fabric, on one lane or several.
 //
-//  1. Balance the hosts' routes over shortest paths, ignoring deadlock.
-//  2. Let that traffic choose the turns: rank the channels so that few routes take a forbidden turn, while all turns
-//     of an escape tree stay allowed. The tree is what keeps every pair connected, switches included. Several are
-//     tried, since an unlucky one forbids turns that hosts need.
-//  3. If next to no route is forbidden, as on fat trees, keep the trees and mend them where they must change.
-//     Otherwise negotiate: balance again over the allowed turns, let the routes that now crowd a channel weigh more,
-//     improve the ranks, and repeat.
-//  4. Relieve the busiest channels.
+// It balances the hosts' routes over shortest paths, ignoring deadlock, and then makes them safe on one lane (see
+// weaving.hpp). If that costs balance and the budget allows, it tries again with more lanes, which change by turn. On a
+// dragonfly the lane tells global hops from local ones; elsewhere it tells how far along the one-lane order a packet is.
 
 #include "engines/engine.hpp"
 
 namespace weft {
 
 Routing route_weave(const Fabric& fabric, const EngineOptions& options);
+
+// More lanes are taken only if they bring the busiest channel below `share` of its load without them.
+Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options, float share);
 
 }  // namespace weft

@@ -3,6 +3,8 @@
 #include <array>
 
 #include "check/check.hpp"
+#include "engines/automatic.hpp"
+#include "formats/shape_file.hpp"
 
 namespace weft {
 
@@ -25,18 +27,35 @@ std::span<const Setting<RouteRequest>> route_settings() {
        }},
       {"seed", "S", "seeds the engine's random choices (default 1)",
        [](RouteRequest& to, Text key, Text text) { to.options.seed = whole_number(key, text, 0, UINT64_MAX); }},
+      {"tree", "bfs|dfs", "the search that numbers the switches for updown (default bfs)",
+       [](RouteRequest& to, Text key, Text text) { to.options.tree = static_cast<TreeSearch>(one_of(key, text, {"bfs", "dfs"})); }},
+      {"shape", "FILE", "states groups or coordinates, where the cabling is ambiguous",
+       [](RouteRequest& to, Text, Text text) { to.shape_file = text; }},
   });
   return settings;
 }
 
+Shape shape_of(const Fabric& fabric, const std::string& shape_file) {
+  if (shape_file.empty()) return recognise(fabric);
+  LineReader reader = LineReader::open(shape_file);
+  const StatedPlaces stated = read_shape_file(reader, fabric);
+  IdVector<SwitchId, std::uint32_t> groups;
+  IdVector<SwitchId, Coordinates> coordinates;
+  for (const std::vector<std::uint32_t>& place : stated.places) {
+    groups.add(place.front());
+    std::copy(place.begin(), place.end(), coordinates[coordinates.add({})].begin());
+  }
+  return stated.are_groups ? dragonfly_with(fabric, groups) : grid_with(fabric, coordinates, stated.width);
+}
+
 CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
   one_of("engine", request.engine, engine_names());
-  const bool automatic = request.engine == "auto";
-  CheckedRouting checked{
-      find_named(engines(), "engine", automatic ? "weave" : request.engine).route(fabric, request.options)};
-  checked.verdict = check(fabric, checked.routing);
-  if (automatic) checked.reason = "it routes any fabric on one lane";
-  return checked;
+  EngineOptions options = request.options;
+  if (!request.shape_file.empty()) options.shape = shape_of(fabric, request.shape_file);
+  Chosen chosen = request.engine == "auto" ? route_automatically(fabric, std::move(options))
+                                           : Chosen{find_named(engines(), "engine", request.engine).route(fabric, options)};
+  Verdict verdict = check(fabric, chosen.routing);
+  return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason)};
 }
 
 }  // namespace weft

@@ -15,6 +15,7 @@ namespace weft {
 struct RouteRequest {
   std::string engine = "auto";
   EngineOptions options{};
+  std::string shape_file{};
 };
 
 // What `route` takes as flags and the plugin as `key=value`.
@@ -22,6 +23,9 @@ std::span<const Setting<RouteRequest>> route_settings();
 
 // `auto`, then the registered engines.
 std::vector<std::string> engine_names();
+
+// What the file states, or without one what the cabling shows.
+Shape shape_of(const Fabric& fabric, const std::string& shape_file);
 
 struct CheckedRouting {
   Routing routing;

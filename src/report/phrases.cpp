@@ -89,6 +89,7 @@ WorstLoop worst_loop(const Verdict& verdict) {
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
   std::vector<std::string> warnings = fabric.warnings;
   warnings.insert(warnings.end(), checked.warnings.begin(), checked.warnings.end());
+  if (!checked.routing.remark.empty()) warnings.push_back(checked.routing.remark);
   const Verdict& verdict = checked.verdict;
   if (verdict.reach.lost_other_pairs > 0) {
     warnings.push_back(

@@ -21,6 +21,8 @@ struct SlToVl {
   void set(unsigned sl, unsigned vl) { nibbles = (nibbles & ~(15ULL << (4 * sl))) | std::uint64_t{vl} << (4 * sl); }
   bool operator==(const SlToVl&) const = default;
 
+  static SlToVl all_on(unsigned vl) { return {vl * 0x1111111111111111U}; }
+
   template <class VlOf>
   static SlToVl from(VlOf vl_of) {
     SlToVl table;

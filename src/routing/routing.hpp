@@ -38,11 +38,18 @@ class ForwardingTables {
   std::vector<Port> ports_;
 };
 
+// A spanning tree of each piece, as the channel from each switch to its parent; no_id at the roots.
+using Backbone = IdVector<SwitchId, ChannelId>;
+
 struct Routing {
   std::string engine;
   ForwardingTables tables;
   PathSls sls{};
   LaneMaps lanes{};
+  // Traffic on SL 0 may take any turn of this tree without closing a loop, so it carries multicast and anchors repairs.
+  // Empty if there is no such promise.
+  Backbone backbone{};
+  std::string remark{};  // what the user should know about how it was made
 
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }

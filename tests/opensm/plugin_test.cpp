@@ -5,6 +5,8 @@
 #include "jobs/load.hpp"
 #include "rig/subnet_rig.hpp"
 #include "support/fabrics.hpp"
+#include "support/random.hpp"
+#include <fmt/core.h>
 
 namespace weft::test {
 namespace {
@@ -59,6 +61,46 @@ TEST(FileEngine, LoadsLftsDumpAndFollowsPortsToNewLids) {
   const Fabric found = simulated.discover();
   EXPECT_NE(net_text(found), net_text(fabric)) << "OpenSM must have moved some LIDs";
   EXPECT_TRUE(simulated.read_tables(found) == routing.tables);
+}
+
+void expect_subnet_carries_lanes(const std::string& spec, const std::string& engine) {
+  SCOPED_TRACE(engine);
+  const SimulatedFabric simulated(shuffled(spec));
+  SubnetManager manager(simulated, "weft-" + engine);
+  manager.wait_until_up();
+  const Fabric found = simulated.discover();
+  const Routing routing = routed(found, engine).routing;
+  EXPECT_TRUE(simulated.read_tables(found) == routing.tables);
+  Random random(1);
+  for (int sample = 0; sample < 12; ++sample) {
+    const EndpointId source{random.below(found.host_count)};
+    const TargetId target{random.below(found.host_count)};
+    EXPECT_EQ(simulated.path_sl(found.endpoints[source].address.lid, found.lid(target)), routing.sls.sl(source, target));
+
+    const Channel& out = found.channels[ChannelId{random.below(found.channels.size())}];
+    const std::string where = fmt::format("{} {}", found.node(out.from).port0.lid, out.from_port);
+    const std::string tables = simulated.tool("smpquery sl2vl " + where);
+    for (Port in : connected_ports(found, out.from)) {
+      std::string row = fmt::format("ports: in {:2}, out {:2}: |", in, out.from_port);
+      for (unsigned sl = 0; sl < sl_count; ++sl) row += fmt::format("{:2}|", routing.lanes.at_turn(out.from, in, out.from_port)[sl]);
+      EXPECT_THAT(tables, HasSubstr(row));
+    }
+    EXPECT_THAT(simulated.tool("smpquery vlarb " + where), testing::ContainsRegex(R"(Low priority VL Arbitration Table:.VL    : \|0x0 \|0x1 [^W]*WEIGHT: \|0x40\|0x40\|)"));
+  }
+}
+
+TEST(Plugin, PathRecordsAndSwitchesCarryTheEnginesLanes) {
+  for (const char* engine : {"d3r", "d3r3", "dla"}) expect_subnet_carries_lanes("dragonfly:a=4,h=2,p=1", engine);
+  expect_subnet_carries_lanes("torus:6x5", "ecube");
+}
+
+TEST(Plugin, LanesNeverFoldSilently) {
+  for (const auto& [setting, cause] : {std::pair("qos FALSE", "QoS is off"), {"max_op_vls 1", "runs only 1 VL"}}) {
+    const SimulatedFabric simulated(fabric_of("dragonfly:a=4,h=2,p=1"));
+    SubnetManager manager(simulated, "weft-dla", setting);
+    manager.wait_for("dla needs 2 VLs");
+    EXPECT_THAT(manager.log(), testing::AllOf(HasSubstr(cause), HasSubstr("The engine weave fits")));
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "formats/lfts.hpp"
 #include "formats/net_reader.hpp"
 #include "formats/net_writer.hpp"
+#include "formats/scanner.hpp"
 
 namespace weft::test {
 
@@ -33,6 +34,13 @@ std::string SimulatedFabric::tool(const std::string& command) const {
   const Outcome outcome = sandbox_.run(fmt::format("{}LD_PRELOAD={} {}", environment(), WEFT_UMAD2SIM, command));
   if (outcome.status != 0) throw std::runtime_error(command + " failed: " + outcome.err);
   return outcome.out;
+}
+
+unsigned SimulatedFabric::path_sl(Lid source, Lid destination) const {
+  const std::string record = tool(fmt::format("saquery -p --src-to-dst {}:{}", source, destination));
+  Scanner fields(record);
+  if (!fields.skip_past("\tsl...") || !fields.skip_past("0x")) throw std::runtime_error("no path record: " + record);
+  return fields.integer<unsigned>(16).value();
 }
 
 void SimulatedFabric::command(const std::string& verb, const Node& node, Port port) {

@@ -21,6 +21,9 @@ class SimulatedFabric {
   // Runs an InfiniBand tool, such as `dump_fts`, and returns what it prints. Throws if it fails.
   std::string tool(const std::string& command) const;
 
+  // From the subnet administrator's path record.
+  unsigned path_sl(Lid source, Lid destination) const;
+
   // These return once ibsim has carried them out.
   void unplug(const Node& node, Port port);
   void replug(const Node& node, Port port);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "engines/choice_grower.hpp"
+#include "engines/minhop.hpp"
 #include "fabric/damage.hpp"
 #include "fabric/spec.hpp"
 #include "formats/net_reader.hpp"
@@ -74,6 +74,6 @@ CheckedRouting routed(const Fabric& fabric, const std::string& engine, unsigned 
   return route_and_check(fabric, {engine, {vls, sls}});
 }
 
-Routing shortest_routing(const Fabric& fabric) { return {"shortest", route_within(fabric, shortest_choices(fabric))}; }
+Routing shortest_routing(const Fabric& fabric) { return route_minhop(fabric, {}); }
 
 }  // namespace weft::test

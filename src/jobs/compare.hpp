@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/route.hpp"
+
+namespace weft {
+
+struct Contender {
+  std::string name;
+  std::string engine{};              // what `auto` took, or what made a saved routing
+  std::optional<Verdict> verdict{};  // nothing if the engine refused
+  std::string refusal{};
+  double permutation_bandwidth = 0;
+  std::optional<double> seconds{};  // to route and check; nothing for a saved routing
+};
+
+struct Comparison {
+  Fabric fabric;
+  std::vector<Contender> contenders;
+};
+
+// Engines run one after another, so that their times can be compared.
+Comparison compare_engines(Fabric fabric, const std::vector<std::string>& engines, RouteRequest request);
+
+}  // namespace weft

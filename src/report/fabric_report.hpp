@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/text_layout.hpp"
+#include "shape/shape.hpp"
+
+namespace weft {
+
+// "dragonfly: 33 groups of 8 switches, 1 cable between each two".
+std::string shape_summary(const Shape& shape);
+
+// Under each heading, a line for each thing that is missing, miscabled or slow. Empty lists are left out.
+struct Findings {
+  std::string heading;
+  std::vector<std::string> lines;
+};
+std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape);
+
+Facts fabric_facts(const Fabric& fabric, const Shape& shape);
+std::string fabric_text(const Fabric& fabric, const Shape& shape);
+std::string fabric_json(const Fabric& fabric, const Shape& shape);
+// Only the counts, for a fabric just written.
+std::string counts_only_json(const Fabric& fabric);
+
+}  // namespace weft

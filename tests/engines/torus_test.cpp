@@ -1,0 +1,56 @@
+#include <gmock/gmock.h>
+
+#include "check/check.hpp"
+#include "support/fabrics.hpp"
+
+namespace weft::test {
+namespace {
+
+TEST(Ecube, IsMinimalAndReplySafeWithOneSlBitForEachLongRing) {
+  for (const auto& [spec, vls, sls] : {std::tuple("torus:8x8x8,p=2", 2U, 8U), {"torus:7x5", 2, 4}, {"torus:6x4x3x2", 2, 2}, {"torus:5x5x5x5", 2, 16},
+                                       {"torus:4x4x4", 1, 1}, {"torus:3x2", 1, 1}, {"mesh:6x5x2", 1, 1}, {"torus:10", 2, 2}}) {
+    const Verdict verdict = routed(shuffled(spec), "ecube", vls, sls).verdict;
+    EXPECT_TRUE(verdict.fit_to_install() && verdict.reply_safe()) << spec;
+    EXPECT_EQ(std::tuple(verdict.vls, verdict.sls, verdict.loads.stretch), std::tuple(vls, sls, 1.0)) << spec;
+    EXPECT_LE(verdict.loads.max_load, 2304U) << spec;
+  }
+}
+
+TEST(Ecube, LoopsOnOneLaneFromRadixFive) {
+  for (const auto& [spec, safe] : {std::pair("torus:4x4", true), {"torus:5x5", false}, {"torus:8", false}}) {
+    const Fabric fabric = shuffled(spec);
+    EXPECT_EQ(safe_on_one_lane(fabric, routed(fabric, "ecube").routing.tables), safe) << spec;
+  }
+}
+
+TEST(Ecube, SharesParallelCablesEvenly) {
+  EXPECT_EQ(routed(shuffled("torus:5x5,p=2,cables=2"), "ecube").verdict.loads.max_load * 2, routed(shuffled("torus:5x5,p=2"), "ecube").verdict.loads.max_load);
+}
+
+TEST(Ecube, RefusesABudgetThatWouldFoldItsLanes) {
+  EXPECT_THAT(error_of<Refusal>([] { routed(fabric_of("torus:5x5x5"), "ecube", 2, 4); }), testing::HasSubstr("needs 2 VLs and 8 SLs"));
+}
+
+TEST(Flexible, BeatsUpdownWithEitherTree) {
+  for (const char* spec : {"torus:8x8,p=2", "torus:6x6", "torus:5x5x5"}) {
+    const Fabric fabric = shuffled(spec);
+    for (TreeSearch tree : {TreeSearch::breadth_first, TreeSearch::depth_first}) {
+      const Verdict updown = route_and_check(fabric, {"updown", {1, 1, 1, tree}}).verdict;
+      EXPECT_TRUE(updown.fit_to_install());
+      EXPECT_LT(routed(fabric, "flexible", 1, 1).verdict.loads.max_load, updown.loads.max_load) << spec;
+    }
+  }
+}
+
+TEST(Auto, TakesTheEngineThatShapeAndBudgetCallFor) {
+  for (const auto& [spec, vls, sls, engine] : {std::tuple("dragonfly:a=4,h=2,p=2", 4U, 16U, "dla"), {"dragonfly:a=4,h=2,p=2", 1, 16, "weave"},
+                                               {"torus:6x6", 2, 4, "ecube"}, {"torus:6x6", 4, 1, "weave"}, {"fattree:k=4", 4, 16, "weave"}}) {
+    const CheckedRouting checked = routed(shuffled(spec), "auto", vls, sls);
+    EXPECT_EQ(checked.routing.engine, engine) << spec;
+    EXPECT_TRUE(sls > 1 || checked.verdict.sl0_safe());
+  }
+  EXPECT_EQ(routed(shuffled("fattree:k=8", 1, 0.03)).verdict.vls, 1U);
+}
+
+}  // namespace
+}  // namespace weft::test
