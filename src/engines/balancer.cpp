@@ -33,6 +33,17 @@ std::vector<Tree> trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grow
   return trees;
 }
 
+Tree tree_unlike(const Tree& base, SwitchId home, TreeGrower& grower, Draft& draft, Flows& flows) {
+  constexpr int weight = 8;
+  Tree tree(base.size());
+  flows.follow(base);
+  draft.traffic.add(base, flows, +weight);
+  grower.aim_at(home);
+  grower.grow(draft.traffic, tree);
+  draft.traffic.add(base, flows, -weight);
+  return tree;
+}
+
 }  // namespace
 
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
@@ -66,7 +77,11 @@ ForwardingTables finish(const Fabric& fabric, TreeGrower& grower, Draft draft) {
     const auto route = [&](EndpointId endpoint, std::size_t first_tree, std::size_t first_lid) {
       const IdRange<TargetId> targets = fabric.endpoints[endpoint].targets;
       for (std::size_t k = first_lid; k < targets.size(); ++k) {
-        write_tree(fabric, trees[(first_tree + k) % trees.size()], targets[k], draft.tables);
+        const Tree& base = trees[first_tree];
+        const Tree& borrowed = trees[(first_tree + k) % trees.size()];
+        const bool repeats = first_lid > 0 && borrowed == base;
+        write_tree(fabric, repeats ? tree_unlike(base, home, grower, draft, flows) : borrowed, targets[k],
+                   draft.tables);
       }
     };
     for (std::size_t i = 0; i < own.hosts.size(); ++i) route(own.hosts[i], i, 1);

@@ -32,7 +32,8 @@ void number_depth_first(const Fabric& fabric, SwitchId root, Numbers& numbers, s
   }
 }
 
-Numbers number_switches(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first, TreeSearch search) {
+Numbers number_switches(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first,
+                        TreeSearch search) {
   Numbers numbers(fabric.switches.size(), unnumbered);
   std::uint32_t next = 0;
   for (std::size_t i = 0; i < roots.size(); ++i) {
@@ -55,7 +56,8 @@ TurnOrder updown_order(const Fabric& fabric, const Numbers& numbers) {
     const SwitchId from = fabric.channels[id].from;
     const bool up = height(id) < numbers[from];
     keyed.emplace_back(up ? -std::int64_t{numbers[from]} : numbers[from], BufferId{raw(id)});
-    if (up && (order.escape[from] == no_id<ChannelId> || height(id) < height(order.escape[from]))) order.escape[from] = id;
+    if (up && (order.escape[from] == no_id<ChannelId> || height(id) < height(order.escape[from])))
+      order.escape[from] = id;
   }
   std::sort(keyed.begin(), keyed.end());
   order.ranks.resize(keyed.size());
@@ -100,10 +102,17 @@ Routing route_updown(const Fabric& fabric, const EngineOptions& options) {
 }
 
 Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
-  Woven start = best_updown(fabric, options.seed, TreeSearch::depth_first);
-  Woven moved = negotiate_from(fabric, start.order, balanced_within(fabric, shortest_choices(fabric)), options.seed);
-  const bool better = moved.draft.traffic.peak_strain() < start.draft.traffic.peak_strain();
-  return finish_weaving(fabric, "flexible", std::move(better ? moved : start));
+  Woven best = best_updown(fabric, options.seed, TreeSearch::depth_first);
+  const Draft unhindered = balanced_within(fabric, shortest_choices(fabric));
+  const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
+  for (unsigned attempt = 0; attempt < passes_within(fabric, 2e6, 1, 8); ++attempt) {
+    TurnOrder start = attempt == 0
+                          ? best.order
+                          : updown_order(fabric, number_switches(fabric, roots, attempt, TreeSearch::depth_first));
+    Woven moved = negotiate_from(fabric, std::move(start), unhindered, options.seed + attempt);
+    if (moved.draft.traffic.peak_strain() < best.draft.traffic.peak_strain()) best = std::move(moved);
+  }
+  return finish_weaving(fabric, "flexible", std::move(best));
 }
 
 }  // namespace weft

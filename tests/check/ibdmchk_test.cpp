@@ -14,7 +14,12 @@ std::pair<bool, bool> compare_with_ibdmchk(const Fabric& fabric, const Routing& 
   save_routing_folder(sandbox / "out", fabric, routing, "{}", true);
   const Verdict verdict = check(fabric, routing);
   EXPECT_EQ(verdict.deadlock_free(), ibdmchk_finds_no_loop(sandbox, "out")) << routing.engine;
-  EXPECT_EQ(verdict.deadlock_free_all_lids(), ibdmchk_finds_no_loop(sandbox, "out", "-a")) << routing.engine;
+  // ibdmchk puts a switch's own packets on VL = SL whatever its tables say, so it can judge them only where that is
+  // true.
+  const Channel& first = fabric.channels[ChannelId{}];
+  if (routing.lanes.at_turn(first.from, 0, first.from_port)[routing.sls.highest()] == routing.sls.highest()) {
+    EXPECT_EQ(verdict.deadlock_free_all_lids(), ibdmchk_finds_no_loop(sandbox, "out", "-a")) << routing.engine;
+  }
   return {verdict.deadlock_free(), verdict.deadlock_free_all_lids()};
 }
 
