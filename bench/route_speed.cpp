@@ -14,7 +14,8 @@ std::pair<double, double> measure(const weft::Fabric& fabric, const std::string&
   const std::size_t colon = contender.find(':');
   const std::string options = colon == std::string::npos ? "" : "event_plugin_options " + contender.substr(colon + 1);
   const weft::test::SimulatedFabric simulated(fabric);
-  weft::test::SubnetManager manager(simulated, contender.substr(0, colon), "event_plugin_name weft_opensm weft_stopwatch\n" + options);
+  weft::test::SubnetManager manager(simulated, contender.substr(0, colon),
+                                    "event_plugin_name weft_opensm weft_stopwatch\n" + options);
   manager.wait_for("stopwatch: ", 1, 3600);
   const std::string log = manager.log();
   if (log.find(" status 0") == std::string::npos) throw std::runtime_error(contender + " did not route:\n" + log);

@@ -1,5 +1,5 @@
-// An OpenSM plugin that logs how long the first routing engine takes, from the start of its first callback to the end of
-// its second, and how much OpenSM's peak memory grows meanwhile.
+// An OpenSM plugin that logs how long the first routing engine takes, from the start of its first callback to the end
+// of its second, and how much OpenSM's peak memory grows meanwhile.
 
 #include <sys/resource.h>
 

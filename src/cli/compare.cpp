@@ -9,7 +9,8 @@ Status run_compare(const Arguments& arguments) {
   const RouteRequest request = route_request(arguments);
   const std::string listed = arguments.text("--engines", join(engine_names(), ","));
   std::vector<std::string> engines;
-  for (std::string_view name : split(listed, ',')) engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
+  for (std::string_view name : split(listed, ','))
+    engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
   const Comparison comparison = compare_engines(load_routable_fabric(arguments.text("FABRIC")), engines, request);
   print_warnings(comparison.fabric.warnings);
   print(arguments.has("--json") ? comparison_json(comparison) : comparison_text(comparison));

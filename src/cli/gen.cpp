@@ -13,7 +13,8 @@ namespace {
 std::size_t cables_to_fail(std::string_view text, std::size_t cables) {
   const bool percent = text.ends_with('%');
   if (!percent && text.find('.') == std::string_view::npos) return whole_number("--fail-links", text, 0, cables);
-  const double share = percent ? real_number("--fail-links", text.substr(0, text.size() - 1), 0, 100) / 100 : real_number("--fail-links", text, 0, 1);
+  const double share = percent ? real_number("--fail-links", text.substr(0, text.size() - 1), 0, 100) / 100
+                               : real_number("--fail-links", text, 0, 1);
   return static_cast<std::size_t>(std::llround(share * static_cast<double>(cables)));
 }
 
@@ -45,7 +46,8 @@ Command gen_command() {
            {"--shuffle", "", "scramble GUIDs, ports, names and the order of records"},
            {"--seed", "S", "seeds the failures and the shuffle (default 1)"},
            {"-o,--output", "FILE", "write here and not to standard output"}},
-          {"weft gen dragonfly:a=8,h=4,p=4 -o dragonfly.net", "weft gen torus:8x8x8,p=2 --fail-links 3% --shuffle | weft info -"},
+          {"weft gen dragonfly:a=8,h=4,p=4 -o dragonfly.net",
+           "weft gen torus:8x8x8,p=2 --fail-links 3% --shuffle | weft info -"},
           run_gen};
 }
 

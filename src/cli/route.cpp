@@ -28,7 +28,9 @@ Command route_command() {
   return {"route",
           "Compute a routing and prove it free of credit loops",
           with_save_options(
-              with_route_settings({fabric_option(), {"--engine", "NAME", join(engine_names()) + " (default auto)"}, {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
+              with_route_settings({fabric_option(),
+                                   {"--engine", "NAME", join(engine_names()) + " (default auto)"},
+                                   {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
           {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --json",
            "weft route fattree:k=8 -o routing --export ibdm"},
           run_route};

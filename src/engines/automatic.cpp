@@ -21,12 +21,15 @@ Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
     } else if (vls <= options.vls && sls <= options.sls) {
       return {(shape.is_grid() ? route_ecube : route_dla)(fabric, options), fmt::format("an intact {}", kind)};
     } else {
-      situation = fmt::format("{} would need {} and {} on this {}", shape.is_grid() ? "ecube" : "dla", counted(vls, "VL"), counted(sls, "SL"), kind);
+      situation = fmt::format("{} would need {} and {} on this {}", shape.is_grid() ? "ecube" : "dla",
+                              counted(vls, "VL"), counted(sls, "SL"), kind);
     }
   }
   Routing routing = route_weave_sparingly(fabric, options, 0.9F);
   const bool single = routing.lanes.is_single_lane();
-  const char* lanes = options.vls == 1 ? "only one lane is allowed" : single ? "more lanes would not cut max_load by 10%" : "these lanes cut max_load by over 10%";
+  const char* lanes = options.vls == 1 ? "only one lane is allowed"
+                      : single         ? "more lanes would not cut max_load by 10%"
+                                       : "these lanes cut max_load by over 10%";
   return {std::move(routing), fmt::format("{}; {}", situation, lanes)};
 }
 

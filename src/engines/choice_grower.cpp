@@ -50,7 +50,8 @@ Draft balanced_within(const Fabric& fabric, ListChoices list, unsigned most_pass
   ChoiceGrower grower(fabric, std::move(list));
   Draft draft(fabric);
   balance(fabric, grower, draft, 1);
-  if (grower.had_a_choice()) balance(fabric, grower, draft, std::min(most_passes, passes_within(fabric, 2e8, 2, 8)) - 1);
+  if (grower.had_a_choice())
+    balance(fabric, grower, draft, std::min(most_passes, passes_within(fabric, 2e8, 2, 8)) - 1);
   return draft;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 class DirectRoutes {
  public:
-  DirectRoutes(const Fabric& fabric, const Shape& shape) : fabric_(fabric), shape_(shape), stage_(fabric.switches.size()) {}
+  DirectRoutes(const Fabric& fabric, const Shape& shape)
+      : fabric_(fabric), shape_(shape), stage_(fabric.switches.size()) {}
 
   // Sorts the switches into stages: 0 for home, 1 for its group, 2 for gateways, 3 for their groups, and then detours.
   // Returns whether there were no detours.
@@ -40,7 +41,9 @@ class DirectRoutes {
  private:
   static constexpr unsigned unsorted = UINT32_MAX;
 
-  bool fits(const Channel& channel, unsigned stage) const { return stage > 3 || shape_.is_global(channel) == (stage == 2); }
+  bool fits(const Channel& channel, unsigned stage) const {
+    return stage > 3 || shape_.is_global(channel) == (stage == 2);
+  }
 
   void spread(SwitchId from, unsigned stage) {
     for (ChannelId id : fabric_.leaving(from)) {
@@ -84,7 +87,9 @@ Backbone star_tree(const Fabric& fabric, const Shape& dragonfly, SwitchId root) 
 }
 
 EscapeTrees dragonfly_escape_trees(const Fabric& fabric, const Shape& dragonfly, std::uint64_t seed) {
-  return [&, roots = promising_roots(fabric, Random(seed))](std::size_t n) { return star_tree(fabric, dragonfly, roots[n]); };
+  return [&, roots = promising_roots(fabric, Random(seed))](std::size_t n) {
+    return star_tree(fabric, dragonfly, roots[n]);
+  };
 }
 
 }  // namespace weft

@@ -17,35 +17,42 @@ bool is_ring(const Dimension& dimension) { return dimension.wraps && dimension.s
 // The dateline lies between the last switch and the first.
 bool crosses_dateline(const Dimension& dimension, std::uint32_t one, std::uint32_t other) {
   const auto [low, high] = std::minmax(one, other);
-  return is_ring(dimension) && (2 * (high - low) > dimension.size || (2 * (high - low) == dimension.size && low % 2 == 1));
+  return is_ring(dimension) &&
+         (2 * (high - low) > dimension.size || (2 * (high - low) == dimension.size && low % 2 == 1));
 }
 
 // The SL bit of each dimension, as a mask; 0 if it needs none.
 std::vector<unsigned> sl_bits(const Shape& grid) {
   std::vector<unsigned> bits;
   unsigned next = 1;
-  for (const Dimension& dimension : grid.dimensions) bits.push_back(dimension.wraps && dimension.size > 4 ? std::exchange(next, 2 * next) : 0);
+  for (const Dimension& dimension : grid.dimensions)
+    bits.push_back(dimension.wraps && dimension.size > 4 ? std::exchange(next, 2 * next) : 0);
   return bits;
 }
 
 // Where each row of the grid is broken.
 class Rows {
  public:
-  Rows(const Fabric& fabric, const Shape& shape) : shape_(shape), grid_(shape), cut_above_(grid_.size() * most_dimensions, whole) {
+  Rows(const Fabric& fabric, const Shape& shape)
+      : shape_(shape), grid_(shape), cut_above_(grid_.size() * most_dimensions, whole) {
     const Adjacency graph = adjacency_of(fabric);
     usable_ = shape.missing_switches == 0;
     for (SwitchId at : fabric.switches.ids()) {
       for (std::size_t d = 0; usable_ && d < shape.dimensions.size(); ++d) {
         const Coordinates& place = shape.coordinates[at];
         const bool ring = is_ring(shape.dimensions[d]);
-        if ((!ring && place[d] + 1 == shape.dimensions[d].size) || cables_between(graph, at, neighbour(at, d, true)) > 0) continue;
+        if ((!ring && place[d] + 1 == shape.dimensions[d].size) ||
+            cables_between(graph, at, neighbour(at, d, true)) > 0)
+          continue;
         usable_ = std::exchange(cut_above_[row(place, d)], place[d]) == whole && ring;
       }
     }
   }
 
   bool usable() const { return usable_; }
-  SwitchId neighbour(SwitchId at, std::size_t d, bool up) const { return grid_.at(grid_.step(shape_.coordinates[at], d, up)); }
+  SwitchId neighbour(SwitchId at, std::size_t d, bool up) const {
+    return grid_.at(grid_.step(shape_.coordinates[at], d, up));
+  }
 
   bool goes_up(const Coordinates& place, std::size_t d, std::uint32_t goal) const {
     const std::uint32_t cut = cut_above_[row(place, d)];
@@ -56,7 +63,8 @@ class Rows {
 
   // Whether the link is one that a tree along this row leaves out: the dead one, or else the dateline.
   bool is_spare(const Coordinates& from, const Coordinates& to, std::size_t d) const {
-    return is_ring(shape_.dimensions[d]) && cut_above_[row(from, d)] == whole && std::max(from[d], to[d]) - std::min(from[d], to[d]) > 1;
+    return is_ring(shape_.dimensions[d]) && cut_above_[row(from, d)] == whole &&
+           std::max(from[d], to[d]) - std::min(from[d], to[d]) > 1;
   }
 
  private:
@@ -100,14 +108,17 @@ ListChoices ordered_choices(const Fabric& fabric, const Shape& shape, const Rows
 // against the dimension order all lead towards the origin on lane 0, where no route that has left it comes back.
 Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows) {
   const auto origin = std::find(shape.coordinates.begin(), shape.coordinates.end(), Coordinates{});
-  return grow_tree(fabric, fabric.switches.ids().to_vector(), static_cast<std::size_t>(origin - shape.coordinates.begin()), [&](ChannelId id) {
-    const Coordinates& from = shape.coordinates[fabric.channels[id].from];
-    const Coordinates& to = shape.coordinates[fabric.channels[id].to];
-    const std::size_t d = dimension_between(from, to);
-    const bool stray = std::find(shape.miscabled.begin(), shape.miscabled.end(), std::min(id, fabric.channels[id].reverse)) != shape.miscabled.end();
-    if (d == most_dimensions || stray || rows.is_spare(from, to, d)) return 1U;
-    return std::all_of(from.begin() + d + 1, from.end(), [](std::uint32_t x) { return x == 0; }) ? 0U : 1U;
-  });
+  return grow_tree(fabric, fabric.switches.ids().to_vector(),
+                   static_cast<std::size_t>(origin - shape.coordinates.begin()), [&](ChannelId id) {
+                     const Coordinates& from = shape.coordinates[fabric.channels[id].from];
+                     const Coordinates& to = shape.coordinates[fabric.channels[id].to];
+                     const std::size_t d = dimension_between(from, to);
+                     const bool stray = std::find(shape.miscabled.begin(), shape.miscabled.end(),
+                                                  std::min(id, fabric.channels[id].reverse)) != shape.miscabled.end();
+                     if (d == most_dimensions || stray || rows.is_spare(from, to, d)) return 1U;
+                     return std::all_of(from.begin() + d + 1, from.end(), [](std::uint32_t x) { return x == 0; }) ? 0U
+                                                                                                                  : 1U;
+                   });
 }
 
 }  // namespace
@@ -128,7 +139,9 @@ PathSls ecube_sls(const Fabric& fabric, const Shape& grid) {
   return sls_by_switch(fabric, own_class, [&](std::uint32_t from, std::uint32_t to) {
     unsigned sl = 0;
     for (std::size_t d = 0; d < bits.size(); ++d) {
-      sl |= crosses_dateline(grid.dimensions[d], grid.coordinates[SwitchId{from}][d], grid.coordinates[SwitchId{to}][d]) ? bits[d] : 0;
+      sl |= crosses_dateline(grid.dimensions[d], grid.coordinates[SwitchId{from}][d], grid.coordinates[SwitchId{to}][d])
+                ? bits[d]
+                : 0;
     }
     return sl;
   });
@@ -144,15 +157,21 @@ Routing route_ecube(const Fabric& fabric, const EngineOptions& options) {
     Routing routing = route_weave_sparingly(fabric, options, 0.9F);
     routing.engine = "ecube";
     routing.sls = ecube_sls(fabric, *shape);
-    routing.remark = "the damage leaves some pairs no route in dimension order, so ecube keeps its SLs but takes weave's routes and lanes";
+    routing.remark =
+        "the damage leaves some pairs no route in dimension order, so ecube keeps its SLs but takes weave's routes and "
+        "lanes";
     return routing;
   }
   std::vector<SlToVl> tables(most_dimensions + 1);
-  std::ranges::transform(sl_bits(*shape), tables.begin(), [](unsigned bit) { return SlToVl::from([&](unsigned sl) { return (sl & bit) != 0 ? 1U : 0U; }); });
+  std::ranges::transform(sl_bits(*shape), tables.begin(), [](unsigned bit) {
+    return SlToVl::from([&](unsigned sl) { return (sl & bit) != 0 ? 1U : 0U; });
+  });
   const auto lanes = [&](ChannelId, ChannelId out) {
-    return tables[dimension_between(shape->coordinates[fabric.channels[out].from], shape->coordinates[fabric.channels[out].to])];
+    return tables[dimension_between(shape->coordinates[fabric.channels[out].from],
+                                    shape->coordinates[fabric.channels[out].to])];
   };
-  return {"ecube", route_within(fabric, ordered_choices(fabric, *shape, rows)), ecube_sls(fabric, *shape), map_lanes(fabric, lanes), comb_tree(fabric, *shape, rows)};
+  return {"ecube", route_within(fabric, ordered_choices(fabric, *shape, rows)), ecube_sls(fabric, *shape),
+          map_lanes(fabric, lanes), comb_tree(fabric, *shape, rows)};
 }
 
 }  // namespace weft

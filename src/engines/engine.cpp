@@ -16,14 +16,16 @@ std::optional<Shape> grid_of(const Fabric& fabric, const EngineOptions& options)
 }
 
 void refuse_shape(const Fabric& fabric, std::string_view engine, std::string_view wanted) {
-  throw Refusal(fmt::format("{} needs a {}, and the shape of this fabric is {}. The engine weave routes any fabric", engine,
-                            wanted, to_string(recognise(fabric).kind)));
+  throw Refusal(fmt::format("{} needs a {}, and the shape of this fabric is {}. The engine weave routes any fabric",
+                            engine, wanted, to_string(recognise(fabric).kind)));
 }
 
-void require_budget(const EngineOptions& options, std::string_view engine, unsigned vls, unsigned sls, std::string_view instead) {
+void require_budget(const EngineOptions& options, std::string_view engine, unsigned vls, unsigned sls,
+                    std::string_view instead) {
   if (vls <= options.vls && sls <= options.sls) return;
-  throw Refusal(fmt::format("{} needs {} and {} here, and may use only {} and {}. The engine {} fits that budget", engine,
-                            counted(vls, "VL"), counted(sls, "SL"), counted(options.vls, "VL"), counted(options.sls, "SL"), instead));
+  throw Refusal(fmt::format("{} needs {} and {} here, and may use only {} and {}. The engine {} fits that budget",
+                            engine, counted(vls, "VL"), counted(sls, "SL"), counted(options.vls, "VL"),
+                            counted(options.sls, "SL"), instead));
 }
 
 }  // namespace weft

@@ -35,6 +35,7 @@ std::optional<Shape> grid_of(const Fabric& fabric, const EngineOptions& options)
 
 // These throw Refusal, naming the cause and an engine that would work.
 [[noreturn]] void refuse_shape(const Fabric& fabric, std::string_view engine, std::string_view wanted);
-void require_budget(const EngineOptions& options, std::string_view engine, unsigned vls, unsigned sls, std::string_view instead = "weave");
+void require_budget(const EngineOptions& options, std::string_view engine, unsigned vls, unsigned sls,
+                    std::string_view instead = "weave");
 
 }  // namespace weft

@@ -20,7 +20,8 @@ std::vector<SwitchId> promising_roots(const Fabric& fabric, Random random) {
   return roots;
 }
 
-Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first, const ChannelTier& tier) {
+Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first,
+                   const ChannelTier& tier) {
   Backbone tree(fabric.switches.size(), no_id<ChannelId>);
   IdVector<SwitchId, bool> seen(fabric.switches.size());
   std::map<unsigned, std::deque<ChannelId>> waiting;
@@ -46,7 +47,8 @@ Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std
 }
 
 Backbone grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first) {
-  return grow_tree(fabric, roots, first, [&](ChannelId down) { return fabric.switches[fabric.channels[down].from].hosts.empty() ? 0U : 1U; });
+  return grow_tree(fabric, roots, first,
+                   [&](ChannelId down) { return fabric.switches[fabric.channels[down].from].hosts.empty() ? 0U : 1U; });
 }
 
 }  // namespace weft

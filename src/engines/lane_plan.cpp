@@ -25,7 +25,8 @@ LaneMaps map_lanes(const Fabric& fabric, const std::function<SlToVl(ChannelId, C
     for (Port port : connected_ports(fabric, at)) {
       const ChannelId back = fabric.socket(at, port).channel;
       const ChannelId in = back == no_id<ChannelId> ? back : fabric.channels[back].reverse;
-      for (ChannelId out : fabric.leaving(at)) maps.set_turn(fabric, at, port, fabric.channels[out].from_port, table(in, out));
+      for (ChannelId out : fabric.leaving(at))
+        maps.set_turn(fabric, at, port, fabric.channels[out].from_port, table(in, out));
     }
   }
   return maps;
@@ -33,7 +34,8 @@ LaneMaps map_lanes(const Fabric& fabric, const std::function<SlToVl(ChannelId, C
 
 LaneMaps map_lanes(const Fabric& fabric, const LanePlan& plan) {
   if (plan.lanes == 1) return {};
-  return map_lanes(fabric, [&](ChannelId in, ChannelId) { return SlToVl::all_on(in == no_id<ChannelId> ? 0 : plan.after[in]); });
+  return map_lanes(
+      fabric, [&](ChannelId in, ChannelId) { return SlToVl::all_on(in == no_id<ChannelId> ? 0 : plan.after[in]); });
 }
 
 }  // namespace weft

@@ -82,8 +82,7 @@ class WeightedSort {
 // Positions are real numbers in (0, 1), so a move shifts no other buffer.
 class Annealer {
  public:
-  Annealer(const TurnGraph& graph, Random random)
-      : graph_(graph), random_(random), position_(graph.buffers().size()) {}
+  Annealer(const TurnGraph& graph, Random random) : graph_(graph), random_(random), position_(graph.buffers().size()) {}
 
   BufferRanks sweep(const BufferRanks& ranks, double temperature) {
     for (BufferId buffer : graph_.buffers()) {

@@ -5,10 +5,18 @@
 namespace weft {
 
 RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
-    : fabric_(fabric), order_(order), lanes_(order.plan.lanes), pieces_(fabric.piece_count),
-      best_offer_(fabric.switches.size()), offered_(fabric.switches.size()), cost_(fabric.switches.size()),
-      ceilings_(fabric.switches.size() * lanes_), flows_(fabric), came_by_(fabric.channels.size(), no_id<ChannelId>) {
-  for (const Channel& out : fabric.channels) arrivals_.add({out.to, out.reverse, order.rank(out.reverse, 0), order.plan.after[out.reverse]});
+    : fabric_(fabric),
+      order_(order),
+      lanes_(order.plan.lanes),
+      pieces_(fabric.piece_count),
+      best_offer_(fabric.switches.size()),
+      offered_(fabric.switches.size()),
+      cost_(fabric.switches.size()),
+      ceilings_(fabric.switches.size() * lanes_),
+      flows_(fabric),
+      came_by_(fabric.channels.size(), no_id<ChannelId>) {
+  for (const Channel& out : fabric.channels)
+    arrivals_.add({out.to, out.reverse, order.rank(out.reverse, 0), order.plan.after[out.reverse]});
   for (SwitchId at : fabric.switches.ids()) pieces_[fabric.switches[at].piece].push_back(at);
 }
 
@@ -85,7 +93,8 @@ void RankedGrower::keep_what_rises(const Traffic& traffic, Tree& tree) {
   const std::span<const SwitchId> order = flows_.farthest_first();
   for (auto at = order.rbegin(); at != order.rend(); ++at) {
     const ChannelId channel = before_[*at];
-    if (order_.rank(channel, 0) < ceiling_for(channel)) join(*at, channel, cost_[head(channel)] + traffic.cost(channel), tree);
+    if (order_.rank(channel, 0) < ceiling_for(channel))
+      join(*at, channel, cost_[head(channel)] + traffic.cost(channel), tree);
   }
   for (SwitchId at : pieces_[fabric_.switches[home_].piece]) {
     if (joined(at)) continue;
@@ -111,7 +120,9 @@ void RankedGrower::attach_the_rest(const Traffic& traffic, Tree& tree) {
     const auto stranded = std::find_if(piece.begin(), piece.end(), [&](SwitchId at) { return !joined(at); });
     if (stranded == piece.end()) return;
     if (rescues == 0) flows_.follow(tree);
-    const ChannelId last = rescues > (lanes_ == 1 ? piece.size() : 16 + piece.size() / 8) ? no_id<ChannelId> : search_forwards(*stranded, traffic);
+    const ChannelId last = rescues > (lanes_ == 1 ? piece.size() : 16 + piece.size() / 8)
+                               ? no_id<ChannelId>
+                               : search_forwards(*stranded, traffic);
     if (last == no_id<ChannelId>) return follow_escape_tree(tree);
     rescue(last, traffic, tree);
   }
@@ -168,7 +179,8 @@ void RankedGrower::rescue(ChannelId last, const Traffic& traffic, Tree& tree) {
 void RankedGrower::follow_escape_tree(Tree& tree) const {
   for (SwitchId at : pieces_[fabric_.switches[home_].piece]) tree[at] = order_.escape[at];
   tree[home_] = no_id<ChannelId>;
-  for (ChannelId up = order_.escape[home_]; up != no_id<ChannelId>; up = order_.escape[head(up)]) tree[head(up)] = fabric_.channels[up].reverse;
+  for (ChannelId up = order_.escape[home_]; up != no_id<ChannelId>; up = order_.escape[head(up)])
+    tree[head(up)] = fabric_.channels[up].reverse;
 }
 
 void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {

@@ -52,7 +52,9 @@ class RankedGrower final : public TreeGrower {
   bool joined(SwitchId at) const { return best_offer_[at] < 0; }
   SwitchId head(ChannelId channel) const { return arrivals_[channel].from; }
   // A buffer of this channel may lead into the tree if it ranks below this.
-  Rank ceiling_for(ChannelId channel) const { return ceilings_[raw(head(channel)) * lanes_ + order_.plan.after[channel]]; }
+  Rank ceiling_for(ChannelId channel) const {
+    return ceilings_[raw(head(channel)) * lanes_ + order_.plan.after[channel]];
+  }
 
   const Fabric& fabric_;
   const TurnOrder& order_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "check/bounds.hpp"
 #include <array>
 #include <limits>
+#include "check/bounds.hpp"
 
 namespace weft {
 namespace {
@@ -18,7 +18,8 @@ class Relief {
         tree_(fabric.switches.size()),
         flows_(fabric),
         price_(fabric.switches.size()),
-        crosses_hot_(fabric.switches.size()), on_old_path_(fabric.switches.size()) {}
+        crosses_hot_(fabric.switches.size()),
+        on_old_path_(fabric.switches.size()) {}
 
   // Returns whether anything moved.
   bool run_round(float peak) {
@@ -98,7 +99,8 @@ class Relief {
       std::int64_t& floor = floors[order_.plan.after[in]];
       const auto held_on = [&](unsigned lane) { floor = std::max(floor, std::int64_t{order_.rank(in, lane)} + 1); };
       held_on(0);
-      if (order_.plan.lanes > 1) each_arrival(fabric_.channels[in].from, [&](ChannelId earlier) { held_on(order_.plan.after[earlier]); });
+      if (order_.plan.lanes > 1)
+        each_arrival(fabric_.channels[in].from, [&](ChannelId earlier) { held_on(order_.plan.after[earlier]); });
     });
     return floors;
   }

@@ -24,7 +24,8 @@ class TurnWeights {
   void add_entries(const Fabric& fabric, const ForwardingTables& tables);
 
  private:
-  void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets, const WeighSources& weigh);
+  void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
+                 const WeighSources& weigh);
 
   LanePlan plan_;
   IdVector<BufferId, std::size_t> rows_;  // less the first onward channel's id, modulo 2^64
@@ -55,7 +56,9 @@ class TurnGraph {
   struct Lists {
     std::vector<std::size_t> first{0};
     std::vector<Turn> turns;
-    std::span<const Turn> of(BufferId id) const { return {turns.data() + first[raw(id)], first[raw(id) + 1] - first[raw(id)]}; }
+    std::span<const Turn> of(BufferId id) const {
+      return {turns.data() + first[raw(id)], first[raw(id) + 1] - first[raw(id)]};
+    }
   };
 
   Lists out_;

@@ -11,7 +11,8 @@ namespace {
 
 // Lane 0 is for first hops. The channels into each switch are dealt over the other lanes, local before global ones on a
 // dragonfly, and otherwise in the order that served one lane.
-LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::optional<Shape>& dragonfly, unsigned lanes) {
+LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::optional<Shape>& dragonfly,
+                    unsigned lanes) {
   if (dragonfly && lanes == 2) return lanes_after_global_links(fabric, *dragonfly);
   const auto is_global = [&](ChannelId id) { return dragonfly && dragonfly->is_global(fabric.channels[id]); };
   const unsigned global_lanes = dragonfly ? (lanes - 1) / 2 : 0;
@@ -24,7 +25,8 @@ LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::op
       ++alike;
       lower += single.rank(other, 0) < single.rank(id, 0) ? 1U : 0U;
     }
-    return is_global(id) ? lanes - global_lanes + lower * global_lanes / alike : 1 + lower * (lanes - 1 - global_lanes) / alike;
+    return is_global(id) ? lanes - global_lanes + lower * global_lanes / alike
+                         : 1 + lower * (lanes - 1 - global_lanes) / alike;
   });
 }
 
@@ -34,7 +36,8 @@ Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options
   Draft unhindered = balanced_within(fabric, shortest_choices(fabric));
   const float unhindered_peak = unhindered.traffic.peak_strain();
   const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
-  Woven best = weave_within(fabric, one_lane(fabric), options.vls == 1 ? std::move(unhindered) : Draft(unhindered), escapes, options.seed);
+  Woven best = weave_within(fabric, one_lane(fabric), options.vls == 1 ? std::move(unhindered) : Draft(unhindered),
+                            escapes, options.seed);
   const auto has_room = [&] { return share * best.draft.traffic.peak_strain() > unhindered_peak; };
   if (options.vls == 1 || !has_room()) return finish_weaving(fabric, "weave", std::move(best));
 
@@ -42,13 +45,16 @@ Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options
   const std::optional<Shape> dragonfly = dragonfly_of(fabric, options);
   const unsigned most = std::min(options.vls, most_planned_lanes);
   for (unsigned lanes = 2; lanes <= most && has_room(); lanes = lanes < 4 || lanes == most ? lanes + 1 : most) {
-    Woven wider = weave_within(fabric, deal_lanes(fabric, single, dragonfly, lanes), unhindered,
-                               dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, options.seed);
+    Woven wider =
+        weave_within(fabric, deal_lanes(fabric, single, dragonfly, lanes), unhindered,
+                     dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, options.seed);
     if (wider.draft.traffic.peak_strain() < share * best.draft.traffic.peak_strain()) best = std::move(wider);
   }
   return finish_weaving(fabric, "weave", std::move(best));
 }
 
-Routing route_weave(const Fabric& fabric, const EngineOptions& options) { return route_weave_sparingly(fabric, options, 0.98F); }
+Routing route_weave(const Fabric& fabric, const EngineOptions& options) {
+  return route_weave_sparingly(fabric, options, 0.98F);
+}
 
 }  // namespace weft

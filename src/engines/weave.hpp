@@ -4,7 +4,8 @@
 //
 // It balances the hosts' routes over shortest paths, ignoring deadlock, and then makes them safe on one lane (see
 // weaving.hpp). If that costs balance and the budget allows, it tries again with more lanes, which change by turn. On a
-// dragonfly the lane tells global hops from local ones; elsewhere it tells how far along the one-lane order a packet is.
+// dragonfly the lane tells global hops from local ones; elsewhere it tells how far along the one-lane order a packet
+// is.
 
 #include "engines/engine.hpp"
 

@@ -35,7 +35,8 @@ std::pair<TurnOrder, bool> first_order(const Fabric& fabric, const TurnWeights& 
 
 // The routes that crowd the busiest channels do so because their own shortest paths are forbidden. This makes the turns
 // of those paths weigh more.
-void favour_crowded_routes(const Fabric& fabric, const Draft& draft, const ForwardingTables& unhindered, TurnWeights& weights) {
+void favour_crowded_routes(const Fabric& fabric, const Draft& draft, const ForwardingTables& unhindered,
+                           TurnWeights& weights) {
   const float peak = draft.traffic.peak_strain();
   const float calm = (peak + draft.traffic.mean_strain()) / 2;
   Tree tree(fabric.switches.size());
@@ -58,7 +59,8 @@ void free_first_turns(TurnOrder& order) {
   if (std::find(plan.after.begin(), plan.after.end(), 0) != plan.after.end()) return;
   std::vector<BufferId> lowest_first(order.ranks.size());
   for (BufferId buffer : order.ranks.ids()) lowest_first[order.ranks[buffer]] = buffer;
-  std::stable_partition(lowest_first.begin(), lowest_first.end(), [&](BufferId buffer) { return raw(buffer) % plan.lanes == 0; });
+  std::stable_partition(lowest_first.begin(), lowest_first.end(),
+                        [&](BufferId buffer) { return raw(buffer) % plan.lanes == 0; });
   order.ranks = ranks_from_order(lowest_first);
 }
 
@@ -91,10 +93,13 @@ TurnWeights weigh_turns(const Fabric& fabric, const LanePlan& plan, Draft& unhin
 }  // namespace
 
 EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed) {
-  return [&fabric, roots = promising_roots(fabric, Random(seed))](std::size_t n) { return grow_escape_tree(fabric, roots, n); };
+  return [&fabric, roots = promising_roots(fabric, Random(seed))](std::size_t n) {
+    return grow_escape_tree(fabric, roots, n);
+  };
 }
 
-Woven weave_within(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes, std::uint64_t seed) {
+Woven weave_within(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                   std::uint64_t seed) {
   TurnWeights weights = weigh_turns(fabric, plan, unhindered);
   auto [order, nearly_free] = first_order(fabric, weights, escapes);
   Woven woven{std::move(order), std::move(unhindered)};
@@ -119,7 +124,11 @@ Woven negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, st
 
 Routing finish_weaving(const Fabric& fabric, std::string engine, Woven woven) {
   RankedGrower grower(fabric, woven.order);
-  return {std::move(engine), finish(fabric, grower, std::move(woven.draft)), {}, map_lanes(fabric, woven.order.plan), woven.order.escape};
+  return {std::move(engine),
+          finish(fabric, grower, std::move(woven.draft)),
+          {},
+          map_lanes(fabric, woven.order.plan),
+          woven.order.escape};
 }
 
 }  // namespace weft

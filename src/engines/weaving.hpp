@@ -26,7 +26,8 @@ struct Woven {
 using EscapeTrees = std::function<Backbone(std::size_t n)>;
 EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed);
 
-Woven weave_within(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes, std::uint64_t seed);
+Woven weave_within(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                   std::uint64_t seed);
 
 // Steps 2 and 3, from given ranks.
 Woven negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed);

@@ -39,7 +39,8 @@ void require_compact(const LineReader& reader, const StatedPlaces& stated) {
     for (const auto& place : stated.places) highest = std::max(highest, place[d]);
     cells *= highest + 1;
   }
-  if (cells > 4.0 * static_cast<double>(stated.places.size())) reader.fail("these coordinates leave most of the grid empty: count from 0, without gaps");
+  if (cells > 4.0 * static_cast<double>(stated.places.size()))
+    reader.fail("these coordinates leave most of the grid empty: count from 0, without gaps");
 }
 
 }  // namespace
@@ -70,7 +71,8 @@ StatedPlaces read_shape_file(LineReader& reader, const Fabric& fabric) {
     stated.places[at] = place;
   }
   for (SwitchId at : fabric.switches.ids()) {
-    if (stated.places.empty() || stated.places[at].empty()) reader.fail(fmt::format("there is no line for switch {}", describe(fabric, at)));
+    if (stated.places.empty() || stated.places[at].empty())
+      reader.fail(fmt::format("there is no line for switch {}", describe(fabric, at)));
   }
   if (!stated.are_groups) require_compact(reader, stated);
   return stated;

@@ -28,7 +28,9 @@ std::span<const Setting<RouteRequest>> route_settings() {
       {"seed", "S", "seeds the engine's random choices (default 1)",
        [](RouteRequest& to, Text key, Text text) { to.options.seed = whole_number(key, text, 0, UINT64_MAX); }},
       {"tree", "bfs|dfs", "the search that numbers the switches for updown (default bfs)",
-       [](RouteRequest& to, Text key, Text text) { to.options.tree = static_cast<TreeSearch>(one_of(key, text, {"bfs", "dfs"})); }},
+       [](RouteRequest& to, Text key, Text text) {
+         to.options.tree = static_cast<TreeSearch>(one_of(key, text, {"bfs", "dfs"}));
+       }},
       {"shape", "FILE", "states groups or coordinates, where the cabling is ambiguous",
        [](RouteRequest& to, Text, Text text) { to.shape_file = text; }},
   });
@@ -52,8 +54,9 @@ CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request
   one_of("engine", request.engine, engine_names());
   EngineOptions options = request.options;
   if (!request.shape_file.empty()) options.shape = shape_of(fabric, request.shape_file);
-  Chosen chosen = request.engine == "auto" ? route_automatically(fabric, std::move(options))
-                                           : Chosen{find_named(engines(), "engine", request.engine).route(fabric, options)};
+  Chosen chosen = request.engine == "auto"
+                      ? route_automatically(fabric, std::move(options))
+                      : Chosen{find_named(engines(), "engine", request.engine).route(fabric, options)};
   Verdict verdict = check(fabric, chosen.routing);
   return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason)};
 }

@@ -8,7 +8,8 @@
 namespace weft {
 
 Table comparison_table(const Comparison& comparison) {
-  Table table{{{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "all_lids", "stretch", "max_load", "/bound", "bandwidth", "seconds"}}};
+  Table table{{{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "all_lids",
+                "stretch", "max_load", "/bound", "bandwidth", "seconds"}}};
   for (const Contender& each : comparison.contenders) {
     if (!each.verdict) {
       table.rows.push_back({each.name, "refused: " + each.refusal});
@@ -17,11 +18,14 @@ Table comparison_table(const Comparison& comparison) {
     const Verdict& verdict = *each.verdict;
     const Loads& loads = verdict.loads;
     const auto word = [](bool value) { return std::string(yes_no(value)); };
-    table.rows.push_back({each.name == each.engine ? each.name : fmt::format("{} ({})", each.name, each.engine),
-         grouped(verdict.vls), grouped(verdict.sls), grouped(comparison.fabric.owner.size()), grouped(verdict.reach.lost_pairs),
-         word(verdict.deadlock_free()), word(verdict.reply_safe()), word(verdict.sl0_safe()), word(verdict.deadlock_free_all_lids()),
-         fmt::format("{:.3f}", loads.stretch), grouped(loads.max_load),
-         loads.load_bound == 0 ? "-" : fmt::format("{:.2f}", static_cast<double>(loads.max_load) / static_cast<double>(loads.load_bound)),
+    table.rows.push_back(
+        {each.name == each.engine ? each.name : fmt::format("{} ({})", each.name, each.engine), grouped(verdict.vls),
+         grouped(verdict.sls), grouped(comparison.fabric.owner.size()), grouped(verdict.reach.lost_pairs),
+         word(verdict.deadlock_free()), word(verdict.reply_safe()), word(verdict.sl0_safe()),
+         word(verdict.deadlock_free_all_lids()), fmt::format("{:.3f}", loads.stretch), grouped(loads.max_load),
+         loads.load_bound == 0
+             ? "-"
+             : fmt::format("{:.2f}", static_cast<double>(loads.max_load) / static_cast<double>(loads.load_bound)),
          fmt::format("{:.3f}", each.permutation_bandwidth), each.seconds ? fmt::format("{:.3f}", *each.seconds) : "-"});
   }
   return table;
@@ -35,7 +39,9 @@ std::string comparison_json(const Comparison& comparison) {
   Json json = counts_json(comparison.fabric);
   json["rows"] = Json::array();
   for (const Contender& each : comparison.contenders) {
-    Json row{{"name", each.name}, {"engine", each.verdict ? each.engine : each.name}, {"refusal", each.verdict ? Json() : Json(each.refusal)}};
+    Json row{{"name", each.name},
+             {"engine", each.verdict ? each.engine : each.name},
+             {"refusal", each.verdict ? Json() : Json(each.refusal)}};
     if (each.verdict) {
       row.update(verdict_json(*each.verdict));
       row["lids"] = comparison.fabric.owner.size();

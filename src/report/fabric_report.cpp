@@ -17,15 +17,18 @@ std::string gap_text(const Fabric& fabric, const Shape& shape, const Gap& gap) {
     return fmt::format("group {} (with {})", group, describe(fabric, id_at<SwitchId>(static_cast<std::size_t>(first))));
   };
   const std::string cables = counted(gap.cables, "cable");
-  if (gap.between == Gap::Between::groups) return fmt::format("{} between {} and {}", cables, group_name(gap.one), group_name(gap.other));
+  if (gap.between == Gap::Between::groups)
+    return fmt::format("{} between {} and {}", cables, group_name(gap.one), group_name(gap.other));
   const std::string one = describe(fabric, SwitchId{gap.one});
-  if (gap.between == Gap::Between::switches) return fmt::format("{} between {} and {}", cables, one, describe(fabric, SwitchId{gap.other}));
+  if (gap.between == Gap::Between::switches)
+    return fmt::format("{} between {} and {}", cables, one, describe(fabric, SwitchId{gap.other}));
   return fmt::format("{} up from {}, compared with others of its level", cables, one);
 }
 
 std::vector<std::string> gap_lines(const Fabric& fabric, const Shape& shape) {
   std::vector<std::string> lines;
-  if (shape.missing_switches > 0) lines.push_back(counted(shape.missing_switches, "switch", "switches") + ", with all cables");
+  if (shape.missing_switches > 0)
+    lines.push_back(counted(shape.missing_switches, "switch", "switches") + ", with all cables");
   for (const Gap& gap : shape.gaps) lines.push_back(gap_text(fabric, shape, gap));
   return lines;
 }
@@ -34,7 +37,8 @@ std::vector<std::string> miscabled_lines(const Fabric& fabric, const Shape& shap
   std::vector<std::string> lines;
   for (ChannelId id : shape.miscabled) lines.push_back(describe(fabric, id));
   for (ChannelId id : fabric.channels.ids()) {
-    if (fabric.channels[id].is_loopback() && id < fabric.channels[id].reverse) lines.push_back(describe(fabric, id) + ", a loopback");
+    if (fabric.channels[id].is_loopback() && id < fabric.channels[id].reverse)
+      lines.push_back(describe(fabric, id) + ", a loopback");
   }
   return lines;
 }
@@ -43,18 +47,26 @@ std::vector<std::string> slow_lines(const Fabric& fabric) {
   std::vector<std::string> lines;
   for (const SlowCable& cable : slow_cables(fabric)) {
     const Socket socket = fabric.socket(cable.at, cable.port);
-    const std::string link = socket.channel != no_id<ChannelId> ? describe(fabric, socket.channel)
-        : fmt::format("{} port {} -> {}", describe(fabric, cable.at), cable.port, describe(fabric, socket.endpoint));
-    lines.push_back(fmt::format("{} runs at {}, where most run at {}", link, to_string(cable.speed), to_string(cable.usual)));
+    const std::string link = socket.channel != no_id<ChannelId>
+                                 ? describe(fabric, socket.channel)
+                                 : fmt::format("{} port {} -> {}", describe(fabric, cable.at), cable.port,
+                                               describe(fabric, socket.endpoint));
+    lines.push_back(
+        fmt::format("{} runs at {}, where most run at {}", link, to_string(cable.speed), to_string(cable.usual)));
   }
   return lines;
 }
 
 Json shape_json(const Fabric& fabric, const Shape& shape) {
-  Json json{{"kind", to_string(shape.kind)}, {"summary", shape_summary(shape)}, {"missing_cables", shape.missing_cables},
-            {"missing_switches", shape.missing_switches}, {"miscabled_cables", shape.miscabled.size()}};
+  Json json{{"kind", to_string(shape.kind)},
+            {"summary", shape_summary(shape)},
+            {"missing_cables", shape.missing_cables},
+            {"missing_switches", shape.missing_switches},
+            {"miscabled_cables", shape.miscabled.size()}};
   if (shape.group_count > 0) {
-    json.update({{"groups", shape.group_count}, {"group_size", shape.group_size}, {"cables_between_groups", shape.cables_between_groups}});
+    json.update({{"groups", shape.group_count},
+                 {"group_size", shape.group_size},
+                 {"cables_between_groups", shape.cables_between_groups}});
   }
   for (const Dimension& dimension : shape.dimensions) {
     json["dimensions"].push_back(dimension.size);
@@ -76,33 +88,44 @@ Json shape_json(const Fabric& fabric, const Shape& shape) {
 std::string shape_summary(const Shape& shape) {
   std::vector<std::string> parts;
   if (shape.is_grid()) {
-    for (const Dimension& each : shape.dimensions) parts.push_back(fmt::format("{}{}", each.size, each.wraps || shape.kind == ShapeKind::mesh ? "" : " (open)"));
+    for (const Dimension& each : shape.dimensions)
+      parts.push_back(fmt::format("{}{}", each.size, each.wraps || shape.kind == ShapeKind::mesh ? "" : " (open)"));
     return fmt::format("{}: {}", to_string(shape.kind), join(parts, " x "));
   }
   if (shape.group_count > 0) {
-    return fmt::format("{}: {} of {}{}", to_string(shape.kind), counted(shape.group_count, "group"), counted(shape.group_size, "switch", "switches"),
-                       shape.group_count == 1 ? "" : ", " + counted(shape.cables_between_groups, "cable") + " between each two");
+    return fmt::format(
+        "{}: {} of {}{}", to_string(shape.kind), counted(shape.group_count, "group"),
+        counted(shape.group_size, "switch", "switches"),
+        shape.group_count == 1 ? "" : ", " + counted(shape.cables_between_groups, "cable") + " between each two");
   }
   for (std::uint32_t level = 0; level < shape.level_count; ++level) {
     parts.push_back(grouped(static_cast<std::uint64_t>(std::count(shape.level.begin(), shape.level.end(), level))));
   }
-  return parts.empty() ? "irregular" : fmt::format("tree: {}, with {} switches from the leaves up", counted(parts.size(), "level"), join(parts, " + "));
+  return parts.empty() ? "irregular"
+                       : fmt::format("tree: {}, with {} switches from the leaves up", counted(parts.size(), "level"),
+                                     join(parts, " + "));
 }
 
 std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape) {
-  std::vector<Findings> findings{{"Missing", gap_lines(fabric, shape)}, {"Miscabled", miscabled_lines(fabric, shape)}, {"Slow", slow_lines(fabric)}};
+  std::vector<Findings> findings{{"Missing", gap_lines(fabric, shape)},
+                                 {"Miscabled", miscabled_lines(fabric, shape)},
+                                 {"Slow", slow_lines(fabric)}};
   std::erase_if(findings, [](const Findings& each) { return each.lines.empty(); });
   return findings;
 }
 
 Facts fabric_facts(const Fabric& fabric, const Shape& shape) {
   std::map<std::string, std::size_t> speeds;
-  for (const Cable& cable : cabling_of(fabric).cables) ++speeds[cable.speed.known() ? to_string(cable.speed) : "unknown"];
+  for (const Cable& cable : cabling_of(fabric).cables)
+    ++speeds[cable.speed.known() ? to_string(cable.speed) : "unknown"];
   std::vector<std::string> parts;
   parts.reserve(speeds.size());
   for (const auto& [speed, count] : speeds) parts.push_back(fmt::format("{} at {}", grouped(count), speed));
-  return {{"fabric", fabric_counts(fabric)}, {"shape", shape_summary(shape)}, {"links", join(parts)},
-          {"LIDs", fabric.has_lids ? grouped(fabric.owner.size()) : "more than a subnet has: it can be simulated, but not routed"}};
+  return {{"fabric", fabric_counts(fabric)},
+          {"shape", shape_summary(shape)},
+          {"links", join(parts)},
+          {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
+                                   : "more than a subnet has: it can be simulated, but not routed"}};
 }
 
 std::string fabric_text(const Fabric& fabric, const Shape& shape) {
@@ -111,15 +134,19 @@ std::string fabric_text(const Fabric& fabric, const Shape& shape) {
   for (const auto& [heading, lines] : cabling_findings(fabric, shape)) {
     text += fmt::format("\n{}:\n", heading);
     for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i) text += fmt::format("  {}\n", lines[i]);
-    if (lines.size() > most_lines) text += fmt::format("  and {} more, which --json lists\n", grouped(lines.size() - most_lines));
+    if (lines.size() > most_lines)
+      text += fmt::format("  and {} more, which --json lists\n", grouped(lines.size() - most_lines));
   }
   return text;
 }
 
 std::string fabric_json(const Fabric& fabric, const Shape& shape) {
   Json json = counts_json(fabric);
-  json.update({{"missing", gap_lines(fabric, shape)}, {"miscabled", miscabled_lines(fabric, shape)}, {"slow", slow_lines(fabric)},
-               {"warnings", fabric.warnings}, {"shape", shape_json(fabric, shape)}});
+  json.update({{"missing", gap_lines(fabric, shape)},
+               {"miscabled", miscabled_lines(fabric, shape)},
+               {"slow", slow_lines(fabric)},
+               {"warnings", fabric.warnings},
+               {"shape", shape_json(fabric, shape)}});
   return json_text(json);
 }
 

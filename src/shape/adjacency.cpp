@@ -17,7 +17,8 @@ Adjacency adjacency_of(const Fabric& fabric) {
 }
 
 std::uint32_t cables_between(const Adjacency& graph, SwitchId a, SwitchId b) {
-  const auto found = std::partition_point(graph[a].begin(), graph[a].end(), [&](const Neighbour& each) { return each.id < b; });
+  const auto found =
+      std::partition_point(graph[a].begin(), graph[a].end(), [&](const Neighbour& each) { return each.id < b; });
   return found != graph[a].end() && found->id == b ? found->cables : 0;
 }
 
@@ -40,7 +41,8 @@ std::size_t tolerated_vacancies(const Fabric& fabric) { return 1 + fabric.switch
 bool is_plausible(const Fabric& fabric, const Shape& shape) {
   const std::size_t cables = fabric.channels.size() / 2;
   // In a small fabric one missing switch takes a large share of the cables with it.
-  const std::size_t excused = shape.missing_switches == 0 ? 0 : std::min(cables / 4, 2 * cables / fabric.switches.size());
+  const std::size_t excused =
+      shape.missing_switches == 0 ? 0 : std::min(cables / 4, 2 * cables / fabric.switches.size());
   return shape.missing_switches <= tolerated_vacancies(fabric) && 16 * shape.miscabled.size() <= cables &&
          shape.faults() <= excused + cables / 4;
 }

@@ -48,7 +48,8 @@ std::vector<GroupPlan> possible_plans(const Fabric& fabric, const Adjacency& gra
     for (std::uint32_t width : widths) {
       if (local * width + pairs > 1.5 * cables) continue;
       const double between = pairs == 0 ? 0 : std::max(1.0, (cables - local * width) / pairs + 0.9);
-      plans.push_back({static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(groups), static_cast<std::uint32_t>(between)});
+      plans.push_back(
+          {static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(groups), static_cast<std::uint32_t>(between)});
     }
   }
   return plans;

@@ -26,7 +26,8 @@ std::vector<std::uint32_t> axis_widths(const Adjacency& graph, const Lattice& la
 }
 
 // Joins `pairs` pairs of the given axes of length two into rings of four.
-std::optional<Shape> grid_from(const Fabric& fabric, const Lattice& lattice, const std::vector<std::size_t>& joinable, std::size_t pairs) {
+std::optional<Shape> grid_from(const Fabric& fabric, const Lattice& lattice, const std::vector<std::size_t>& joinable,
+                               std::size_t pairs) {
   const std::size_t count = lattice.lengths.size() - pairs;
   if (count > most_dimensions) return std::nullopt;
   const std::span joined(joinable.data(), 2 * pairs);
@@ -39,7 +40,8 @@ std::optional<Shape> grid_from(const Fabric& fabric, const Lattice& lattice, con
       place[next] = static_cast<std::uint32_t>(2 * high + (high ^ cell[joined[2 * next + 1]]));
     }
     for (std::size_t axis = 0; axis < lattice.lengths.size(); ++axis) {
-      if (std::find(joined.begin(), joined.end(), axis) == joined.end()) place[next++] = static_cast<std::uint32_t>(cell[axis]);
+      if (std::find(joined.begin(), joined.end(), axis) == joined.end())
+        place[next++] = static_cast<std::uint32_t>(cell[axis]);
     }
     places.add(place);
   }
@@ -51,12 +53,15 @@ std::optional<Shape> best_grid_from(const Fabric& fabric, const Adjacency& graph
   const std::vector<std::uint32_t> widths = axis_widths(graph, lattice);
   std::vector<std::size_t> joinable;
   for (std::size_t axis = 0; axis < widths.size(); ++axis) {
-    if (lattice.lengths[axis] == 2 && widths[axis] == *std::min_element(widths.begin(), widths.end())) joinable.push_back(axis);
+    if (lattice.lengths[axis] == 2 && widths[axis] == *std::min_element(widths.begin(), widths.end()))
+      joinable.push_back(axis);
   }
   std::optional<Shape> best;
   for (std::size_t pairs = 0; 2 * pairs <= joinable.size(); ++pairs) {
     std::optional<Shape> shape = grid_from(fabric, lattice, joinable, pairs);
-    if (shape && std::all_of(shape->dimensions.begin(), shape->dimensions.end(), [](const Dimension& each) { return each.wraps; })) return shape;
+    if (shape && std::all_of(shape->dimensions.begin(), shape->dimensions.end(),
+                             [](const Dimension& each) { return each.wraps; }))
+      return shape;
     if (!best) best = std::move(shape);
   }
   return best;
@@ -74,7 +79,8 @@ void measure_dimensions(const Adjacency& graph, Shape& shape) {
       const std::size_t d = dimension_between(shape.coordinates[at], shape.coordinates[other.id]);
       if (d == most_dimensions) continue;
       widths[d].push_back(other.cables);
-      wrapping[d] += shape.coordinates[at][d] + shape.dimensions[d].size - 1 == shape.coordinates[other.id][d] ? 1U : 0U;
+      wrapping[d] +=
+          shape.coordinates[at][d] + shape.dimensions[d].size - 1 == shape.coordinates[other.id][d] ? 1U : 0U;
     }
   }
   std::uint32_t narrowest = UINT32_MAX;
@@ -130,7 +136,8 @@ void find_grid_faults(const Fabric& fabric, const Adjacency& graph, Shape& shape
       if (one == no_id<SwitchId> || other == no_id<SwitchId>) {
         shape.missing_cables += shape.dimensions[d].cables;
       } else {
-        shape.add_gap(Gap::Between::switches, raw(one), raw(other), shape.dimensions[d].cables, cables_between(graph, one, other));
+        shape.add_gap(Gap::Between::switches, raw(one), raw(other), shape.dimensions[d].cables,
+                      cables_between(graph, one, other));
       }
     }
   }
@@ -140,7 +147,9 @@ void find_grid_faults(const Fabric& fabric, const Adjacency& graph, Shape& shape
     const Coordinates& one = shape.coordinates[channel.from];
     const Coordinates& other = shape.coordinates[channel.to];
     const std::size_t d = dimension_between(one, other);
-    const auto follows = [&](const Coordinates& a, const Coordinates& b) { return leads_up(a, d) && grid.step(a, d, true) == b; };
+    const auto follows = [&](const Coordinates& a, const Coordinates& b) {
+      return leads_up(a, d) && grid.step(a, d, true) == b;
+    };
     if (d == most_dimensions || !(follows(one, other) || follows(other, one))) shape.miscabled.push_back(id);
   }
 }
@@ -162,7 +171,8 @@ std::size_t GridIndex::index(const Coordinates& place) const {
 
 Coordinates GridIndex::place(std::size_t index) const {
   Coordinates place{};
-  for (std::size_t d = 0; d < dimensions_.size(); index /= dimensions_[d++].size) place[d] = static_cast<std::uint32_t>(index % dimensions_[d].size);
+  for (std::size_t d = 0; d < dimensions_.size(); index /= dimensions_[d++].size)
+    place[d] = static_cast<std::uint32_t>(index % dimensions_[d].size);
   return place;
 }
 
@@ -186,7 +196,8 @@ Shape grid_with(const Fabric& fabric, const IdVector<SwitchId, Coordinates>& coo
   shape.coordinates = coordinates;
   shape.dimensions.resize(dimension_count);
   measure_dimensions(graph, shape);
-  const bool wraps = std::any_of(shape.dimensions.begin(), shape.dimensions.end(), [](const Dimension& each) { return each.wraps; });
+  const bool wraps =
+      std::any_of(shape.dimensions.begin(), shape.dimensions.end(), [](const Dimension& each) { return each.wraps; });
   shape.kind = wraps ? ShapeKind::torus : ShapeKind::mesh;
   standardise(shape);
   find_grid_faults(fabric, graph, shape);
@@ -202,9 +213,11 @@ std::optional<Shape> recognise_grid(const Fabric& fabric) {
   for (unsigned attempt = 0; attempt < attempts; ++attempt) {
     const std::optional<Lattice> lattice = lay_out(graph, tolerated_vacancies(fabric), attempt);
     std::optional<Shape> reading = lattice ? best_grid_from(fabric, graph, *lattice) : std::nullopt;
-    if (reading && is_plausible(fabric, *reading) && (!best || reading->faults() < best->faults())) best = std::move(reading);
+    if (reading && is_plausible(fabric, *reading) && (!best || reading->faults() < best->faults()))
+      best = std::move(reading);
     // Only a small or gappy lattice can be bent into a second one.
-    if (best && (best->faults() == 0 || (graph.size() > 200 && best->miscabled.empty() && best->missing_switches < 3))) break;
+    if (best && (best->faults() == 0 || (graph.size() > 200 && best->miscabled.empty() && best->missing_switches < 3)))
+      break;
   }
   return best;
 }

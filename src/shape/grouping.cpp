@@ -12,7 +12,8 @@ constexpr std::uint32_t ungrouped = UINT32_MAX;
 
 class CliqueGrower {
  public:
-  explicit CliqueGrower(const Adjacency& graph) : graph_(graph), labels_(graph.size(), ungrouped), ties_(graph.size()) {}
+  explicit CliqueGrower(const Adjacency& graph)
+      : graph_(graph), labels_(graph.size(), ungrouped), ties_(graph.size()) {}
 
   void grow(SwitchId seed, std::uint32_t label, std::uint32_t size) {
     for (SwitchId next = seed; next != no_id<SwitchId>; next = --size == 0 ? no_id<SwitchId> : best_candidate()) {
@@ -51,8 +52,12 @@ class CliqueGrower {
 class GroupAnnealer {
  public:
   GroupAnnealer(const Adjacency& graph, const GroupPlan& plan, const GroupLabels& start)
-      : graph_(graph), plan_(plan), labels_(graph.size(), ungrouped), seats_(std::size_t{plan.count} * plan.size, no_id<SwitchId>),
-        seat_of_(graph.size()), cables_(std::size_t{plan.count} * plan.count) {
+      : graph_(graph),
+        plan_(plan),
+        labels_(graph.size(), ungrouped),
+        seats_(std::size_t{plan.count} * plan.size, no_id<SwitchId>),
+        seat_of_(graph.size()),
+        cables_(std::size_t{plan.count} * plan.count) {
     std::vector<std::uint32_t> filled(plan.count);
     for (SwitchId at : graph.ids()) seat(at, start[at] * plan.size + filled[start[at]]++);
   }
@@ -67,7 +72,8 @@ class GroupAnnealer {
       const SwitchId at{random.below(graph_.size())};
       if (graph_[at].empty()) continue;
       const std::uint32_t from = seat_of_[at];
-      const std::uint32_t to = labels_[graph_[at][random.below(graph_[at].size())].id] * plan_.size + random.below(plan_.size);
+      const std::uint32_t to =
+          labels_[graph_[at][random.below(graph_[at].size())].id] * plan_.size + random.below(plan_.size);
       if (from / plan_.size == to / plan_.size) continue;
       // The temperature falls and is raised again, since the right one depends on the size of the groups.
       const double cooled = static_cast<double>(step / graph_.size() % round_length) / round_length;
@@ -122,7 +128,8 @@ GroupLabels grow_groups(const Adjacency& graph, const GroupPlan& plan) {
   GroupLabels& labels = grower.labels();
   // A group that lacks a switch would take in a stranger, so the best-connected seeds go first.
   std::vector<SwitchId> seeds = graph.ids().to_vector();
-  std::stable_sort(seeds.begin(), seeds.end(), [&](SwitchId a, SwitchId b) { return graph[a].size() > graph[b].size(); });
+  std::stable_sort(seeds.begin(), seeds.end(),
+                   [&](SwitchId a, SwitchId b) { return graph[a].size() > graph[b].size(); });
   std::uint32_t grown = 0;
   for (SwitchId seed : seeds) {
     if (labels[seed] == ungrouped && grown < plan.count) grower.grow(seed, grown++, plan.size);
@@ -140,7 +147,8 @@ GroupLabels grow_groups(const Adjacency& graph, const GroupPlan& plan) {
   // Damage can still mislead a seed or fill a vacancy wrongly. Such a switch has more links into another group.
   for (SwitchId at : graph.ids()) {
     const auto links_into = [&](std::uint32_t label) {
-      return std::count_if(graph[at].begin(), graph[at].end(), [&](const Neighbour& other) { return labels[other.id] == label; });
+      return std::count_if(graph[at].begin(), graph[at].end(),
+                           [&](const Neighbour& other) { return labels[other.id] == label; });
     };
     for (const Neighbour& other : graph[at]) {
       const std::uint32_t label = labels[other.id];

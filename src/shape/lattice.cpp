@@ -28,7 +28,8 @@ struct Placement {
 // The order in which to place the switches.
 class PlacementOrder {
  public:
-  PlacementOrder(const Adjacency& graph, bool wary) : graph_(graph), wary_(wary), placed_(graph.size()), next_to_(graph.size()) {}
+  PlacementOrder(const Adjacency& graph, bool wary)
+      : graph_(graph), wary_(wary), placed_(graph.size()), next_to_(graph.size()) {}
 
   std::vector<Placement> from(SwitchId start) {
     for (SwitchId at = start; at != no_id<SwitchId>; at = pick()) take(at);
@@ -59,7 +60,8 @@ class PlacementOrder {
     std::erase_if(loose_, [&](SwitchId at) { return placed_[at]; });
     // A guess is refuted soonest if a square with placed switches closes next.
     for (std::size_t i = 0; i < std::min<std::size_t>(loose_.size(), 64); ++i) {
-      if (on_square(graph_, next_to_[loose_[i]].front(), loose_[i], [&](SwitchId at) { return placed_[at]; })) return loose_[i];
+      if (on_square(graph_, next_to_[loose_[i]].front(), loose_[i], [&](SwitchId at) { return placed_[at]; }))
+        return loose_[i];
     }
     if (!loose_.empty()) return loose_.front();
     for (const auto& [from, to] : doubtful_) {
@@ -108,7 +110,8 @@ struct Box {
 
   // Whether the cells are neighbours, if need be by closing an axis.
   bool link(const Cell& one, const Cell& other) {
-    const auto axis = static_cast<std::size_t>(std::mismatch(one.begin(), one.end(), other.begin()).first - one.begin());
+    const auto axis =
+        static_cast<std::size_t>(std::mismatch(one.begin(), one.end(), other.begin()).first - one.begin());
     if (axis == most_axes || !std::equal(one.begin() + axis + 1, one.end(), other.begin() + axis + 1)) return false;
     const std::int32_t apart = std::abs(one[axis] - other[axis]);
     if (apart == 1) return true;
@@ -124,7 +127,8 @@ struct Spot {
 
 class LatticeSearch {
  public:
-  LatticeSearch(std::vector<Placement> order, std::size_t most_cells) : order_(std::move(order)), most_cells_(most_cells), cells_(order_.size()) {}
+  LatticeSearch(std::vector<Placement> order, std::size_t most_cells)
+      : order_(std::move(order)), most_cells_(most_cells), cells_(order_.size()) {}
 
   std::optional<Lattice> run() {
     std::vector<std::vector<Spot>> untried{{Spot{}}};
@@ -155,11 +159,13 @@ class LatticeSearch {
         spot.box.step(spot.cell, axis, sign);
         const auto links = [&](SwitchId other) { return spot.box.link(spot.cell, cells_[other]); };
         if ((axis == box.axes() && sign < 0) || spot.box.volume() > most_cells_) continue;
-        if (std::all_of(placement.next_to.begin(), placement.next_to.end(), links) && !taken_.contains(spot.cell)) spots.push_back(spot);
+        if (std::all_of(placement.next_to.begin(), placement.next_to.end(), links) && !taken_.contains(spot.cell))
+          spots.push_back(spot);
       }
     }
     std::stable_sort(spots.begin(), spots.end(), [](const Spot& a, const Spot& b) {
-      return std::tuple(a.box.axes(), a.box.volume(), a.box.closed) > std::tuple(b.box.axes(), b.box.volume(), b.box.closed);
+      return std::tuple(a.box.axes(), a.box.volume(), a.box.closed) >
+             std::tuple(b.box.axes(), b.box.volume(), b.box.closed);
     });
     return spots;
   }

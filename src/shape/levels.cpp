@@ -13,7 +13,9 @@ std::vector<SwitchId> leaves_with_hosts(const Fabric& fabric, const Adjacency& g
   std::vector<SwitchId> leaves;
   for (SwitchId at : graph.ids()) {
     const std::uint32_t hosts = fabric.switches[at].hosts.size();
-    const auto much_fuller = [&](const Neighbour& other) { return fabric.switches[other.id].hosts.size() >= 2 * hosts; };
+    const auto much_fuller = [&](const Neighbour& other) {
+      return fabric.switches[other.id].hosts.size() >= 2 * hosts;
+    };
     if (hosts > 0 && std::none_of(graph[at].begin(), graph[at].end(), much_fuller)) leaves.push_back(at);
   }
   return leaves;
@@ -25,35 +27,43 @@ bool is_empty_leaf(const Adjacency& graph, const Distances& from_leaves, SwitchI
   const std::vector<Neighbour>& cousins = graph[graph[at].front().id];
   return std::any_of(cousins.begin(), cousins.end(), [&](const Neighbour& leaf) {
     if (from_leaves.hops[leaf.id] != 0) return false;
-    const auto shared = std::count_if(graph[at].begin(), graph[at].end(), [&](const Neighbour& spine) { return cables_between(graph, leaf.id, spine.id) > 0; });
+    const auto shared = std::count_if(graph[at].begin(), graph[at].end(), [&](const Neighbour& spine) {
+      return cables_between(graph, leaf.id, spine.id) > 0;
+    });
     return 4 * static_cast<std::size_t>(shared) >= 3 * graph[at].size();
   });
 }
 
 // Whether going up and then down from some leaf reaches nearly all the others.
-bool joins_leaves(const Adjacency& graph, const Shape& shape, const Distances& from_leaves, const std::vector<SwitchId>& leaves) {
+bool joins_leaves(const Adjacency& graph, const Shape& shape, const Distances& from_leaves,
+                  const std::vector<SwitchId>& leaves) {
   const auto reaches_most = [&](SwitchId start) {
     IdVector<SwitchId, bool> reached(graph.size());
     reached[start] = true;
     const auto spread = [&](SwitchId at, std::uint32_t to_level) {
-      for (const Neighbour& other : graph[at]) reached[other.id] = reached[other.id] || (reached[at] && shape.level[other.id] == to_level);
+      for (const Neighbour& other : graph[at])
+        reached[other.id] = reached[other.id] || (reached[at] && shape.level[other.id] == to_level);
     };
     const std::vector<SwitchId>& order = from_leaves.nearest_first;
     for (SwitchId at : order) spread(at, shape.level[at] + 1);
     for (auto at = order.rbegin(); at != order.rend(); ++at) spread(*at, shape.level[*at] - 1);
-    return 5 * static_cast<std::size_t>(std::count_if(leaves.begin(), leaves.end(), [&](SwitchId at) { return reached[at]; })) > 4 * leaves.size();
+    return 5 * static_cast<std::size_t>(
+                   std::count_if(leaves.begin(), leaves.end(), [&](SwitchId at) { return reached[at]; })) >
+           4 * leaves.size();
   };
   return reaches_most(leaves.front()) || reaches_most(leaves[leaves.size() / 2]) || reaches_most(leaves.back());
 }
 
 void add_uplink_gaps(const Fabric& fabric, Shape& shape) {
   IdVector<SwitchId, std::uint32_t> uplinks(fabric.switches.size());
-  for (const Channel& channel : fabric.channels) uplinks[channel.from] += shape.level[channel.to] > shape.level[channel.from] ? 1U : 0U;
+  for (const Channel& channel : fabric.channels)
+    uplinks[channel.from] += shape.level[channel.to] > shape.level[channel.from] ? 1U : 0U;
   std::vector<std::vector<std::uint32_t>> by_level(shape.level_count);
   for (SwitchId at : uplinks.ids()) by_level[shape.level[at]].push_back(uplinks[at]);
   std::vector<std::uint32_t> usual(shape.level_count);
   std::transform(by_level.begin(), by_level.end(), usual.begin(), usual_count);
-  for (SwitchId at : uplinks.ids()) shape.add_gap(Gap::Between::switch_and_level_above, raw(at), 0, usual[shape.level[at]], uplinks[at]);
+  for (SwitchId at : uplinks.ids())
+    shape.add_gap(Gap::Between::switch_and_level_above, raw(at), 0, usual[shape.level[at]], uplinks[at]);
 }
 
 // Labels the sets of switches that cables between levels join.
@@ -89,8 +99,11 @@ std::optional<Shape> recognise_levels(const Fabric& fabric) {
   shape.level_count = *std::max_element(shape.level.begin(), shape.level.end()) + 1;
   add_uplink_gaps(fabric, shape);
   // A stray switch or two, hung from the top, make no level.
-  const auto population = [&](std::uint32_t level) { return std::count(shape.level.begin(), shape.level.end(), level); };
-  while (shape.level_count > 2 && 100 * static_cast<std::size_t>(population(shape.level_count - 1)) < graph.size()) --shape.level_count;
+  const auto population = [&](std::uint32_t level) {
+    return std::count(shape.level.begin(), shape.level.end(), level);
+  };
+  while (shape.level_count > 2 && 100 * static_cast<std::size_t>(population(shape.level_count - 1)) < graph.size())
+    --shape.level_count;
 
   const bool is_tree = joins_leaves(graph, shape, from_leaves, leaves);
   if (!is_tree && shape.level_count != 2) return std::nullopt;
@@ -99,10 +112,12 @@ std::optional<Shape> recognise_levels(const Fabric& fabric) {
   for (ChannelId id : fabric.channels.ids()) {
     const Channel& channel = fabric.channels[id];
     const bool sideways = channel.from < channel.to && shape.level[channel.from] == shape.level[channel.to];
-    if (sideways && (is_tree || !shape.is_global(channel) || shape.level[channel.from] == 0)) shape.miscabled.push_back(id);
+    if (sideways && (is_tree || !shape.is_global(channel) || shape.level[channel.from] == 0))
+      shape.miscabled.push_back(id);
   }
   // Real trees are often uneven on purpose, so missing uplinks do not disqualify one.
-  const bool plausible = is_tree ? 16 * shape.miscabled.size() <= fabric.channels.size() : shape.group_count > 1 && is_plausible(fabric, shape);
+  const bool plausible = is_tree ? 16 * shape.miscabled.size() <= fabric.channels.size()
+                                 : shape.group_count > 1 && is_plausible(fabric, shape);
   return plausible ? std::optional(std::move(shape)) : std::nullopt;
 }
 

@@ -5,7 +5,8 @@
 
 namespace weft {
 
-void Shape::add_gap(Gap::Between between, std::uint32_t one, std::uint32_t other, std::uint32_t wanted, std::uint32_t present) {
+void Shape::add_gap(Gap::Between between, std::uint32_t one, std::uint32_t other, std::uint32_t wanted,
+                    std::uint32_t present) {
   if (present >= wanted) return;
   gaps.push_back({between, one, other, wanted - present});
   missing_cables += wanted - present;
@@ -30,7 +31,8 @@ std::vector<SlowCable> slow_cables(const Fabric& fabric) {
   std::array<std::vector<SlowCable>, 2> kinds;
   for (ChannelId id : fabric.channels.ids()) {
     const Channel& channel = fabric.channels[id];
-    if (id < channel.reverse && channel.speed.known()) kinds[0].push_back({channel.from, channel.from_port, channel.speed, {}});
+    if (id < channel.reverse && channel.speed.known())
+      kinds[0].push_back({channel.from, channel.from_port, channel.speed, {}});
   }
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];

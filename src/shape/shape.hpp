@@ -57,7 +57,8 @@ struct Shape {
   std::uint64_t faults() const { return missing_cables + miscabled.size(); }
   bool is_grid() const { return kind == ShapeKind::torus || kind == ShapeKind::mesh; }
   bool is_global(const Channel& channel) const { return group[channel.from] != group[channel.to]; }
-  void add_gap(Gap::Between between, std::uint32_t one, std::uint32_t other, std::uint32_t wanted, std::uint32_t present);
+  void add_gap(Gap::Between between, std::uint32_t one, std::uint32_t other, std::uint32_t wanted,
+               std::uint32_t present);
 };
 
 std::string_view to_string(ShapeKind kind);

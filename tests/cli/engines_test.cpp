@@ -15,8 +15,13 @@ TEST(GenCommand, IsSeededAndInfoListsTheDamage) {
   EXPECT_EQ(sandbox.run(gen + "1").out, sandbox.run(gen + "1 -o a.net; cat a.net").out);
   EXPECT_NE(sandbox.run(gen + "1").out, sandbox.run(gen + "2").out);
   const std::string info = sandbox.run("weft info a.net --json").out;
-  for (const auto& [key, value] : {std::pair("/switches", "36"), {"/hosts", "72"}, {"/aggregation_nodes", "0"}, {"/links", "141"},
-                                   {"/shape/kind", "\"torus\""}, {"/shape/missing_cables", "3"}, {"/warnings", "[]"}}) {
+  for (const auto& [key, value] : {std::pair("/switches", "36"),
+                                   {"/hosts", "72"},
+                                   {"/aggregation_nodes", "0"},
+                                   {"/links", "141"},
+                                   {"/shape/kind", "\"torus\""},
+                                   {"/shape/missing_cables", "3"},
+                                   {"/warnings", "[]"}}) {
     EXPECT_EQ(json_at(info, key), value);
   }
   EXPECT_EQ(occurrences(sandbox.run("weft info a.net").out, "1 cable between"), 3U);
@@ -29,11 +34,14 @@ TEST(InfoCommand, ListsSlowCables) {
 
 TEST(InfoCommand, AShapeFileSettlesAnAmbiguousCabling) {
   const Sandbox sandbox;
-  write_text(sandbox / "groups", "\xef\xbb\xbf# a ring of six\r\ngroups\r\ns0 7\r\ns1 7\r\n\"s2\" 3\r\ns3 3\r\ns4 9\r\n0x0200000001000005 9\r\ngone 9");
+  write_text(sandbox / "groups",
+             "\xef\xbb\xbf# a ring of six\r\ngroups\r\ns0 7\r\ns1 7\r\n\"s2\" 3\r\ns3 3\r\ns4 9\r\n0x0200000001000005 "
+             "9\r\ngone 9");
   EXPECT_THAT(sandbox.run("weft info torus:6").out, HasSubstr("torus: 6"));
   EXPECT_THAT(sandbox.run("weft info torus:6 --shape groups").out, HasSubstr("dragonfly: 3 groups of 2"));
   EXPECT_THAT(sandbox.run("weft route torus:6 --shape groups").out, HasSubstr("dla on 2 VLs"));
-  EXPECT_THAT(sandbox.run("weft info torus:7 --shape groups").err, HasSubstr("groups:9: there is no line for switch \"s6\""));
+  EXPECT_THAT(sandbox.run("weft info torus:7 --shape groups").err,
+              HasSubstr("groups:9: there is no line for switch \"s6\""));
   write_text(sandbox / "places", "coordinates\ns0 0 0\ns1 0 1\ns2 1 1\ns3 1 0\n");
   EXPECT_THAT(sandbox.run("weft info torus:4 --shape places").out, HasSubstr("mesh: 2 x 2"));
 }

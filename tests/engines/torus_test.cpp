@@ -7,8 +7,14 @@ namespace weft::test {
 namespace {
 
 TEST(Ecube, IsMinimalAndReplySafeWithOneSlBitForEachLongRing) {
-  for (const auto& [spec, vls, sls] : {std::tuple("torus:8x8x8,p=2", 2U, 8U), {"torus:7x5", 2, 4}, {"torus:6x4x3x2", 2, 2}, {"torus:5x5x5x5", 2, 16},
-                                       {"torus:4x4x4", 1, 1}, {"torus:3x2", 1, 1}, {"mesh:6x5x2", 1, 1}, {"torus:10", 2, 2}}) {
+  for (const auto& [spec, vls, sls] : {std::tuple("torus:8x8x8,p=2", 2U, 8U),
+                                       {"torus:7x5", 2, 4},
+                                       {"torus:6x4x3x2", 2, 2},
+                                       {"torus:5x5x5x5", 2, 16},
+                                       {"torus:4x4x4", 1, 1},
+                                       {"torus:3x2", 1, 1},
+                                       {"mesh:6x5x2", 1, 1},
+                                       {"torus:10", 2, 2}}) {
     const Verdict verdict = routed(shuffled(spec), "ecube", vls, sls).verdict;
     EXPECT_TRUE(verdict.fit_to_install() && verdict.reply_safe()) << spec;
     EXPECT_EQ(std::tuple(verdict.vls, verdict.sls, verdict.loads.stretch), std::tuple(vls, sls, 1.0)) << spec;
@@ -24,11 +30,13 @@ TEST(Ecube, LoopsOnOneLaneFromRadixFive) {
 }
 
 TEST(Ecube, SharesParallelCablesEvenly) {
-  EXPECT_EQ(routed(shuffled("torus:5x5,p=2,cables=2"), "ecube").verdict.loads.max_load * 2, routed(shuffled("torus:5x5,p=2"), "ecube").verdict.loads.max_load);
+  EXPECT_EQ(routed(shuffled("torus:5x5,p=2,cables=2"), "ecube").verdict.loads.max_load * 2,
+            routed(shuffled("torus:5x5,p=2"), "ecube").verdict.loads.max_load);
 }
 
 TEST(Ecube, RefusesABudgetThatWouldFoldItsLanes) {
-  EXPECT_THAT(error_of<Refusal>([] { routed(fabric_of("torus:5x5x5"), "ecube", 2, 4); }), testing::HasSubstr("needs 2 VLs and 8 SLs"));
+  EXPECT_THAT(error_of<Refusal>([] { routed(fabric_of("torus:5x5x5"), "ecube", 2, 4); }),
+              testing::HasSubstr("needs 2 VLs and 8 SLs"));
 }
 
 TEST(Flexible, BeatsUpdownWithEitherTree) {
@@ -43,8 +51,11 @@ TEST(Flexible, BeatsUpdownWithEitherTree) {
 }
 
 TEST(Auto, TakesTheEngineThatShapeAndBudgetCallFor) {
-  for (const auto& [spec, vls, sls, engine] : {std::tuple("dragonfly:a=4,h=2,p=2", 4U, 16U, "dla"), {"dragonfly:a=4,h=2,p=2", 1, 16, "weave"},
-                                               {"torus:6x6", 2, 4, "ecube"}, {"torus:6x6", 4, 1, "weave"}, {"fattree:k=4", 4, 16, "weave"}}) {
+  for (const auto& [spec, vls, sls, engine] : {std::tuple("dragonfly:a=4,h=2,p=2", 4U, 16U, "dla"),
+                                               {"dragonfly:a=4,h=2,p=2", 1, 16, "weave"},
+                                               {"torus:6x6", 2, 4, "ecube"},
+                                               {"torus:6x6", 4, 1, "weave"},
+                                               {"fattree:k=4", 4, 16, "weave"}}) {
     const CheckedRouting checked = routed(shuffled(spec), "auto", vls, sls);
     EXPECT_EQ(checked.routing.engine, engine) << spec;
     EXPECT_TRUE(sls > 1 || checked.verdict.sl0_safe());

@@ -1,12 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <fmt/core.h>
 #include "check/check.hpp"
 #include "formats/routing_folder.hpp"
 #include "jobs/load.hpp"
 #include "rig/subnet_rig.hpp"
 #include "support/fabrics.hpp"
 #include "support/random.hpp"
-#include <fmt/core.h>
 
 namespace weft::test {
 namespace {
@@ -75,17 +75,21 @@ void expect_subnet_carries_lanes(const std::string& spec, const std::string& eng
   for (int sample = 0; sample < 12; ++sample) {
     const EndpointId source{random.below(found.host_count)};
     const TargetId target{random.below(found.host_count)};
-    EXPECT_EQ(simulated.path_sl(found.endpoints[source].address.lid, found.lid(target)), routing.sls.sl(source, target));
+    EXPECT_EQ(simulated.path_sl(found.endpoints[source].address.lid, found.lid(target)),
+              routing.sls.sl(source, target));
 
     const Channel& out = found.channels[ChannelId{random.below(found.channels.size())}];
     const std::string where = fmt::format("{} {}", found.node(out.from).port0.lid, out.from_port);
     const std::string tables = simulated.tool("smpquery sl2vl " + where);
     for (Port in : connected_ports(found, out.from)) {
       std::string row = fmt::format("ports: in {:2}, out {:2}: |", in, out.from_port);
-      for (unsigned sl = 0; sl < sl_count; ++sl) row += fmt::format("{:2}|", routing.lanes.at_turn(out.from, in, out.from_port)[sl]);
+      for (unsigned sl = 0; sl < sl_count; ++sl)
+        row += fmt::format("{:2}|", routing.lanes.at_turn(out.from, in, out.from_port)[sl]);
       EXPECT_THAT(tables, HasSubstr(row));
     }
-    EXPECT_THAT(simulated.tool("smpquery vlarb " + where), testing::ContainsRegex(R"(Low priority VL Arbitration Table:.VL    : \|0x0 \|0x1 [^W]*WEIGHT: \|0x40\|0x40\|)"));
+    EXPECT_THAT(simulated.tool("smpquery vlarb " + where),
+                testing::ContainsRegex(
+                    R"(Low priority VL Arbitration Table:.VL    : \|0x0 \|0x1 [^W]*WEIGHT: \|0x40\|0x40\|)"));
   }
 }
 

@@ -24,26 +24,52 @@ struct Known {
 
 // Large enough that damage cannot make them another shape.
 const std::vector<Known> sturdy_shapes{
-    {"torus:8x8", "torus 8 8"}, {"torus:8x8x8,p=2", "torus 8 8 8"}, {"torus:4x4x4", "torus 4 4 4"}, {"torus:3x5x4", "torus 5 4 3"},
-    {"torus:2x6x3", "torus 6 3 2"}, {"torus:4x4x4x4", "torus 4 4 4 4"}, {"torus:3x3x3x3", "torus 3 3 3 3"},
-    {"torus:16x4,cables=2", "torus 16 4"}, {"torus:20x12", "torus 20 12"}, {"mesh:8x8", "mesh 8 8"}, {"mesh:5x4x3", "mesh 5 4 3"},
-    {"mesh:3x3x2x2", "mesh 3 3 2 2"}, {"dragonfly:a=8,h=4,p=4", "dragonfly 33x8"}, {"dragonfly:a=4,h=2,p=2", "dragonfly 9x4"},
-    {"dragonfly:a=6,h=3,p=1,cabling=relative", "dragonfly 19x6"}, {"dragonfly:a=4,h=2,p=1,cabling=circulant", "dragonfly 9x4"},
-    {"dragonfly:a=8,h=4,p=1,g=9", "dragonfly 9x8"}, {"dragonfly:a=8,h=4,p=1,g=20", "dragonfly 20x8"},
+    {"torus:8x8", "torus 8 8"},
+    {"torus:8x8x8,p=2", "torus 8 8 8"},
+    {"torus:4x4x4", "torus 4 4 4"},
+    {"torus:3x5x4", "torus 5 4 3"},
+    {"torus:2x6x3", "torus 6 3 2"},
+    {"torus:4x4x4x4", "torus 4 4 4 4"},
+    {"torus:3x3x3x3", "torus 3 3 3 3"},
+    {"torus:16x4,cables=2", "torus 16 4"},
+    {"torus:20x12", "torus 20 12"},
+    {"mesh:8x8", "mesh 8 8"},
+    {"mesh:5x4x3", "mesh 5 4 3"},
+    {"mesh:3x3x2x2", "mesh 3 3 2 2"},
+    {"dragonfly:a=8,h=4,p=4", "dragonfly 33x8"},
+    {"dragonfly:a=4,h=2,p=2", "dragonfly 9x4"},
+    {"dragonfly:a=6,h=3,p=1,cabling=relative", "dragonfly 19x6"},
+    {"dragonfly:a=4,h=2,p=1,cabling=circulant", "dragonfly 9x4"},
+    {"dragonfly:a=8,h=4,p=1,g=9", "dragonfly 9x8"},
+    {"dragonfly:a=8,h=4,p=1,g=20", "dragonfly 20x8"},
     {"dragonfly:a=4,h=4,p=1", "dragonfly 17x4"},
-    {"dragonfly+:leaves=4,spines=4,p=2,h=2", "dragonfly+ 9x8"}, {"fattree:k=8", "tree 3"},
+    {"dragonfly+:leaves=4,spines=4,p=2,h=2", "dragonfly+ 9x8"},
+    {"fattree:k=8", "tree 3"},
 };
 
 TEST(Shape, ReadsIntactShuffledFabrics) {
   std::vector<Known> shapes = sturdy_shapes;
-  shapes.insert(shapes.end(), {{"torus:9", "torus 9"}, {"dragonfly:a=8,h=2,p=1,g=2", "dragonfly 2x8"}, {"torus:4", "torus 4"}, {"torus:3", "torus 3"}, {"torus:2", "torus 2"},
-                               {"torus:2x2x2", "torus 2 2 2"}, {"torus:4x2", "torus 4 2"}, {"torus:3x3", "torus 3 3"},
-                               {"mesh:7", "mesh 7"}, {"mesh:2x2x2", "mesh 2 2 2"}, {"mesh:9x2", "mesh 9 2"}, {"fattree:k=4", "tree 3"},
-                               {"dragonfly:a=5,h=0,p=1", "dragonfly 1x5"}, {"dragonfly:a=2,h=3,p=1", "dragonfly 7x2"},
-                               {"dragonfly:a=3,h=2,p=1", "dragonfly 7x3"}, {"dragonfly:a=3,h=4,p=1", "dragonfly 13x3"},
-                               {"dragonfly:a=4,h=1,p=5", "dragonfly 5x4"}, {"dragonfly:a=4,h=6,p=1", "dragonfly 25x4"},
+  shapes.insert(shapes.end(), {{"torus:9", "torus 9"},
+                               {"dragonfly:a=8,h=2,p=1,g=2", "dragonfly 2x8"},
+                               {"torus:4", "torus 4"},
+                               {"torus:3", "torus 3"},
+                               {"torus:2", "torus 2"},
+                               {"torus:2x2x2", "torus 2 2 2"},
+                               {"torus:4x2", "torus 4 2"},
+                               {"torus:3x3", "torus 3 3"},
+                               {"mesh:7", "mesh 7"},
+                               {"mesh:2x2x2", "mesh 2 2 2"},
+                               {"mesh:9x2", "mesh 9 2"},
+                               {"fattree:k=4", "tree 3"},
+                               {"dragonfly:a=5,h=0,p=1", "dragonfly 1x5"},
+                               {"dragonfly:a=2,h=3,p=1", "dragonfly 7x2"},
+                               {"dragonfly:a=3,h=2,p=1", "dragonfly 7x3"},
+                               {"dragonfly:a=3,h=4,p=1", "dragonfly 13x3"},
+                               {"dragonfly:a=4,h=1,p=5", "dragonfly 5x4"},
+                               {"dragonfly:a=4,h=6,p=1", "dragonfly 25x4"},
                                {"dragonfly+:leaves=3,spines=2,p=2,h=1,g=2", "dragonfly+ 2x5"},
-                               {"random:switches=64,degree=6", "irregular"}, {"random:switches=256,degree=8", "irregular"}});
+                               {"random:switches=64,degree=6", "irregular"},
+                               {"random:switches=256,degree=8", "irregular"}});
   for (const auto& [spec, expected] : shapes) {
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
       const Shape shape = recognise(shuffled(spec, seed));
