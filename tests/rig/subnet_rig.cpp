@@ -74,9 +74,11 @@ SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& e
                   "force_log_flush TRUE\ndump_files_dir {1}\nsweep_interval 0\nconsole off\n"
                   "transaction_timeout 5000\n{2}\n",
                   engine, folder_.string(), settings));
+  // ibsim's client library reads past the end of its own buffer.
+  write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\n");
   opensm_ = std::make_unique<Process>(fmt::format(
       "{}cd {}; {} OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_LIBRARY_PATH='{}' LD_PRELOAD='{}' "
-      "ASAN_OPTIONS=detect_leaks=0 "
+      "ASAN_OPTIONS=detect_leaks=0:suppressions=$PWD/asan.supp "
       "exec '{}' -F osm.conf >osm.out 2>&1",
       fabric.environment(), name, node.empty() ? "" : "SIM_HOST=" + node, WEFT_BINARY_DIR, WEFT_PRELOAD, WEFT_OPENSM));
 }
