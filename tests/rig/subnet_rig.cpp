@@ -74,8 +74,8 @@ SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& e
                   "force_log_flush TRUE\ndump_files_dir {1}\nsweep_interval 0\nconsole off\n"
                   "transaction_timeout 5000\n{2}\n",
                   engine, folder_.string(), settings));
-  // ibsim's client library reads past the end of its own buffer.
-  write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\n");
+  // ibsim's client library reads past the end of its own buffer, and OpenSM frees a request whose answer overtakes it.
+  write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\ninterceptor_via_lib:libibumad.so\n");
   opensm_ = std::make_unique<Process>(fmt::format(
       "{}cd {}; {} OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_LIBRARY_PATH='{}' LD_PRELOAD='{}' "
       "ASAN_OPTIONS=detect_leaks=0:suppressions=$PWD/asan.supp "
