@@ -55,5 +55,6 @@ Command info_command();
 Command route_command();
 Command check_command();
 Command compare_command();
+Command sim_command();
 
 }  // namespace weft::cli

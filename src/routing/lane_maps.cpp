@@ -33,10 +33,10 @@ void LaneMaps::set_source(const Fabric& fabric, EndpointId source, SlToVl table)
   of_source_[source] = number_of(table);
 }
 
-unsigned LaneMaps::vl_span() const {
+unsigned LaneMaps::vl_span(Sl highest) const {
   unsigned span = 1;
   for (SlToVl table : distinct_) {
-    for (unsigned sl = 0; sl < sl_count; ++sl) {
+    for (unsigned sl = 0; sl <= highest; ++sl) {
       if (table[sl] != drop_vl) span = std::max(span, table[sl] + 1U);
     }
   }

@@ -45,8 +45,8 @@ class LaneMaps {
   void set_source(const Fabric& fabric, EndpointId source, SlToVl table);
 
   bool is_single_lane() const { return distinct_.size() == 1; }
-  // One more than the highest data VL in any table.
-  unsigned vl_span() const;
+  // One more than the highest data VL that any table has for the SLs from 0 to `highest`.
+  unsigned vl_span(Sl highest = sl_count - 1) const;
   // Whether any table discards one of the SLs from 0 to `highest`.
   bool drops_any(Sl highest) const;
 

@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace weft {
 
@@ -22,6 +23,19 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
 void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   const std::size_t slices = std::min<std::size_t>(count, thread_count() == 1 ? 1 : 4 * thread_count());
   parallel_for(slices, [&](std::size_t slice) { work(count * slice / slices, count * (slice + 1) / slices); });
+}
+
+void parallel_queue(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  parallel_for(std::min<std::size_t>(count, thread_count()), [&](std::size_t) {
+    try {
+      // Isolated, so that a task waiting for its own parallel work does not start another long one meanwhile.
+      for (std::size_t i = next++; i < count; i = next++) tbb::this_task_arena::isolate([&] { work(i); });
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
 }
 
 }  // namespace weft

@@ -20,4 +20,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
 // Cuts [0, count) into a few slices per thread and calls `work(begin, end)` on each, so a slice can own scratch space.
 void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
 
+// As `parallel_for`, for a few long tasks: they start in order, and no more are under way than there are threads.
+void parallel_queue(std::size_t count, const std::function<void(std::size_t)>& work);
+
 }  // namespace weft

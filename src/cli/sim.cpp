@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/common.hpp"
+#include "report/simulation_report.hpp"
+#include "sim/parameters.hpp"
+
+namespace weft::cli {
+namespace {
+
+ExperimentRequest experiment_request(const Arguments& arguments) {
+  ExperimentRequest request{arguments.text("SOURCE"), arguments.text("--routing"), route_request(arguments)};
+  // The seed is the traffic's: with it the routing stays the one that `weft route` gives.
+  request.route.options.seed = 1;
+  if (arguments.has("--vls")) request.policy_vls = request.route.options.vls;
+  request.allow_unproven = arguments.has("--allow-unproven");
+  request.model = choose_model(arguments.text("--model", "ib"));
+  if (arguments.has("--packet-flits")) {
+    request.model.changes.push_back(
+        {"packet_flits", std::to_string(arguments.number("--packet-flits", 1, 4096, 1)), "--packet-flits"});
+  }
+  for (const std::string& text : arguments.all("--set"))
+    request.model.changes.push_back(parse_assignment(text, "--set"));
+  return request;
+}
+
+Workload workload_of(const Arguments& arguments) {
+  Workload workload{arguments.text("--traffic", "uniform"), arguments.text("--then"), arguments.text("--hosts"),
+                    arguments.text("--adapters", "*")};
+  workload.message_bytes = arguments.number("--message-bytes", 1, 1ULL << 40U, workload.message_bytes);
+  if (arguments.has("--load") && arguments.text("--load") != "search")
+    workload.loads = parse_loads(arguments.text("--load"));
+  if (arguments.has("--warmup")) workload.warmup = arguments.number("--warmup", 0, sim::most_cycles, 0);
+  if (arguments.has("--cycles")) workload.cycles = arguments.number("--cycles", 1, sim::most_cycles, 0);
+  workload.seed = arguments.number("--seed", 0, UINT64_MAX, 1);
+  workload.traced = arguments.text("--trace");
+  return workload;
+}
+
+Status run_sim(const Arguments& arguments) {
+  if (arguments.has("--csv") && arguments.has("--json")) throw InputError("choose one of --csv and --json");
+  const Workload workload = workload_of(arguments);
+  const Experiment experiment(experiment_request(arguments));
+  print_warnings(experiment.warnings);
+  const Simulation simulation = run_workload(experiment, workload);
+  print(arguments.has("--json")  ? simulation_json(experiment, simulation, arguments.has("--every-link"))
+        : arguments.has("--csv") ? simulation_csv(experiment, simulation)
+                                 : simulation_text(experiment, simulation));
+  const bool stuck = std::any_of(simulation.points.begin(), simulation.points.end(),
+                                 [](const sim::Point& point) { return point.state == sim::State::deadlocked; });
+  return stuck ? Status::bad_verdict : Status::fine;
+}
+
+template <class Entries, class Text>
+std::string listing(const Entries& entries, Text text) {
+  std::string lines;
+  for (const auto& entry : entries) lines += fmt::format("\n  {}: {}", entry.name, entry.*text);
+  return lines;
+}
+
+}  // namespace
+
+Command sim_command() {
+  std::vector<Option> options = with_route_settings(
+      {{"SOURCE", "", "a fabric dump, a spec, or a routing folder", Option::Count::required},
+       {"--routing", "NAME",
+        "an engine (" + join(engine_names()) +
+            "), a routing folder, or a policy below.\nAdd +fecn for InfiniBand's congestion control. Default: the "
+            "folder's, or auto" +
+            listing(sim::policies(), &sim::PolicyKind::summary)},
+       {"--traffic", "NAME",
+        "file:PATH for pairs of hosts, or one of (default uniform):" +
+            listing(sim::patterns(), &sim::PatternKind::summary)},
+       {"--load", "X[:TO:STEP],...",
+        "offered loads, as shares of a host's link (default: search for the saturation load)"},
+       {"--model", "ib|booksim|FILE", "the hardware (default ib)"},
+       {"--set", "KEY=VALUE",
+        "change a parameter of the model; times are in cycles unless they end in ns:" +
+            listing(sim::parameters(), &sim::Parameter::help),
+        Option::Count::repeated},
+       {"--packet-flits", "N", "the packet size"},
+       {"--warmup", "N", "cycles before measuring (default: half of the measured ones)"},
+       {"--cycles", "N", "cycles to measure (default: enough for the network and the load)"},
+       {"--then", "NAME", "change to this traffic half way through, and show the time series"},
+       {"--hosts", "LIST", "only these servers take part: a Slurm host list"},
+       {"--adapters", "PATTERN", "and only their adapters that match, such as 'mlx5_[0-3]'"},
+       {"--message-bytes", "N", "of a closed workload (default 65536)"},
+       {"--trace", "HOST", "print the path of this host's first measured packet, with the reason for each choice"},
+       {"--allow-unproven", "", "run a policy that is not proven free of deadlock"},
+       {"--every-link", "", "list the use of every link and VL in the JSON, not only the busiest"},
+       {"--csv", "", "print the result as CSV"}});
+  for (Option& option : options) {
+    if (option.name == "--seed") option.help = "seeds the traffic and the policy (default 1)";
+    if (option.name == "--vls") option.help = "the most virtual lanes to use (default 4 for an engine, 8 for a policy)";
+  }
+  return {"sim",
+          "Simulate a routing under load, packet by packet",
+          options,
+          {"weft sim dragonfly:a=4,h=2,p=2 --routing dla --traffic uniform --load 0.1:0.9:0.2",
+           "weft sim dragonfly:a=4,h=1,p=5 --routing amlr --traffic adv+1",
+           "weft sim routing --traffic all-to-all --hosts 'node[0000-0015]'"},
+          run_sim};
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "fabric/fabric.hpp"
+#include "formats/line_reader.hpp"
+
+namespace weft {
+
+// A source and a destination on each line, apart by blanks or a comma. Each is a LID, a server or a quoted description.
+std::vector<std::pair<EndpointId, EndpointId>> read_host_pairs(LineReader& reader, const Fabric& fabric);
+
+}  // namespace weft

@@ -1,0 +1,172 @@
+#include "jobs/experiment.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "check/bounds.hpp"
+#include "check/check.hpp"
+#include "fabric/spec.hpp"
+#include "formats/routing_folder.hpp"
+#include "jobs/load.hpp"
+#include "sim/parameters.hpp"
+#include "sim/proof.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::string_view fecn_suffix = "+fecn";
+
+std::string without_fecn(const std::string& name) {
+  return name.ends_with(fecn_suffix) ? name.substr(0, name.size() - fecn_suffix.size()) : name;
+}
+
+template <class Names>
+bool is_among(const Names& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+// A small dragonfly can be a ring as well. Then what the user calls it, or asks of it, decides.
+Shape shape_for(const Fabric& fabric, const ExperimentRequest& request, bool needs_dragonfly) {
+  if (request.route.shape_file.empty() && (needs_dragonfly || request.source.starts_with("dragonfly:"))) {
+    if (std::optional<Shape> dragonfly = recognise_dragonfly(fabric)) return std::move(*dragonfly);
+  }
+  return shape_of(fabric, request.route.shape_file);
+}
+
+void require_same_cabling(const Fabric& given, const Fabric& saved, const std::string& folder) {
+  const auto same = [&](const Channel& a, const Channel& b) {
+    return given.node(a.from).guid == saved.node(b.from).guid && given.node(a.to).guid == saved.node(b.to).guid &&
+           a.from_port == b.from_port;
+  };
+  if (given.host_count == saved.host_count &&
+      std::equal(given.channels.begin(), given.channels.end(), saved.channels.begin(), saved.channels.end(), same))
+    return;
+  throw InputError(fmt::format("{} holds the routing of another fabric; give the folder alone to simulate that one",
+                               printable(folder)));
+}
+
+void adopt_tables(Experiment& experiment) {
+  const CheckedRouting& checked = *experiment.checked;
+  if (checked.verdict.reach.lost_pairs > 0) {
+    throw Refusal(fmt::format("the tables lose {}, so they cannot be simulated; weft check shows where",
+                              counted(checked.verdict.reach.lost_pairs, "host pair")));
+  }
+  experiment.routing_name = checked.routing.engine;
+  experiment.proven = checked.verdict.deadlock_free();
+  if (!experiment.proven) experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
+  experiment.scenario.tables = &checked.routing;
+}
+
+// Empty if the policy is proven.
+std::string flaw_of(const Experiment& experiment, unsigned vls) {
+  constexpr std::size_t most_switches = 4096;
+  const unsigned lanes = experiment.policy->lanes();
+  if (lanes > vls) return fmt::format("needs {} here, and may use only {} (see --vls)", counted(lanes, "VL"), vls);
+  // The tests prove the closed-form routing, which is meant for fabrics far too large for this.
+  if (!experiment.scenario.kind.adaptive) return "";
+  if (experiment.fabric.switches.size() > most_switches)
+    return fmt::format("cannot be proven on more than {} switches", grouped(most_switches));
+  std::vector<std::string> steps;
+  for (const TracedHop& hop : sim::find_policy_loop(experiment.fabric, *experiment.policy)) {
+    const Channel& channel = experiment.fabric.channels[hop.channel];
+    steps.push_back(
+        fmt::format("{} port {} VL {}", describe(experiment.fabric, channel.from), channel.from_port, hop.vl));
+  }
+  return steps.empty() ? "" : "has a credit loop: " + join(steps, " -> ");
+}
+
+void adopt_policy(Experiment& experiment, const sim::PolicyKind& kind, const ExperimentRequest& request) {
+  experiment.routing_name = kind.name;
+  experiment.policy = kind.make(experiment.fabric, experiment.shape, experiment.scenario.model);
+  experiment.scenario.policy = experiment.policy.get();
+  experiment.scenario.kind = kind;
+  const std::string flaw = flaw_of(experiment, request.policy_vls);
+  experiment.proven = flaw.empty();
+  if (experiment.proven) return;
+  if (!request.allow_unproven)
+    throw Refusal(fmt::format("{} {}. --allow-unproven runs it all the same", kind.name, flaw));
+  experiment.warnings.push_back(fmt::format("UNPROVEN: {} {}", kind.name, flaw));
+}
+
+}  // namespace
+
+ModelChoice choose_model(const std::string& name) {
+  if (name == "ib" || name == "booksim") return {name};
+  if (!std::filesystem::exists(name))
+    throw InputError(unknown_choice("model", name, {"ib", "booksim"}) + ", or a model file");
+  ModelChoice choice;
+  LineReader reader = LineReader::open(name);
+  for (Assignment& each : read_assignments(reader)) {
+    if (each.key != "base") {
+      choice.changes.push_back(std::move(each));
+      continue;
+    }
+    blaming(each.place, [&] { return one_of("base", each.value, {"ib", "booksim"}); });
+    choice.preset = each.value;
+  }
+  return choice;
+}
+
+std::vector<std::string> routing_names() {
+  std::vector<std::string> names = engine_names();
+  for (const sim::PolicyKind& kind : sim::policies()) names.emplace_back(kind.name);
+  return names;
+}
+
+void require_known_routing(const std::string& name) {
+  const std::string plain = without_fecn(name);
+  if (!plain.empty() && !std::filesystem::is_directory(plain)) one_of("routing", plain, routing_names());
+}
+
+Experiment::Experiment(const ExperimentRequest& request) : model_name(request.model.preset) {
+  require_known_routing(request.routing);
+  const std::string name = without_fecn(request.routing);
+  std::optional<sim::PolicyKind> kind = request.own_policy;
+  if (!kind && is_among(names_of(sim::policies()), name)) kind = find_named(sim::policies(), "policy", name);
+  const bool names_folder = !name.empty() && !is_among(routing_names(), name);
+  const bool from_folder = std::filesystem::is_directory(request.source);
+
+  if (names_folder || from_folder) {
+    SavedRouting saved = load_routing_folder(names_folder ? name : request.source);
+    fabric = std::move(saved.fabric);
+    if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), fabric, name);
+    if (!kind && (names_folder || name.empty())) {
+      Verdict verdict = check(fabric, saved.routing);
+      checked = {std::move(saved.routing), std::move(verdict)};
+    }
+  } else {
+    fabric = kind ? load_fabric(request.source, most_generated_hosts) : load_routable_fabric(request.source);
+  }
+  if (fabric.host_count < 2) throw Refusal("a simulation needs at least two hosts");
+  const std::vector<std::uint64_t> pieces = hosts_per_piece(fabric);
+  if (kind ? pieces.size() > 1 : *std::max_element(pieces.begin(), pieces.end()) < fabric.host_count) {
+    throw Refusal("the fabric is in pieces, and a simulation needs every host to reach every other");
+  }
+  warnings = fabric.warnings;
+  shape = shape_for(fabric, request, kind && kind->adaptive && !request.own_policy);
+  scenario.fabric = &fabric;
+  scenario.model = sim::preset_model(request.model.preset, shape.kind);
+  for (const Assignment& change : request.model.changes) {
+    blaming(change.place, [&] { sim::set_parameter(scenario.model, fabric, change.key, change.value); });
+  }
+
+  if (!kind && !checked) {
+    RouteRequest route = request.route;
+    route.engine = name.empty() ? "auto" : name;
+    route.options.shape = shape;
+    checked = route_and_check(fabric, route);
+  }
+  kind ? adopt_policy(*this, *kind, request) : adopt_tables(*this);
+  const unsigned lanes = checked ? checked->routing.lanes.vl_span(checked->routing.sls.highest())
+                                 : std::clamp(policy->lanes(), 1U, request.policy_vls);
+  scenario.network = sim::wire_up(fabric, shape, scenario.model, lanes, scenario.kind.oracle);
+  if (request.routing.ends_with(fecn_suffix)) {
+    routing_name += fecn_suffix;
+    scenario.control = sim::fecn_control(scenario.model, scenario.network);
+  } else if (scenario.kind.controls_sources) {
+    scenario.control = sim::amlr_control(scenario.model, scenario.network);
+  }
+}
+
+}  // namespace weft

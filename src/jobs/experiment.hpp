@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/settings_file.hpp"
+#include "jobs/route.hpp"
+#include "sim/scenario.hpp"
+
+namespace weft {
+
+// A preset and changes to it. It becomes a `Model` once the fabric is known.
+struct ModelChoice {
+  std::string preset = "ib";
+  std::vector<Assignment> changes{};
+};
+// `ib`, `booksim`, or a model file.
+ModelChoice choose_model(const std::string& name);
+
+struct ExperimentRequest {
+  std::string source;     // a fabric, or a routing folder
+  std::string routing{};  // an engine, a policy or a folder, perhaps with +fecn; empty for the source's own or auto
+  RouteRequest route{};
+  unsigned policy_vls = 8;
+  ModelChoice model{};
+  bool allow_unproven = false;
+  std::optional<sim::PolicyKind> own_policy{};  // in place of `routing`
+};
+
+// A network with its routing, ready to run. Its parts point at each other, so it stays where it is made.
+struct Experiment {
+  // Routes the fabric, or makes the policy and proves it. Throws Refusal if either does not fit.
+  explicit Experiment(const ExperimentRequest& request);
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
+
+  Fabric fabric;
+  Shape shape;
+  std::string routing_name;
+  std::string model_name;
+  std::optional<CheckedRouting> checked;  // for tables
+  std::unique_ptr<sim::Policy> policy;
+  bool proven = true;  // free of deadlock
+  std::vector<std::string> warnings;
+  sim::Scenario scenario;
+};
+
+// Throws InputError unless the name is an engine, a policy or a folder.
+void require_known_routing(const std::string& name);
+std::vector<std::string> routing_names();
+
+}  // namespace weft
