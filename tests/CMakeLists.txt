@@ -8,6 +8,8 @@ set(sanitizer_runtime "")
 if(WEFT_SANITIZE)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE sanitizer_runtime
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
+  # OpenSM is C, and the sanitizer can only intercept exceptions if their library is there from the start.
+  string(APPEND sanitizer_runtime " libstdc++.so.6")
 endif()
 
 # The benchmarks start OpenSM with it too.

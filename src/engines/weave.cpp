@@ -36,10 +36,12 @@ Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options
   Draft unhindered = balanced_within(fabric, shortest_choices(fabric));
   const float unhindered_peak = unhindered.traffic.peak_strain();
   const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
-  Woven best = weave_within(fabric, one_lane(fabric), options.vls == 1 ? std::move(unhindered) : Draft(unhindered),
-                            escapes, options.seed);
+  if (options.vls == 1)
+    return finish_weaving(fabric, "weave",
+                          weave_within(fabric, one_lane(fabric), std::move(unhindered), escapes, options.seed));
+  Woven best = weave_within(fabric, one_lane(fabric), unhindered, escapes, options.seed);
   const auto has_room = [&] { return share * best.draft.traffic.peak_strain() > unhindered_peak; };
-  if (options.vls == 1 || !has_room()) return finish_weaving(fabric, "weave", std::move(best));
+  if (!has_room()) return finish_weaving(fabric, "weave", std::move(best));
 
   const TurnOrder single = best.order;
   const std::optional<Shape> dragonfly = dragonfly_of(fabric, options);

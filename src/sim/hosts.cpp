@@ -87,7 +87,7 @@ inline bool Shard::inject(PortId id, EndpointId destination, Tick created, bool 
   return true;
 }
 
-void Shard::run_host(PortId id) {
+[[gnu::flatten]] void Shard::run_host(PortId id) {
   const PortState& port = ports_[raw(id)];
   const EndpointId source{port.wire.owner};
   Host& host = world_.hosts[source];
@@ -100,7 +100,7 @@ void Shard::run_host(PortId id) {
   wake(&Slot::hosts, id, std::max(host.due, port.link_free));
 }
 
-void Shard::run_throttled_host(PortId id) {
+[[gnu::noinline]] void Shard::run_throttled_host(PortId id) {
   const PortState& port = ports_[raw(id)];
   const EndpointId source{port.wire.owner};
   Host& host = world_.hosts[source];

@@ -6,17 +6,17 @@
 
 namespace weft::sim {
 
-// Items are recycled newest first, which keeps the working set in the cache. `Item::next` links the free ones, and is
-// the caller's to use for its own lists meanwhile.
+// Items are recycled newest first, which keeps the working set in the cache. The free ones are on a stack and not on a
+// list of their own, since following that through cold memory would wait for each item in turn.
 template <DenseId Id, class Item>
 class Pool {
  public:
   Id take() {
-    if (free_ == no_id<Id>) [[unlikely]]
-      return items_.add({});
-    return std::exchange(free_, items_[free_].next);
+    if (free_count_ == 0) [[unlikely]]
+      grow();
+    return free_[--free_count_];
   }
-  void give_back(Id id) { items_[id].next = std::exchange(free_, id); }
+  void give_back(Id id) { free_[free_count_++] = id; }
 
   Item& operator[](Id id) { return items_[id]; }
   const Item& operator[](Id id) const { return items_[id]; }
@@ -27,8 +27,18 @@ class Pool {
   }
 
  private:
+  [[gnu::noinline]] void grow() {
+    const std::size_t before = items_.size();
+    const std::size_t after = before + before / 4 + 64;
+    items_.reserve(after);
+    items_.resize(after);
+    free_.resize(after);
+    for (std::size_t i = after; i-- > before;) give_back(id_at<Id>(i));
+  }
+
   IdVector<Id, Item> items_;
-  Id free_ = no_id<Id>;
+  std::vector<Id> free_;
+  std::size_t free_count_ = 0;
 };
 
 }  // namespace weft::sim

@@ -56,7 +56,7 @@ inline void Shard::take_credit(std::uint32_t subject) {
     wake(port.wire.kind == PortKind::of_host ? &Slot::hosts : &Slot::outputs, to.port(), now_);
 }
 
-[[gnu::always_inline]] inline LaneRef Shard::route(Packet& packet) {
+inline LaneRef Shard::route(Packet& packet) {
   const PortState& in = ports_[raw(packet.held.port())];
   const SwitchId at{in.wire.owner};
   if (const Routing* routing = scenario_.tables) {
@@ -78,7 +78,7 @@ inline void Shard::take_credit(std::uint32_t subject) {
   return LaneRef::of(PortId{out}, std::min<unsigned>(step.lane, lane_count_ - 1));
 }
 
-[[gnu::always_inline]] inline void Shard::release_input(const Packet& packet, Tick gone) {
+inline void Shard::release_input(const Packet& packet, Tick gone) {
   const Wire& in = ports_[raw(packet.held.port())].wire;
   const std::uint32_t subject =
       LaneRef::of(in.peer, packet.held.lane()).bits | (packet.is(Packet::notification) ? one_flit : 0);
@@ -99,7 +99,7 @@ inline void Shard::take_credit(std::uint32_t subject) {
 }
 
 // A host always has room, so the time of delivery is certain, and only a host that will react needs an event.
-[[gnu::always_inline]] inline void Shard::eject(PacketId id, Tick arrival) {
+inline void Shard::eject(PacketId id, Tick arrival) {
   const Packet& packet = packets_[id];
   ++tally_.ejected;
   if (!packet.is(Packet::notification)) tally_.add(packet, arrival, world_.window);
@@ -110,7 +110,7 @@ inline void Shard::take_credit(std::uint32_t subject) {
   }
 }
 
-[[gnu::always_inline]] inline void Shard::forward(PacketId id, LaneRef out) {
+inline void Shard::forward(PacketId id, LaneRef out) {
   Packet& packet = packets_[id];
   PortState& port = ports_[raw(out.port())];
   LaneState& lane = lane_of(out.port(), out.lane());
@@ -164,7 +164,7 @@ inline PacketId Shard::take_waiting(PortState& port, LaneState& lane, Tick& retr
 }
 
 // Weighted round robin: a lane keeps the turn until it has used its weight, or cannot send.
-void Shard::serve(PortId id) {
+[[gnu::noinline, gnu::flatten]] void Shard::serve(PortId id) {
   PortState& port = ports_[raw(id)];
   if (port.waiting_lanes == 0) return;
   if (port.output_free > now_) return wake(&Slot::outputs, id, port.output_free);
@@ -190,7 +190,7 @@ void Shard::serve(PortId id) {
   wake(&Slot::outputs, id, retry);
 }
 
-[[gnu::always_inline]] inline void Shard::request_output(PacketId id) {
+inline void Shard::request_output(PacketId id) {
   Packet& packet = packets_[id];
   const LaneRef out = route(packet);
   PortState& port = ports_[raw(out.port())];
@@ -205,7 +205,7 @@ void Shard::serve(PortId id) {
   serve(out.port());
 }
 
-[[gnu::always_inline]] inline void Shard::arrive(PacketId id) {
+inline void Shard::arrive(PacketId id) {
   if (fifo_inputs_) {
     const LaneRef held = packets_[id].held;
     LaneState& lane = lane_of(held.port(), held.lane());
@@ -245,7 +245,7 @@ inline void Shard::run_tick() {
   each_woken(due.hosts, [&](PortId port) { run_host(port); });
 }
 
-void Shard::run_until(Tick end) {
+[[gnu::flatten]] void Shard::run_until(Tick end) {
   take_mail();
   for (; now_ < end; ++now_) {
     if (now_ == next_survey_) [[unlikely]]

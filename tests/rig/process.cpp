@@ -60,10 +60,10 @@ void Process::send_line(const std::string& line) const {
   if (write(input_, (line + "\n").c_str(), line.size() + 1) < 0) throw std::runtime_error("cannot send " + line);
 }
 
-bool Process::running() { return status_ < 0 && waitpid(id_, &status_, WNOHANG) == 0; }
+bool Process::running() { return status_ < 0 && wait4(id_, &status_, WNOHANG, &usage_) == 0; }
 
 int Process::wait() {
-  if (status_ < 0) waitpid(id_, &status_, 0);
+  if (status_ < 0) wait4(id_, &status_, 0, &usage_);
   return WIFEXITED(status_) ? WEXITSTATUS(status_) : 128 + WTERMSIG(status_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <sys/resource.h>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -28,11 +29,14 @@ class Process {
   bool running();
   // Its exit status, or 128 plus the signal that ended it.
   int wait();
+  // Once it has ended.
+  double peak_megabytes() const { return static_cast<double>(usage_.ru_maxrss) / 1024; }
 
  private:
   pid_t id_ = 0;
   int input_ = -1;
   int status_ = -1;
+  rusage usage_{};
 };
 
 struct Outcome {
