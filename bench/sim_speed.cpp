@@ -70,7 +70,7 @@ Measured run_booksim(const std::string& binary, const Case& each) {
 Measured run_cnsim(const std::string& binary, const Case& each, unsigned cycles) {
   const Sandbox sandbox;
   write_text(sandbox / "config",
-             fmt::format("[Network]\ntopology = DragonflySW\nsw_radix = {}\nvc_number = 2\nbuffer_size = 256\n"
+             fmt::format("[Network]\ntopology = DragonflySW\nsw_radix = {}\nvc_number = 3\nbuffer_size = 256\n"
                          "[Workload]\ntraffic = uniform\npacket_length = {}\n[Simulation]\ninjection_increment = "
                          "{}\nsimulation_time = {}\nthreads = 1\n"
                          "[Files]\noutput_file = csv\nlog_file = log\n",
@@ -81,6 +81,9 @@ Measured run_cnsim(const std::string& binary, const Case& each, unsigned cycles)
   if (process.running()) kill(process.id(), SIGTERM);
   process.wait();
   const std::string out = read_file(sandbox / "out");
+  if (number_after(out, "receiving rate:") < 0.95 * each.load)
+    throw std::runtime_error("CNSim did not carry the load:\n" + out);
+  // It counts the links, those of both hosts included.
   double routers = -1;
   for (const char* kind : {"Internal Hops:", "Parallel Hops:", "Serial Hops:", "Other Hops:"})
     routers += number_after(out, kind);

@@ -6,6 +6,12 @@
 
 namespace weft::sim {
 
+template <class Item>
+void prefetch(const Item* items, std::size_t count) {
+  for (std::size_t byte = 0; byte < count * sizeof(Item); byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(items) + byte, 1, 2);
+}
+
 // Items are recycled newest first, which keeps the working set in the cache. The free ones are on a stack and not on a
 // list of their own, since following that through cold memory would wait for each item in turn.
 template <DenseId Id, class Item>
@@ -17,6 +23,12 @@ class Pool {
     return free_[--free_count_];
   }
   void give_back(Id id) { free_[free_count_++] = id; }
+
+  std::size_t capacity() const { return items_.size(); }
+  void warm_up() const {
+    prefetch(items_.data(), items_.size());
+    prefetch(free_.data(), free_.size());
+  }
 
   Item& operator[](Id id) { return items_[id]; }
   const Item& operator[](Id id) const { return items_[id]; }

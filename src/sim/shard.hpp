@@ -142,6 +142,7 @@ class Shard {
   }
 
   // switching.cpp
+  void warm_cache();
   void take_mail();
   void run_tick();
   void take_credit(std::uint32_t subject);
@@ -199,6 +200,7 @@ class Shard {
 
   Tick now_ = 0;
   Tick next_survey_ = never;
+  std::uint64_t injected_before_ = 0;
   std::vector<Slot> wheel_;
   Pool<PacketId, Packet> packets_;
   Pool<EventId, Event> events_;

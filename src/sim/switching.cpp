@@ -26,6 +26,24 @@ Shard::Shard(World& world, ShardId id)
   start_hosts();
 }
 
+// The other shards have pushed this one out of the cache. If it is about to touch most of its state, fetching that in
+// order is far quicker than missing it line by line.
+void Shard::warm_cache() {
+  const IdRange<PortId> own = network_.shards[id_];
+  const std::size_t lines = own.size() * (1 + lane_count_ / 2) + packets_.capacity() / 2;
+  if (world_.shards.size() == 1 || 8 * (tally_.injected - std::exchange(injected_before_, tally_.injected)) < lines)
+    return;
+  for (const std::unique_ptr<Shard>& other : world_.shards) {
+    const std::span<const Packet> letters = other->packet_mail_.sealed_for(raw(id_), world_.windows_done + 1);
+    prefetch(letters.data(), letters.size());
+    __builtin_prefetch(other->credit_mail_.sealed_for(raw(id_), world_.windows_done + 1).data());
+  }
+  packets_.warm_up();
+  events_.warm_up();
+  prefetch(&ports_[raw(own.first)], own.size());
+  prefetch(&lane_of(own.first, 0), std::size_t{own.size()} * lane_count_);
+}
+
 void Shard::take_mail() {
   for (const std::unique_ptr<Shard>& other : world_.shards) {
     for (const Packet& packet : other->packet_mail_.sealed_for(raw(id_), world_.windows_done + 1)) {
@@ -234,8 +252,11 @@ inline void Shard::run_tick() {
     });
   };
   const auto each_packet = [&](PacketId& list, auto handle) {
-    for (PacketId id = std::exchange(list, no_id<PacketId>); id != no_id<PacketId>;)
-      handle(std::exchange(id, packets_[id].next));
+    for (PacketId id = std::exchange(list, no_id<PacketId>); id != no_id<PacketId>;) {
+      const PacketId next = packets_[id].next;
+      __builtin_prefetch(&packets_[next == no_id<PacketId> ? id : next]);
+      handle(std::exchange(id, next));
+    }
   };
   each_event(due.credits, [&](std::uint32_t subject) { take_credit(subject); });
   each_woken(due.outputs, [&](PortId port) { serve(port); });
@@ -246,6 +267,7 @@ inline void Shard::run_tick() {
 }
 
 [[gnu::flatten]] void Shard::run_until(Tick end) {
+  warm_cache();
   take_mail();
   for (; now_ < end; ++now_) {
     if (now_ == next_survey_) [[unlikely]]
