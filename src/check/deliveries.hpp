@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <tuple>
 
 #include "check/bounds.hpp"
 #include "check/route_tree.hpp"
@@ -27,7 +28,9 @@ class Deliveries {
     bool involves_switch;  // host pairs are shown first
     TargetId target;
     EndpointId source;
-    auto operator<=>(const Example&) const = default;
+    bool operator<(const Example& other) const {
+      return std::tie(involves_switch, target, source) < std::tie(other.involves_switch, other.target, other.source);
+    }
   };
 
   std::uint32_t members_sending_to(const SenderGroup& group, EndpointId destination) const;

@@ -56,5 +56,6 @@ Command route_command();
 Command check_command();
 Command compare_command();
 Command sim_command();
+Command sweep_command();
 
 }  // namespace weft::cli

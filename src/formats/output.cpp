@@ -4,8 +4,10 @@
 
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <iterator>
 #include <memory>
+#include <sstream>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -63,17 +65,25 @@ void write_file(const std::filesystem::path& path, const Writer& writer) {
 
 void replace_file(const std::filesystem::path& path, const Writer& writer) {
   namespace fs = std::filesystem;
-  if (!fs::is_regular_file(path)) return write_file(path, writer);
-  const fs::path target = fs::canonical(path);
+  if (fs::exists(path) && !fs::is_regular_file(path)) return write_file(path, writer);
+  const fs::path target = fs::weakly_canonical(path);
   const fs::path partial = fmt::format("{}.partial-{}", target.string(), getpid());
   try {
     write_file(partial, writer);
-    fs::permissions(partial, fs::status(target).permissions());
+    if (fs::exists(target)) fs::permissions(partial, fs::status(target).permissions());
     fs::rename(partial, target);
   } catch (...) {
     fs::remove(partial);
     throw;
   }
+}
+
+std::string read_bytes(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError(fmt::format("{}: cannot open: {}", printable(path.string()), std::strerror(errno)));
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return std::move(bytes).str();
 }
 
 }  // namespace weft

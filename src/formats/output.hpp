@@ -38,9 +38,12 @@ void write_stream(std::FILE* stream, const std::string& name, const Writer& writ
 std::string write_string(const Writer& writer);
 // The file is on disk when this returns.
 void write_file(const std::filesystem::path& path, const Writer& writer);
-// As `write_file`, but an earlier file stays whole until the new one is.
+// As `write_file`, but the file appears whole or not at all, and an earlier one stays until then.
 void replace_file(const std::filesystem::path& path, const Writer& writer);
 
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, int error_number);
+
+// The whole file. Throws InputError if it cannot be read.
+std::string read_bytes(const std::filesystem::path& path);
 
 }  // namespace weft

@@ -119,10 +119,12 @@ void require_known_routing(const std::string& name) {
   if (!plain.empty() && !std::filesystem::is_directory(plain)) one_of("routing", plain, routing_names());
 }
 
-Experiment::Experiment(const ExperimentRequest& request) : model_name(request.model.preset) {
+Site open_site(const ExperimentRequest& request) {
+  Site site;
+  auto& [fabric, shape, model, kind, routing] = site;
   require_known_routing(request.routing);
   const std::string name = without_fecn(request.routing);
-  std::optional<sim::PolicyKind> kind = request.own_policy;
+  kind = request.own_policy;
   if (!kind && is_among(names_of(sim::policies()), name)) kind = find_named(sim::policies(), "policy", name);
   const bool names_folder = !name.empty() && !is_among(routing_names(), name);
   const bool from_folder = std::filesystem::is_directory(request.source);
@@ -131,10 +133,7 @@ Experiment::Experiment(const ExperimentRequest& request) : model_name(request.mo
     SavedRouting saved = load_routing_folder(names_folder ? name : request.source);
     fabric = std::move(saved.fabric);
     if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), fabric, name);
-    if (!kind && (names_folder || name.empty())) {
-      Verdict verdict = check(fabric, saved.routing);
-      checked = {std::move(saved.routing), std::move(verdict)};
-    }
+    if (!kind && (names_folder || name.empty())) routing = std::move(saved.routing);
   } else {
     fabric = kind ? load_fabric(request.source, most_generated_hosts) : load_routable_fabric(request.source);
   }
@@ -143,15 +142,23 @@ Experiment::Experiment(const ExperimentRequest& request) : model_name(request.mo
   if (kind ? pieces.size() > 1 : *std::max_element(pieces.begin(), pieces.end()) < fabric.host_count) {
     throw Refusal("the fabric is in pieces, and a simulation needs every host to reach every other");
   }
-  warnings = fabric.warnings;
   shape = shape_for(fabric, request, kind && kind->adaptive && !request.own_policy);
-  scenario.fabric = &fabric;
-  scenario.model = sim::preset_model(request.model.preset, shape.kind);
+  model = sim::preset_model(request.model.preset, shape.kind);
   for (const Assignment& change : request.model.changes) {
-    blaming(change.place, [&] { sim::set_parameter(scenario.model, fabric, change.key, change.value); });
+    blaming(change.place, [&] { sim::set_parameter(site.model, site.fabric, change.key, change.value); });
   }
+  return site;
+}
 
-  if (!kind && !checked) {
+Experiment::Experiment(const ExperimentRequest& request)
+    : Site(open_site(request)), model_name(request.model.preset), warnings(fabric.warnings) {
+  const std::string name = without_fecn(request.routing);
+  scenario.fabric = &fabric;
+  scenario.model = model;
+  if (saved) {
+    Verdict verdict = check(fabric, *saved);
+    checked = {std::move(*saved), std::move(verdict)};
+  } else if (!kind) {
     RouteRequest route = request.route;
     route.engine = name.empty() ? "auto" : name;
     route.options.shape = shape;

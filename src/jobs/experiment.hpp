@@ -26,15 +26,23 @@ struct ExperimentRequest {
   std::optional<sim::PolicyKind> own_policy{};  // in place of `routing`
 };
 
+// All of an experiment that is quick to work out.
+struct Site {
+  Fabric fabric;
+  Shape shape;
+  sim::Model model;
+  std::optional<sim::PolicyKind> kind;
+  std::optional<Routing> saved;
+};
+Site open_site(const ExperimentRequest& request);
+
 // A network with its routing, ready to run. Its parts point at each other, so it stays where it is made.
-struct Experiment {
+struct Experiment : Site {
   // Routes the fabric, or makes the policy and proves it. Throws Refusal if either does not fit.
   explicit Experiment(const ExperimentRequest& request);
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 
-  Fabric fabric;
-  Shape shape;
   std::string routing_name;
   std::string model_name;
   std::optional<CheckedRouting> checked;  // for tables

@@ -12,22 +12,18 @@
 namespace weft {
 namespace {
 
-sim::Pattern pattern_named(const Experiment& experiment, const Workload& workload, const std::string& name) {
-  const Fabric& fabric = experiment.fabric;
+sim::Pattern pattern_named(const Site& site, const Workload& workload, const std::string& name) {
+  const Fabric& fabric = site.fabric;
   if (name.starts_with("file:")) {
     LineReader reader = LineReader::open(name.substr(5));
     return sim::pattern_of_pairs(fabric, read_host_pairs(reader, fabric));
   }
-  const sim::Model& model = experiment.scenario.model;
+  const sim::Model& model = site.model;
   const std::uint64_t payload = std::max(1U, model.payload_bytes());
-  sim::PatternContext context{fabric,
-                              experiment.shape,
-                              {},
-                              model.self_traffic,
-                              workload.seed,
-                              (workload.message_bytes + payload - 1) / payload};
+  sim::PatternContext context{
+      fabric, site.shape, {}, model.self_traffic, workload.seed, (workload.message_bytes + payload - 1) / payload};
   if (workload.hosts.empty()) {
-    context.hosts = sim::hosts_in_shape_order(fabric, experiment.shape);
+    context.hosts = sim::hosts_in_shape_order(fabric, site.shape);
   } else {
     for (const auto& server : select_servers(fabric, workload.hosts, workload.adapters))
       context.hosts.insert(context.hosts.end(), server.begin(), server.end());
@@ -55,8 +51,8 @@ std::vector<double> parse_loads(std::string_view text) {
   return loads;
 }
 
-bool check_traffic(const Experiment& experiment, const Workload& workload) {
-  return pattern_named(experiment, workload, workload.traffic).packets_each != 0;
+bool check_traffic(const Site& site, const Workload& workload) {
+  return pattern_named(site, workload, workload.traffic).packets_each != 0;
 }
 
 std::optional<double> Simulation::saturation() const {

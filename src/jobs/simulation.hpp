@@ -23,7 +23,7 @@ std::vector<double> parse_loads(std::string_view text);
 
 // Throws as `run_workload` would for a mistake in the traffic, but runs nothing. Returns whether it is a closed
 // workload.
-bool check_traffic(const Experiment& experiment, const Workload& workload);
+bool check_traffic(const Site& site, const Workload& workload);
 
 struct Simulation {
   Workload workload;

@@ -58,9 +58,9 @@ Json point_json(const Experiment& experiment, const sim::Point& point, bool ever
 
 }  // namespace
 
-Json parameters_json(const Experiment& experiment) {
+Json parameters_json(const Site& site) {
   Json json;
-  for (const auto& [key, value] : sim::parameter_values(experiment.scenario.model, experiment.fabric)) {
+  for (const auto& [key, value] : sim::parameter_values(site.model, site.fabric)) {
     if (key == "link") {
       json[key].push_back(value);
     } else {

@@ -6,7 +6,7 @@
 namespace weft {
 
 // The parts of a simulation's JSON that a sweep stores for each of its points.
-Json parameters_json(const Experiment& experiment);
+Json parameters_json(const Site& site);
 Json figures_json(const Experiment& experiment, const sim::Point& point);
 
 }  // namespace weft

@@ -73,7 +73,9 @@ class Amlr final : public Policy {
     const auto consider = [&](std::uint32_t group) {
       if (group == home || group == map_.group(at)) return;
       const Outlook other = outlook(senses, at, group);
-      if (other.report.minimal_share < model_.amlr_busy && other.report.backlog < best.report.backlog) best = other;
+      if (other.report.minimal_share <= model_.amlr_busy * minimal.minimal_share &&
+          other.report.backlog < best.report.backlog)
+        best = other;
     };
     const std::span<const Port> own = map_.global_ports(at);
     const std::size_t start = senses.random().below(own.size());

@@ -6,8 +6,8 @@
 // and level 3 over a neighbour's. A packet takes the lowest level that is not congested, as far as its source switch
 // knows from its own ports and from its neighbours' notices.
 //
-// A detour takes two global links where the minimal route takes one. So it keeps off links that minimal routes already
-// fill, and evenly spread traffic stays minimal however heavy it is.
+// A detour takes two global links where the minimal route takes one. So it takes only links that carry clearly less
+// minimal traffic, and evenly spread traffic stays minimal however heavy it is.
 //
 // Congestion at a destination cannot be routed around. There the sources slow down; see throttle.hpp.
 

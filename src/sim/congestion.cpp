@@ -48,8 +48,8 @@ void Shard::survey() {
     for (PortId id : ports) {
       PortState& port = ports_[raw(id)];
       if (port.wire.kind != PortKind::local && port.wire.kind != PortKind::global) continue;
-      // A moving average over about 32 packets, or 4 periods if that is longer.
-      const double weight = std::min(0.25, period / (32.0 * port.wire.packet_time));
+      // A moving average over about 64 packets, or 4 periods if that is longer.
+      const double weight = std::min(0.25, period / (64.0 * port.wire.packet_time));
       const double share = 1.0 * std::exchange(port.minimal_packets, 0) * port.wire.packet_time / period;
       world_.reports[id].minimal_share += static_cast<float>(weight * (share - world_.reports[id].minimal_share));
       if (port.wire.kind == PortKind::global) reports[port.wire.number] = update_report(id);
@@ -88,7 +88,7 @@ void Shard::mark_if_congested(Packet& packet, LaneRef out) {
   if (port.wire.kind != PortKind::to_host &&
       (!control.marks_in_fabric || lane_of(out.port(), out.lane()).credits < 2 * packet_flits_))
     return;
-  port.marking = port.waiting_flits > (port.marking ? control.mark_until : control.mark_from) - queued_flits(port);
+  port.marking = port.waiting_flits + queued_flits(port) > (port.marking ? control.mark_until : control.mark_from);
   if (!port.marking || packet.is(Packet::marked) || random_.unit() > control.marking) return;
   packet.flags |= Packet::marked;
   tally_.marked += world_.window.holds(now_) ? 1U : 0U;

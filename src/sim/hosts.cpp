@@ -105,9 +105,9 @@ inline bool Shard::inject(PortId id, EndpointId destination, Tick created, bool 
   const EndpointId source{port.wire.owner};
   Host& host = world_.hosts[source];
   Throttle& throttle = world_.throttles[source];
-  if (!throttle.to_notify.empty()) {
-    if (!inject(id, throttle.to_notify.front(), now_, true)) return;
-    throttle.to_notify.erase(throttle.to_notify.begin());
+  if (const auto notification = world_.notifiers[source].next()) {
+    if (!inject(id, notification->to, notification->senders, true)) return;
+    world_.notifiers[source].pop();
     return wake(&Slot::hosts, id, port.link_free);
   }
   const auto has_fresh = [&] { return host.due <= now_ && may_take(host); };
@@ -123,16 +123,21 @@ inline bool Shard::inject(PortId id, EndpointId destination, Tick created, bool 
 }
 
 void Shard::deliver(PacketId id) {
-  constexpr std::size_t most_notifications = 64;
   const Packet& packet = packets_[id];
-  if (packet.is(Packet::notification)) {
-    world_.throttles[packet.destination].slow_down(scenario_.control, packet.source, now_);
-  } else {
-    ++world_.hosts[packet.destination].received;
-    if (packet.is(Packet::marked) && world_.throttles[packet.destination].to_notify.size() < most_notifications) {
-      world_.throttles[packet.destination].to_notify.push_back(packet.source);
-    }
+  const CongestionControl& control = scenario_.control;
+  const EndpointId self = packet.destination;
+  const Tick packet_time = ports_[raw(packet.held.port())].wire.packet_time;
+  if (!packet.is(Packet::notification)) {
+    ++world_.hosts[self].received;
+    if (packet.is(Packet::marked)) world_.notifiers[self].answer(packet.source);
+    if (packet.is(Packet::marked) && control.warns_all)
+      world_.notifiers[self].warn_all_if_widespread(self, packet.source, scenario_.fabric->host_count, now_,
+                                                    packet_time);
     wake(&Slot::hosts, packet.held.port(), now_);
+  } else if (packet.created == 0) {
+    world_.throttles[self].slow_down(control, packet.source, now_, packet_time);
+  } else {
+    world_.throttles[self].limit_to_share(control, packet.source, packet.created, random_.unit(), now_, packet_time);
   }
   packets_.give_back(id);
 }

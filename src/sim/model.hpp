@@ -46,24 +46,24 @@ struct Model {
 
   // Thresholds are shares of one port's buffer, so that one set of defaults suits any packet size.
   bool via_switch = false;
-  double ugal_threshold = 0.06;
-  unsigned ugal_samples = 1;
+  double ugal_threshold = 0.2;
+  unsigned ugal_samples = 3;
 
   double amlr_congested = 0.06;
   double amlr_clear = 0.03;
-  double amlr_busy = 0.6;
+  double amlr_busy = 0.7;
   unsigned amlr_samples = 4;
   Duration amlr_notice_period{128};
-  double amlr_mark = 0.25;
-  double amlr_slowdown = 1.4;
-  double amlr_recovery = 64;
+  double amlr_mark = 0.1;
+  double amlr_slowdown = 1.25;
+  double amlr_recovery = 4;
 
-  double fecn_threshold = 0.25;
+  double fecn_threshold = 1.5;
   double fecn_marking = 1;
   unsigned fecn_increase = 1;
-  unsigned fecn_limit = 127;
-  double fecn_step = 1;
-  double fecn_timer = 64;
+  unsigned fecn_limit = 511;
+  double fecn_step = 4;
+  double fecn_timer = 256;
 
   struct Link {
     SwitchId at;

@@ -22,7 +22,7 @@ struct alignas(32) Packet {
   LaneRef held;   // the input buffer that it is in, or on its way to
   EndpointId source;
   EndpointId destination;
-  Tick created;
+  Tick created;        // a notification carries its number of senders here
   Tick tail;           // when its last flit gets there
   std::uint32_t goal;  // with `stage`, the policy's own; under tables, the target and the SL
   std::uint8_t stage;

@@ -9,6 +9,7 @@
 
 #include <deque>
 
+#include "sim/notifier.hpp"
 #include "sim/outbox.hpp"
 #include "sim/point.hpp"
 #include "sim/pool.hpp"
@@ -74,6 +75,7 @@ struct World {
   std::vector<LaneState> lanes;
   IdVector<EndpointId, Host> hosts;
   IdVector<EndpointId, Throttle> throttles;
+  IdVector<EndpointId, Notifier> notifiers;
   IdVector<PortId, PortReport> reports;
   IdVector<PortId, Notices> notices;
   // For a sample of the destinations, the newest packet that each has had from each source.

@@ -15,7 +15,8 @@ Window window_of(const Scenario& scenario, const RunPlan& plan) {
   if (plan.traffic->packets_each != 0)
     return {0, static_cast<Tick>(plan.cycles.value_or(most_cycles) * ticks_per_cycle)};
   const auto senders = static_cast<double>(std::count(plan.traffic->sends.begin(), plan.traffic->sends.end(), true));
-  const double settling = std::max(10.0 * network.transit, 16.0 * network.port_flits());
+  const double settling =
+      std::max(10.0 * network.transit, 16.0 * network.port_flits()) * (scenario.control.enabled() ? 3 : 1);
   const double sample = 200'000.0 * network.packet_flits / (senders * plan.load);
   const auto cycles = static_cast<std::uint64_t>(std::min(std::max(settling, sample), 2e7));
   return {static_cast<Tick>(plan.warmup.value_or(cycles / 2) * ticks_per_cycle),
@@ -115,7 +116,8 @@ World::World(const Scenario& shared, const RunPlan& own, Window measured)
   for (SwitchId at : network.port_zero.ids()) ports[network.port_zero[at]].wire.owner = raw(at);
   lanes.resize(ports.size() * network.lanes, {.credits = network.lane_flits});
   hosts.resize(network.hosts.size());
-  if (scenario.control.enabled()) throttles.resize(hosts.size());
+  throttles.resize(scenario.control.enabled() ? hosts.size() : 0);
+  notifiers.resize(throttles.size());
   if (scenario.kind.watch != PolicyKind::Watch::nothing) reports.resize(ports.size());
   if (scenario.kind.watch == PolicyKind::Watch::whole_group) notices.resize(ports.size());
   if (scenario.kind.adaptive) {

@@ -15,8 +15,12 @@ struct CongestionControl {
   std::int32_t mark_until = 0;
   double marking = 1;
   unsigned increase = 1;
-  Tick timer = 0;
-  std::vector<double> gaps;  // from one packet's start to the next, in packet times; empty if there is no control
+  bool from_own_rate =
+      false;  // a notification slows a flow from the rate that it has had, not from what it was allowed
+  bool warns_all = false;
+  // For each index; empty if there is no control.
+  std::vector<double> gaps;  // from one packet's start to the next, in packet times
+  std::vector<Tick> timers;  // until the index falls
 
   bool enabled() const { return !gaps.empty(); }
 };
@@ -41,7 +45,10 @@ class Throttle {
     std::deque<Run> parked;
   };
 
-  void slow_down(const CongestionControl& control, EndpointId destination, Tick now);
+  void slow_down(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time);
+  // Down to one of `senders` equal shares. `phase` is random, so that the sources do not all resume at once.
+  void limit_to_share(const CongestionControl& control, EndpointId destination, std::uint32_t senders, double phase,
+                      Tick now, Tick packet_time);
   // Returns false, and keeps nothing, if the packet may go now.
   bool park(EndpointId destination, Tick created, Tick now);
   // The flow with the oldest packet that may go now; null if there is none.
@@ -51,18 +58,21 @@ class Throttle {
   void unpark(Flow& flow);
   void note_sent(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time);
 
-  // These wait for the link and go first.
-  std::vector<EndpointId> to_notify;
-
  private:
   // Together they bound the memory past saturation.
-  static constexpr std::size_t most_flows = 128;
+  static constexpr std::size_t most_flows = 256;
   static constexpr std::size_t most_runs = 256;
+  static constexpr std::size_t most_recent = 256;
 
   Flow* find(EndpointId destination);
+  // Null if the table is full.
+  Flow* find_or_add(const CongestionControl& control, EndpointId destination, Tick now);
+  double recent_gap(EndpointId destination, Tick now) const;
 
   std::vector<Flow> flows_;
   std::size_t runs_ = 0;
+  std::vector<std::pair<EndpointId, Tick>> recent_;  // the last packets sent, in a ring
+  std::size_t sent_ = 0;
 };
 
 }  // namespace weft::sim

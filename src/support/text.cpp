@@ -88,4 +88,10 @@ std::optional<double> parse_real(std::string_view text) {
   return value;
 }
 
+std::string digest(std::string_view bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325U;
+  for (char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
+  return fmt::format("{:016x}", hash);
+}
+
 }  // namespace weft

@@ -52,4 +52,7 @@ std::vector<std::string> names_of(const Entries& entries) {
   return names;
 }
 
+// 16 hexadecimal digits that tell texts apart (FNV-1a). Stored in files, so it must not change.
+std::string digest(std::string_view bytes);
+
 }  // namespace weft

@@ -1,0 +1,134 @@
+#include "sweep/record.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "formats/lfts.hpp"
+#include "formats/net_writer.hpp"
+#include "formats/sl2vl.hpp"
+#include "formats/sl_classes.hpp"
+#include "report/simulation_json.hpp"
+#include "report/simulation_report.hpp"
+
+namespace weft {
+namespace {
+
+// A spec says all about its fabric, and a file or folder can change under the same name.
+std::string content_digest(const Setup& setup, const Site& site) {
+  if (!site.saved && !std::filesystem::exists(setup.request.source) && setup.request.route.shape_file.empty())
+    return "";
+  return digest(write_string([&](Output& out) {
+    write_net(out, site.fabric);
+    if (!setup.request.route.shape_file.empty()) out.write(read_bytes(setup.request.route.shape_file));
+    if (!site.saved) return;
+    write_lfts(out, site.fabric, site.saved->tables);
+    write_sl2vl(out, site.fabric, site.saved->lanes);
+    write_sl_classes(out, site.fabric, site.saved->sls);
+  }));
+}
+
+Json setup_identity(const Setup& setup, const Site& site, const std::string& build) {
+  const ExperimentRequest& request = setup.request;
+  const EngineOptions& options = request.route.options;
+  return {{"part", setup.part},
+          {"fabric", setup.fabric},
+          {"routing", setup.routing},
+          {"variant", setup.variant},
+          {"build", build},
+          {"content", content_digest(setup, site)},
+          {"vls_allowed", site.kind ? request.policy_vls : options.vls},
+          {"sls_allowed", options.sls},
+          {"tree", options.tree},
+          {"allow_unproven", request.allow_unproven},
+          {"parameters", parameters_json(site)}};
+}
+
+}  // namespace
+
+Identities::Identities(const Study& study, const std::string& build) : study_(study) {
+  for (auto point = study.points.begin(); point != study.points.end();) {
+    const std::size_t setup = point->setup;
+    const Site site = open_site(study.setups[setup].request);
+    of_setup_.push_back(setup_identity(study.setups[setup], site, build));
+    for (std::set<std::string> checked; point != study.points.end() && point->setup == setup; ++point) {
+      if (!checked.insert(point->traffic).second) continue;
+      if (point->traffic.starts_with("file:"))
+        traffic_files_[point->traffic] = digest(read_bytes(point->workload.traffic.substr(5)));
+      try {
+        check_traffic(site, point->workload);
+      } catch (const Refusal&) {
+        continue;  // recorded with its points
+      }
+    }
+  }
+}
+
+Json Identities::of(std::size_t point) const {
+  const auto& [setup, traffic, workload] = study_.points[point];
+  const auto given = [](std::optional<std::uint64_t> cycles) { return cycles ? Json(*cycles) : Json(); };
+  Json identity = of_setup_[setup];
+  identity.update({{"traffic", traffic},
+                   {"load", workload.loads.front()},
+                   {"seed", workload.seed},
+                   {"warmup", given(workload.warmup)},
+                   {"cycles", given(workload.cycles)},
+                   {"hosts", workload.hosts},
+                   {"adapters", workload.adapters},
+                   {"message_bytes", workload.message_bytes},
+                   {"traffic_content", traffic_files_.contains(traffic) ? traffic_files_.at(traffic) : ""}});
+  // As it will read back from a file, where bytes that are not UTF-8 have been replaced.
+  return Json::parse(json_text(identity));
+}
+
+std::string file_name_of(const Json& identity) {
+  std::string place;
+  for (const char* key : {"part", "fabric", "routing", "variant", "traffic", "load", "seed"})
+    place += identity.at(key).dump();
+  return digest(place) + ".json";
+}
+
+std::string first_difference(const Json& stored, const Json& wanted) {
+  const Json was = stored.flatten();
+  const Json now = wanted.flatten();
+  for (const Json* keys : {&now, &was}) {
+    for (const auto& item : keys->items()) {
+      const Json before = was.value(item.key(), Json());
+      const Json after = now.value(item.key(), Json());
+      if (before != after)
+        return fmt::format("{} was {} and is now {}", item.key().substr(1), before.dump(), after.dump());
+    }
+  }
+  return "";
+}
+
+struct PointRunner::Prepared {
+  std::mutex making;
+  std::optional<Experiment> experiment;
+};
+
+Json PointRunner::run(std::size_t point) {
+  const StudyPoint& own = study_.points[point];
+  std::unique_lock lock(mutex_);
+  if (std::exchange(latest_setup_, own.setup) != own.setup) latest_ = std::make_shared<Prepared>();
+  const std::shared_ptr<Prepared> prepared = latest_;
+  lock.unlock();
+  try {
+    lock = std::unique_lock(prepared->making);
+    const Experiment& experiment =
+        prepared->experiment ? *prepared->experiment : prepared->experiment.emplace(study_.setups[own.setup].request);
+    lock.unlock();
+    Json result{{"engine", experiment.routing_name},
+                {"labels", routing_labels(experiment)},
+                {"proven", experiment.proven},
+                {"host_count", experiment.fabric.host_count},
+                {"vls", experiment.scenario.network.lanes},
+                {"sls", experiment.checked ? Json(experiment.checked->verdict.sls) : Json()}};
+    result.update(figures_json(experiment, run_workload(experiment, own.workload).points.front()));
+    return result;
+  } catch (const Refusal& refusal) {
+    return {{"refusal", refusal.what()}};
+  }
+}
+
+}  // namespace weft

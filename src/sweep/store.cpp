@@ -1,0 +1,108 @@
+#include "sweep/store.hpp"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include "formats/output.hpp"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_partial(const fs::path& path) { return path.filename().string().find(".partial-") != std::string::npos; }
+
+Json read_json(const fs::path& path) {
+  Json json = Json::parse(read_bytes(path), nullptr, false);
+  if (!json.is_object())
+    throw InputError(printable(path.string()) + ": the file is damaged; remove it to have it made again");
+  return json;
+}
+
+}  // namespace
+
+SweepStore::SweepStore(fs::path folder, const Study& study, const Identities& identities)
+    : folder_(std::move(folder)), identities_(identities), records_(study.points.size()) {
+  claim_folder();
+  load_points();
+}
+
+void SweepStore::claim_folder() {
+  const fs::path manifest = folder_ / "manifest.json";
+  const std::string name = printable(folder_.string());
+  const Json expected{{"format", "weft-sweep"}, {"format_version", sweep_version}};
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (error) fail_to_write(folder_, error.value());
+  if (!fs::exists(manifest)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+      if (!is_partial(entry)) throw InputError(name + " holds other files and no sweep: choose a new or empty folder");
+    }
+    replace_file(manifest, [&](Output& out) { out.write(json_text(expected)); });
+  }
+  if (const std::string difference = first_difference(read_json(manifest), expected); !difference.empty()) {
+    throw InputError(fmt::format("{} is not a sweep that this Weft reads: its {}", name, difference));
+  }
+  // Some cluster file systems have no locks. Two runs there would only repeat each other's work.
+  lock_.reset(std::fopen(manifest.c_str(), "r+e"));
+  if (lock_ && flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw Refusal("another sweep is running in " + name);
+  fs::create_directories(folder_ / "points");
+  for (const fs::path& each : {folder_, folder_ / "points"}) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(each)) {
+      if (is_partial(entry)) fs::remove(entry);
+    }
+  }
+}
+
+void SweepStore::load_points() {
+  std::multimap<std::string, std::size_t> by_name;
+  for (std::size_t point = 0; point < records_.size(); ++point)
+    by_name.emplace(file_name_of(identities_.of(point)), point);
+  const auto refuse = [&](const fs::path& path, const std::string& cause) {
+    throw InputError(fmt::format("cannot resume from {}: {}. Use a new folder", printable(path.string()), cause));
+  };
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / "points")) {
+    if (entry.path().extension() != ".json") continue;
+    const Json record = read_json(entry);
+    if (!record.value("identity", Json()).is_object() || !record.value("result", Json()).is_object())
+      refuse(entry, "it is not a point");
+    const auto [first, last] = by_name.equal_range(entry.path().filename().string());
+    if (first == last) refuse(entry, "the study no longer has that point");
+    for (auto each = first; each != last; ++each) records_[each->second] = record;
+  }
+  const bool finished = missing().empty();
+  for (const auto& [name, point] : by_name) {
+    if (records_[point].is_null()) continue;
+    const Json& stored = records_[point].at("identity");
+    Json wanted = identities_.of(point);
+    // Another build may have parameters that this one lacks, and the other way round.
+    if (finished && stored.value("build", Json()) != wanted["build"]) {
+      wanted["build"] = stored.value("build", Json());
+      Json shared = stored.value("parameters", Json::object());
+      for (const auto& item : shared.items()) item.value() = wanted["parameters"].value(item.key(), item.value());
+      wanted["parameters"] = shared;
+    }
+    if (const std::string difference = first_difference(stored, wanted); !difference.empty())
+      refuse(folder_ / "points" / name, difference);
+  }
+}
+
+std::vector<std::size_t> SweepStore::missing() const {
+  std::vector<std::size_t> points;
+  for (std::size_t point = 0; point < records_.size(); ++point) {
+    if (records_[point].is_null()) points.push_back(point);
+  }
+  return points;
+}
+
+void SweepStore::save(std::size_t point, const Json& record) {
+  const Json identity = identities_.of(point);
+  if (const std::string difference = first_difference(identity, record.at("identity")); !difference.empty()) {
+    throw InputError("another rank has a different build or study: " + difference);
+  }
+  replace_file(folder_ / "points" / file_name_of(identity), [&](Output& out) { out.write(json_text(record)); });
+  records_.at(point) = record;
+}
+
+}  // namespace weft

@@ -1,0 +1,192 @@
+#include "sweep/study.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/scanner.hpp"
+#include "sim/parameters.hpp"
+
+namespace weft {
+namespace {
+
+// The values of one key, each with its place.
+using Axis = std::vector<Assignment>;
+
+struct Part {
+  std::string name;
+  std::vector<Axis> axes;
+
+  const Axis* find(std::string_view key) const {
+    const auto found =
+        std::find_if(axes.begin(), axes.end(), [&](const Axis& axis) { return axis.front().key == key; });
+    return found == axes.end() ? nullptr : &*found;
+  }
+};
+
+std::vector<std::string> words_of(const Assignment& line) {
+  std::vector<std::string> words;
+  for (Scanner rest(line.value); !rest.done();) {
+    const auto quoted = rest.enclosed('"', '"');
+    words.emplace_back(quoted ? *quoted : rest.word());
+  }
+  if (words.empty()) throw InputError(line.key + " has no value");
+  return words;
+}
+
+// `1:5` is five seeds.
+std::vector<std::string> values_of(const std::string& key, const std::string& word) {
+  std::vector<std::string> values;
+  if (key == "load") {
+    for (double load : parse_loads(word)) values.push_back(fmt::format("{}", load));
+  } else if (const auto ends = split(word, ':'); key == "seed" && ends.size() == 2) {
+    const std::uint64_t first = whole_number(key, ends[0], 0, UINT32_MAX);
+    const std::uint64_t last = whole_number("the last seed", ends[1], first, first + most_study_points);
+    for (std::uint64_t seed = first; seed <= last; ++seed) values.push_back(std::to_string(seed));
+  } else {
+    values.push_back(word);
+  }
+  return values;
+}
+
+void add_values(Part& part, const Assignment& line) {
+  auto axis =
+      std::find_if(part.axes.begin(), part.axes.end(), [&](const Axis& each) { return each.front().key == line.key; });
+  if (axis == part.axes.end()) axis = part.axes.emplace(part.axes.end());
+  for (const std::string& word : words_of(line)) {
+    for (const std::string& value : values_of(line.key, word)) axis->push_back({line.key, value, line.place});
+    if (axis->size() > most_study_points) throw InputError("this is more than the limit of 100,000 points");
+  }
+}
+
+void read_line(const Assignment& line, Study& study, std::vector<Part>& parts) {
+  std::vector<std::string> keys{"title",  "note",    "baseline", "subject",       "claim",         "part",
+                                "fabric", "routing", "traffic",  "load",          "seed",          "model",
+                                "warmup", "cycles",  "hosts",    "adapters",      "message_bytes", "vls",
+                                "sls",    "tree",    "shape",    "allow_unproven"};
+  for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.name);
+  one_of("key", line.key, keys);
+  if (line.key == "title" || line.key == "baseline" || line.key == "subject") {
+    (line.key == "title" ? study.title : line.key == "baseline" ? study.baseline : study.subject) = line.value;
+  } else if (line.key == "note") {
+    study.notes.push_back(line.value);
+  } else if (line.key == "claim") {
+    const std::vector<std::string> words = words_of(line);
+    if (words.size() != 3) throw InputError("claim needs a traffic, its gain in throughput and its change in latency");
+    study.claims.push_back({words[0], words[1], words[2]});
+  } else if (line.key == "part") {
+    parts.push_back({line.value, {}});
+  } else {
+    add_values(parts.back(), line);
+  }
+}
+
+class Expander {
+ public:
+  Expander(Study& study, std::filesystem::path folder) : study_(study), folder_(std::move(folder)) {}
+
+  // The setup's axes go first, so that its points lie together.
+  void expand(Part part) {
+    const auto is_of_setup = [](const Axis& axis) {
+      return axis.front().key != "traffic" && axis.front().key != "load" && axis.front().key != "seed";
+    };
+    setup_axes_ = static_cast<std::size_t>(std::stable_partition(part.axes.begin(), part.axes.end(), is_of_setup) -
+                                           part.axes.begin());
+    double count = 1;
+    for (const Axis& axis : part.axes) count *= static_cast<double>(axis.size());
+    if (count + static_cast<double>(study_.points.size()) > most_study_points)
+      throw InputError(part.axes.back().back().place + ": the study has more than the limit of 100,000 points");
+    visit(part, 0, {part.name, "", "auto"}, {0, "uniform", {}});
+  }
+
+ private:
+  void visit(const Part& part, std::size_t depth, Setup setup, StudyPoint point) {
+    if (depth == setup_axes_) {
+      // A model file's own settings come before the study's.
+      setup.request.model.changes.insert(setup.request.model.changes.end(), changes_.begin(), changes_.end());
+      point.setup = study_.setups.size();
+      study_.setups.push_back(setup);
+    }
+    if (depth == part.axes.size()) return study_.points.push_back(std::move(point));
+    for (const Assignment& value : part.axes[depth]) {
+      Setup own_setup = setup;
+      StudyPoint own_point = point;
+      const std::size_t changes = changes_.size();
+      blaming(value.place, [&] { apply(value, own_setup, own_point); });
+      if (depth < setup_axes_ && part.axes[depth].size() > 1 && value.key != "fabric" && value.key != "routing") {
+        own_setup.variant += fmt::format("{}{}={}", own_setup.variant.empty() ? "" : " ", value.key, value.value);
+      }
+      visit(part, depth + 1, std::move(own_setup), std::move(own_point));
+      changes_.resize(changes);
+    }
+  }
+
+  std::string beside_study(const std::string& name) const {
+    std::error_code ignored;
+    return std::filesystem::exists(folder_ / name, ignored) ? (folder_ / name).string() : name;
+  }
+
+  void apply(const Assignment& value, Setup& setup, StudyPoint& point) {
+    const auto& [key, text, place] = value;
+    Workload& workload = point.workload;
+    if (key == "fabric") {
+      setup.fabric = text;
+      setup.request.source = beside_study(text);
+    } else if (key == "routing") {
+      setup.routing = text;
+      setup.request.routing = text.find('/') == std::string::npos ? text : (folder_ / text).string();
+      require_known_routing(setup.request.routing);
+    } else if (key == "model") {
+      setup.request.model = choose_model(text == "ib" || text == "booksim" ? text : beside_study(text));
+    } else if (key == "traffic") {
+      point.traffic = text;
+      workload.traffic = text.starts_with("file:") ? "file:" + beside_study(text.substr(5)) : text;
+    } else if (key == "load") {
+      workload.loads = parse_loads(text);
+    } else if (key == "seed" || key == "message_bytes") {
+      (key == "seed" ? workload.seed : workload.message_bytes) =
+          whole_number(key, text, key == "seed" ? 0 : 1, 1ULL << 40U);
+    } else if (key == "warmup" || key == "cycles") {
+      (key == "warmup" ? workload.warmup : workload.cycles) =
+          whole_number(key, text, key == "warmup" ? 0 : 1, sim::most_cycles);
+    } else if (key == "hosts" || key == "adapters") {
+      (key == "hosts" ? workload.hosts : workload.adapters) = text;
+    } else if (key == "allow_unproven") {
+      setup.request.allow_unproven = yes_or_no(key, text);
+    } else if (key == "vls" || key == "sls" || key == "tree" || key == "shape") {
+      find_named(route_settings(), "key", key)
+          .apply(setup.request.route, key, key == "shape" ? beside_study(text) : text);
+      if (key == "vls") setup.request.policy_vls = setup.request.route.options.vls;
+    } else {
+      changes_.push_back(value);
+    }
+  }
+
+  Study& study_;
+  std::filesystem::path folder_;
+  std::size_t setup_axes_ = 0;
+  std::vector<Assignment> changes_;
+};
+
+}  // namespace
+
+Study read_study(const std::filesystem::path& path) {
+  Study study{path.stem().string()};
+  std::vector<Part> parts(1);
+  LineReader reader = LineReader::open(path);
+  for (const Assignment& line : read_assignments(reader)) blaming(line.place, [&] { read_line(line, study, parts); });
+  for (Part& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) {
+    for (const Axis& shared : Part(parts.front()).axes) {
+      if (part.find(shared.front().key) == nullptr) part.axes.push_back(shared);
+    }
+    for (const char* key : {"fabric", "load"}) {
+      if (part.find(key) == nullptr)
+        reader.fail(fmt::format("{} has no '{} = ...' line",
+                                part.name.empty() ? "the study" : "the part " + excerpt(part.name), key));
+    }
+    Expander(study, path.parent_path()).expand(part);
+  }
+  return study;
+}
+
+}  // namespace weft

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "report/json_parts.hpp"
+#include "support/estimate.hpp"
+
+namespace weft {
+
+// One routing under one traffic, over all loads. Estimates are across the seeds.
+struct Curve {
+  struct AtLoad {
+    Estimate accepted;
+    Estimate latency;
+    bool steady = false;  // for most seeds
+  };
+
+  std::string routing;
+  Json first_result;  // for what all its points share
+  std::map<double, AtLoad> loads;
+  std::size_t seeds = 0;
+  Estimate throughput;  // each seed's highest accepted load
+  Estimate saturation;  // each seed's highest steady load
+  double at_highest_load = 0;
+  bool deadlocked = false;
+
+  // The highest load that is steady for most seeds; 0 if there is none.
+  double last_steady_load() const;
+  // The highest load of which 95% is accepted; 0 if there is none.
+  double last_carried_load() const;
+};
+
+// The curves that differ only in their routing.
+struct Panel {
+  std::string part;
+  std::string fabric;
+  std::string variant;
+  std::string traffic;
+  std::vector<Curve> curves;
+
+  const Curve* find(const std::string& routing) const;
+};
+
+std::vector<Panel> summarise_study(const std::vector<Json>& records);
+// Each record as one object.
+Json flat_rows(const std::vector<Json>& records);
+
+}  // namespace weft
