@@ -143,6 +143,7 @@ Site open_site(const ExperimentRequest& request) {
     throw Refusal("the fabric is in pieces, and a simulation needs every host to reach every other");
   }
   shape = shape_for(fabric, request, kind && kind->adaptive && !request.own_policy);
+
   model = sim::preset_model(request.model.preset, shape.kind);
   for (const Assignment& change : request.model.changes) {
     blaming(change.place, [&] { sim::set_parameter(site.model, site.fabric, change.key, change.value); });

@@ -47,10 +47,20 @@ Table panel_table(const Study& study, const Panel& panel) {
   return table;
 }
 
+// Among the loads of which the subject accepts at least 95%; 0 if there is none.
+double load_of_largest_cut(const Curve& subject, const Curve& baseline) {
+  std::pair best(std::numeric_limits<double>::infinity(), 0.0);
+  for (const auto& [load, at] : subject.loads) {
+    if (at.accepted.mean >= 0.95 * load)
+      best = std::min(best, {at.latency.mean / baseline.loads.at(load).latency.mean, load});
+  }
+  return best.second;
+}
+
 // A paper seldom says at which load it compares latencies, so two are shown.
 Table claims_table(const Study& study, const std::vector<Panel>& panels) {
   Table table{{{"case", "seeds", "stated throughput", "throughput", "saturation", "stated latency",
-                "latency, both steady", "latency, top load carried"}}};
+                "latency, both steady", "latency, largest cut"}}};
   for (const Panel& panel : panels) {
     const Curve* baseline = panel.find(study.baseline);
     const Curve* subject = panel.find(study.subject);
@@ -67,7 +77,7 @@ Table claims_table(const Study& study, const std::vector<Panel>& panels) {
                             change(subject->throughput.mean, baseline->throughput.mean),
                             change(subject->saturation.mean, baseline->saturation.mean), printable(claim.latency),
                             latency_at(std::min(subject->last_steady_load(), baseline->last_steady_load())),
-                            latency_at(subject->last_carried_load())});
+                            latency_at(load_of_largest_cut(*subject, *baseline))});
     }
   }
   return table;

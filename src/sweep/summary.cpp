@@ -74,12 +74,6 @@ double Curve::last_steady_load() const {
   return highest;
 }
 
-double Curve::last_carried_load() const {
-  double highest = 0;
-  for (const auto& [load, at] : loads) highest = at.accepted.mean >= 0.95 * load ? load : highest;
-  return highest;
-}
-
 const Curve* Panel::find(const std::string& routing) const {
   const auto found = std::find_if(curves.begin(), curves.end(),
                                   [&](const Curve& curve) { return curve.routing == routing && !curve.loads.empty(); });

@@ -26,8 +26,6 @@ struct Curve {
 
   // The highest load that is steady for most seeds; 0 if there is none.
   double last_steady_load() const;
-  // The highest load of which 95% is accepted; 0 if there is none.
-  double last_carried_load() const;
 };
 
 // The curves that differ only in their routing.

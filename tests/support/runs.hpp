@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jobs/simulation.hpp"
+
+namespace weft::test {
+
+// `changes` are `key=value` words.
+ExperimentRequest request_for(const std::string& source, const std::string& routing, const std::string& preset = "ib",
+                              const std::string& changes = "");
+
+sim::Point run_point(const Experiment& experiment, const std::string& traffic, double load, std::uint64_t warmup,
+                     std::uint64_t cycles, std::uint64_t seed = 1);
+
+}  // namespace weft::test
