@@ -1,20 +1,87 @@
 #include "check/check.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <mutex>
 
 #include "check/bounds.hpp"
 #include "check/credit_loops.hpp"
 #include "check/deliveries.hpp"
+#include "check/multicast.hpp"
+#include "check/sound_routes.hpp"
+#include "check/transition.hpp"
+#include "routing/multicast.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
+namespace {
 
-Verdict check(const Fabric& fabric, const Routing& routing) {
+unsigned count_of(unsigned mask) { return static_cast<unsigned>(std::max(1, std::popcount(mask))); }
+
+void add_multicast(const Fabric& fabric, const Routing& routing, const std::vector<MulticastGroup>& groups,
+                   Dependencies& graph) {
+  for (const MulticastGroup& group : groups)
+    each_multicast_dependency(fabric, routing.lanes, group,
+                              [&](TracedHop held, TracedHop wanted) { graph.add_alone(held, wanted); });
+}
+
+CreditLoop with_multicast_witnesses(const Fabric& fabric, const Routing& routing,
+                                    const std::vector<MulticastGroup>& groups, const LoopFinder& unicast,
+                                    const std::vector<TracedHop>& cycle) {
+  CreditLoop loop;
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const std::pair step(cycle[i], cycle[(i + 1) % cycle.size()]);
+    std::optional<LoopStep> witness = unicast.any_witness(step.first, step.second);
+    for (auto group = groups.begin(); !witness && group != groups.end(); ++group) {
+      each_multicast_dependency(fabric, routing.lanes, *group, [&](TracedHop held, TracedHop wanted) {
+        if (std::pair(held, wanted) == step) witness = {held.channel, held.vl, {}, {}, group->sl, group->mlid};
+      });
+    }
+    loop.push_back(witness.value());
+  }
+  return loop;
+}
+
+// Nothing unless every verdict holds.
+std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routing, const Routing* before,
+                                     unsigned vl_span) {
+  unsigned vls = 0;
+  std::optional<Dependencies> graph = dependencies_of_all_routes(fabric, routing, vl_span, vls);
+  if (!graph) return std::nullopt;
+  Verdict verdict;
+  if (const auto groups = multicast_groups(fabric, routing)) {
+    add_multicast(fabric, routing, *groups, *graph);
+    verdict.multicast = MulticastVerdict::safe;
+  }
+  bool looping = false;
+  parallel_for(before == nullptr ? 1 : 2, [&](std::size_t task) {
+    if (task == 0) {
+      looping = !graph->find_cycle().empty();
+    } else {
+      Dependencies mixed = *graph;
+      add_transition(fabric, *before, routing, mixed);
+      verdict.transition_loop = mixed.find_cycle();
+    }
+  });
+  if (looping) return std::nullopt;
+  unsigned sls = 0;
+  for (Sl sl : routing.sls.between) sls |= 1U << sl;
+  verdict.reach = pairs_of(fabric);
+  verdict.vls = count_of(vls);
+  verdict.sls = count_of(sls);
+  return verdict;
+}
+
+}  // namespace
+
+Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+  const unsigned vl_span =
+      std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
+  if (!options.needs_loads) {
+    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span))
+      return std::move(*verdict);
+  }
   const Senders senders = group_senders(fabric, routing);
-  const ShortestPaths shortest = shortest_paths(fabric);
-  LoopFinder loops(fabric, routing, senders);
+  LoopFinder loops(fabric, routing, senders, vl_span);
   Deliveries all(fabric, routing, senders);
   std::mutex merging;
   parallel_slices(fabric.endpoints.size(), [&](std::size_t begin, std::size_t end) {
@@ -34,15 +101,27 @@ Verdict check(const Fabric& fabric, const Routing& routing) {
 
   Verdict verdict;
   verdict.reach = all.reachability();
-  verdict.loads = all.loads(shortest);
+  verdict.loads = all.loads(shortest_paths(fabric));
   verdict.loops = loops.find();
-  verdict.vls = static_cast<unsigned>(std::max(1, std::popcount(loops.vls_in_use())));
-  verdict.sls = static_cast<unsigned>(std::max(1, std::popcount(loops.sls_in_use())));
+  verdict.vls = count_of(loops.vls_in_use());
+  verdict.sls = count_of(loops.sls_in_use());
+  const auto groups = multicast_groups(fabric, routing);
+  if (!groups && options.before == nullptr) return verdict;
+  Dependencies graph = loops.safe_part(verdict.loops);
+  if (groups) {
+    add_multicast(fabric, routing, *groups, graph);
+    verdict.loops.multicast = with_multicast_witnesses(fabric, routing, *groups, loops, graph.find_cycle());
+    verdict.multicast = verdict.loops.multicast.empty() ? MulticastVerdict::safe : MulticastVerdict::loop;
+  }
+  if (options.before != nullptr) {
+    add_transition(fabric, *options.before, routing, graph);
+    verdict.transition_loop = graph.find_cycle();
+  }
   return verdict;
 }
 
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables) {
-  return check(fabric, Routing{"", tables}).deadlock_free_all_lids();
+  return check(fabric, Routing{"", tables}, {.needs_loads = false}).deadlock_free_all_lids();
 }
 
 }  // namespace weft

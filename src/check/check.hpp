@@ -7,7 +7,12 @@
 
 namespace weft {
 
-Verdict check(const Fabric& fabric, const Routing& routing);
+struct CheckOptions {
+  bool needs_loads = true;          // without them, a sound routing can be proven many times faster
+  const Routing* before = nullptr;  // what the switches hold until they get this routing, in the ids of this fabric
+};
+
+Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options = {});
 
 // Whether the forwarding tables stay free of credit loops when every packet shares one VL, between all LIDs.
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables);

@@ -15,12 +15,12 @@ void include(std::atomic<unsigned>& mask, unsigned bits) {
 
 }  // namespace
 
-LoopFinder::LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders)
+LoopFinder::LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders, unsigned vl_span)
     : fabric_(fabric),
       routing_(routing),
       senders_(senders),
       sl_span_(routing.sls.highest() + 1U),
-      hosts_(fabric, routing.lanes.vl_span()),
+      hosts_(fabric, vl_span),
       others_(hosts_) {
   if (sl_span_ > 1) replies_ = sl0_ = hosts_;
 }
@@ -90,15 +90,29 @@ inline unsigned LoopFinder::follow(const RouteTree& tree, const SenderGroup& gro
 
 CreditLoops LoopFinder::find() const {
   CreditLoops loops;
-  loops.all_lids = with_witnesses(Use::all_lids, Dependencies::find_cycle({&hosts_, &others_}));
-  if (!loops.all_lids.empty()) loops.granted = with_witnesses(Use::granted, Dependencies::find_cycle({&hosts_}));
+  loops.all_lids = with_witnesses(Use::all_lids, hosts_.united_with(others_).find_cycle());
+  if (!loops.all_lids.empty()) loops.granted = with_witnesses(Use::granted, hosts_.find_cycle());
   if (sl_span_ == 1) {
     loops.replies = loops.sl0 = loops.granted;
   } else {
-    loops.replies = with_witnesses(Use::replies, Dependencies::find_cycle({&hosts_, &*replies_}));
-    loops.sl0 = with_witnesses(Use::sl0, Dependencies::find_cycle({&*sl0_}));
+    loops.replies = with_witnesses(Use::replies, hosts_.united_with(*replies_).find_cycle());
+    loops.sl0 = with_witnesses(Use::sl0, sl0_->find_cycle());
   }
   return loops;
+}
+
+Dependencies LoopFinder::safe_part(const CreditLoops& loops) const {
+  Dependencies graph = loops.all_lids.empty() ? hosts_.united_with(others_) : hosts_;
+  if (!replies_ || !loops.replies.empty()) return graph;
+  Dependencies with_replies = graph.united_with(*replies_);
+  return with_replies.find_cycle().empty() ? with_replies : graph;
+}
+
+std::optional<LoopStep> LoopFinder::any_witness(TracedHop held, TracedHop wanted) const {
+  for (Use use : {Use::granted, Use::replies, Use::all_lids}) {
+    if (const std::optional<LoopStep> step = witness(use, held, wanted)) return step;
+  }
+  return std::nullopt;
 }
 
 CreditLoop LoopFinder::with_witnesses(Use use, const std::vector<TracedHop>& cycle) const {

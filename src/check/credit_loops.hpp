@@ -21,11 +21,15 @@ class LoopFinder {
   // For each (switch, SL), the VLs on which the current target's packets have left it.
   using Scratch = std::vector<std::uint16_t>;
 
-  LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders);
+  LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders, unsigned vl_span);
 
   // Several threads may add at once, each with its own scratch space.
   void add(const RouteTree& tree, Scratch& seen);
   CreditLoops find() const;
+  // The hosts' dependencies, with those of switches and of replies as far as they close no loop.
+  Dependencies safe_part(const CreditLoops& loops) const;
+  // For a dependency of that graph.
+  std::optional<LoopStep> any_witness(TracedHop held, TracedHop wanted) const;
 
   // Bit masks, over the granted routes.
   unsigned vls_in_use() const { return vls_in_use_; }

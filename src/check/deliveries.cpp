@@ -121,11 +121,19 @@ void Deliveries::merge(const Deliveries& other) {
   max_hops_ = std::max(max_hops_, other.max_hops_);
 }
 
-Reachability Deliveries::reachability() const {
-  Reachability result = counts_;
+Reachability pairs_of(const Fabric& fabric) {
+  Reachability result;
   const auto pairs = [](std::uint64_t hosts) { return hosts * hosts - hosts; };
-  result.host_pairs = result.disconnected_pairs = pairs(fabric_.host_count);
-  for (std::uint64_t hosts : hosts_per_piece(fabric_)) result.disconnected_pairs -= pairs(hosts);
+  result.host_pairs = result.disconnected_pairs = pairs(fabric.host_count);
+  for (std::uint64_t hosts : hosts_per_piece(fabric)) result.disconnected_pairs -= pairs(hosts);
+  return result;
+}
+
+Reachability Deliveries::reachability() const {
+  Reachability result = pairs_of(fabric_);
+  result.lost_pairs = counts_.lost_pairs;
+  result.forwarding_loop_pairs = counts_.forwarding_loop_pairs;
+  result.lost_other_pairs = counts_.lost_other_pairs;
   for (const std::optional<Example>& example : examples_) {
     if (example) result.examples.push_back(explain(fabric_, routing_, example->source, example->target));
   }

@@ -55,4 +55,7 @@ class Deliveries {
   std::vector<std::pair<EndpointId, EndpointId>> counted_;
 };
 
+// What the cabling alone says, with nothing lost.
+Reachability pairs_of(const Fabric& fabric);
+
 }  // namespace weft

@@ -16,25 +16,28 @@ Dependencies::Dependencies(const Fabric& fabric, unsigned vl_span) : vl_span_(vl
   wanted_vls_.resize(cells);
 }
 
-std::vector<TracedHop> Dependencies::find_cycle(std::initializer_list<const Dependencies*> graphs) {
-  const Dependencies& layout = **graphs.begin();
-  const unsigned span = layout.vl_span_;
-  Digraph united;
+Dependencies Dependencies::united_with(const Dependencies& other) const {
+  Dependencies both = *this;
+  for (std::size_t cell = 0; cell < wanted_vls_.size(); ++cell) both.wanted_vls_[cell] |= other.wanted_vls_[cell];
+  return both;
+}
+
+std::vector<TracedHop> Dependencies::find_cycle() const {
+  const unsigned span = vl_span_;
+  Digraph graph;
   std::size_t cell = 0;
-  for (const Row& row : layout.rows_) {
+  for (const Row& row : rows_) {
     for (unsigned held_vl = 0; held_vl < span; ++held_vl) {
       for (std::uint32_t offset = 0; offset < row.width; ++offset, ++cell) {
-        unsigned vls = 0;
-        for (const Dependencies* graph : graphs) vls |= graph->wanted_vls_[cell];
-        for (; vls != 0; vls &= vls - 1) {
-          united.heads.push_back((raw(row.onward) + offset) * span + static_cast<unsigned>(std::countr_zero(vls)));
+        for (unsigned vls = wanted_vls_[cell]; vls != 0; vls &= vls - 1) {
+          graph.heads.push_back((raw(row.onward) + offset) * span + static_cast<unsigned>(std::countr_zero(vls)));
         }
       }
-      united.end_vertex();
+      graph.end_vertex();
     }
   }
   std::vector<TracedHop> cycle;
-  for (std::uint32_t vertex : find_short_cycle(united)) {
+  for (std::uint32_t vertex : find_short_cycle(graph)) {
     cycle.push_back({ChannelId{vertex / span}, static_cast<Vl>(vertex % span)});
   }
   return cycle;

@@ -17,15 +17,21 @@ class Dependencies {
 
   // `wanted` must leave the switch that `held` enters. Several threads may add at once.
   void add(TracedHop held, TracedHop wanted) {
-    const Row& row = rows_[held.channel];
-    const std::atomic_ref cell(wanted_vls_[row.first + held.vl * row.width + (raw(wanted.channel) - raw(row.onward))]);
+    const std::atomic_ref cell(cell_of(held, wanted.channel));
     const auto bit = static_cast<std::uint16_t>(1U << wanted.vl);
     // Nearly every dependency is already known, and reading leaves the cache line shared.
     if ((cell.load(std::memory_order_relaxed) & bit) == 0) cell.fetch_or(bit, std::memory_order_relaxed);
   }
 
-  // A short cycle in the union of the graphs, which share a fabric and a VL span; empty if there is none.
-  static std::vector<TracedHop> find_cycle(std::initializer_list<const Dependencies*> graphs);
+  // Quicker, for a thread that alone adds to this held channel.
+  void add_alone(TracedHop held, TracedHop wanted) {
+    cell_of(held, wanted.channel) |= static_cast<std::uint16_t>(1U << wanted.vl);
+  }
+  // Both must have the same fabric and VL span.
+  Dependencies united_with(const Dependencies& other) const;
+
+  // A short cycle; empty if there is none.
+  std::vector<TracedHop> find_cycle() const;
 
  private:
   struct Row {
@@ -33,6 +39,11 @@ class Dependencies {
     ChannelId onward;  // the first channel out of the switch entered
     std::uint32_t width;
   };
+
+  std::uint16_t& cell_of(TracedHop held, ChannelId wanted) {
+    const Row& row = rows_[held.channel];
+    return wanted_vls_[row.first + held.vl * row.width + (raw(wanted) - raw(row.onward))];
+  }
 
   unsigned vl_span_;
   IdVector<ChannelId, Row> rows_;

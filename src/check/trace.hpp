@@ -8,12 +8,6 @@
 
 namespace weft {
 
-struct TracedHop {
-  ChannelId channel;
-  Vl vl;
-  bool operator==(const TracedHop&) const = default;
-};
-
 struct Trace {
   std::vector<TracedHop> hops;
   std::optional<Loss> loss;

@@ -9,6 +9,13 @@
 
 namespace weft {
 
+struct TracedHop {
+  ChannelId channel;
+  Vl vl;
+
+  bool operator==(const TracedHop&) const = default;
+};
+
 // Packets from `source` to `target` hold this step's buffer while they wait for the next step's.
 struct LoopStep {
   ChannelId channel{};
@@ -16,6 +23,7 @@ struct LoopStep {
   EndpointId source{};
   TargetId target{};
   Sl sl = 0;
+  Lid mlid = 0;  // if not 0, it is this multicast group's packets that do, and there is no source or target
 };
 
 // Empty when there is none.
@@ -23,10 +31,11 @@ using CreditLoop = std::vector<LoopStep>;
 
 // One cycle for each way of using the routing.
 struct CreditLoops {
-  CreditLoop granted;   // hosts send on the SL of their path record
-  CreditLoop replies;   // and may also answer on the initiator's SL
-  CreditLoop sl0;       // hosts send everything on SL 0
-  CreditLoop all_lids;  // switches and aggregation nodes send and receive too, on their granted SL
+  CreditLoop granted;    // hosts send on the SL of their path record
+  CreditLoop replies;    // and may also answer on the initiator's SL
+  CreditLoop sl0;        // hosts send everything on SL 0
+  CreditLoop all_lids;   // switches and aggregation nodes send and receive too, on their granted SL
+  CreditLoop multicast;  // the multicast trees join whichever of those have no loop
 };
 
 enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl };
@@ -67,6 +76,9 @@ struct Verdict {
   Loads loads;
   CreditLoops loops;
   MulticastVerdict multicast = MulticastVerdict::unchecked;
+  // A cycle that some mix of the earlier routing's entries and this one's could close. Empty if none can, or if none
+  // was given.
+  std::vector<TracedHop> transition_loop;
   unsigned vls = 1;  // in use between switches
   unsigned sls = 1;
 
@@ -76,7 +88,9 @@ struct Verdict {
   bool deadlock_free_all_lids() const { return loops.all_lids.empty(); }
   bool passes() const { return deadlock_free() && reach.lost_pairs == 0; }
   // What Weft asks of its own engines before it writes or installs anything.
-  bool fit_to_install() const { return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0; }
+  bool fit_to_install() const {
+    return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0 && multicast != MulticastVerdict::loop;
+  }
 };
 
 }  // namespace weft

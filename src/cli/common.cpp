@@ -1,9 +1,12 @@
 #include "cli/common.hpp"
 
+#include <unistd.h>
+
 #include "formats/output.hpp"
 #include "formats/routing_folder.hpp"
 #include "report/phrases.hpp"
 #include "report/routing_report.hpp"
+#include "support/stopwatch.hpp"
 
 namespace weft::cli {
 
@@ -58,6 +61,16 @@ void print_warnings(const std::vector<std::string>& warnings) {
 void print_assessment(const Arguments& arguments, const Assessment& assessment) {
   print_warnings(all_warnings(assessment.fabric, assessment.checked));
   print(arguments.has("--json") ? routing_json(assessment) : routing_text(assessment));
+}
+
+std::function<void(std::size_t, std::size_t)> progress_of(const std::string& noun, bool in_logs) {
+  return [=, terminal = isatty(STDERR_FILENO) != 0, stopwatch = Stopwatch(), next_line = 0.0](
+             std::size_t done, std::size_t total) mutable {
+    if (!terminal && (!in_logs || (done < total && stopwatch.seconds() < next_line))) return;
+    next_line = stopwatch.seconds() + 30;
+    fmt::print(stderr, "{} of {} done after {:.0f} s{}", grouped(done), counted(total, noun), stopwatch.seconds(),
+               terminal && done < total ? '\r' : '\n');
+  };
 }
 
 }  // namespace weft::cli

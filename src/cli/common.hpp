@@ -2,6 +2,8 @@
 
 // Options and output that several commands share.
 
+#include <functional>
+
 #include "cli/command.hpp"
 #include "jobs/assessment.hpp"
 
@@ -21,5 +23,8 @@ void save_if_asked(const Arguments& arguments, const Assessment& assessment);
 void print(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 void print_assessment(const Arguments& arguments, const Assessment& assessment);
+
+// Counts on standard error if that is a terminal. With `in_logs`, a batch job's log gets a line now and then too.
+std::function<void(std::size_t done, std::size_t total)> progress_of(const std::string& noun, bool in_logs);
 
 }  // namespace weft::cli

@@ -1,5 +1,7 @@
 #include "cli/common.hpp"
+#include "formats/routing_folder.hpp"
 #include "jobs/load.hpp"
+#include "jobs/reroute.hpp"
 
 namespace weft::cli {
 namespace {
@@ -10,7 +12,10 @@ Status run_route(const Arguments& arguments) {
   one_of("engine", request.engine, engine_names());
   check_save_options(arguments);
   Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
-  CheckedRouting checked = route_and_check(fabric, request);
+  std::optional<SavedRouting> earlier;
+  if (arguments.has("--from")) earlier = load_routing_folder(arguments.text("--from"), false);
+  CheckedRouting checked =
+      earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
   const Assessment assessment = assess(std::move(fabric), std::move(checked));
   const Verdict& verdict = assessment.checked.verdict;
   const bool writable = verdict.fit_to_install() || (arguments.has("--allow-loops") && request.engine == "minhop");
@@ -27,11 +32,12 @@ Status run_route(const Arguments& arguments) {
 Command route_command() {
   return {"route",
           "Compute a routing and prove it free of credit loops",
-          with_save_options(
-              with_route_settings({fabric_option(),
-                                   {"--engine", "NAME", join(engine_names()) + " (default auto)"},
-                                   {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
-          {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --json",
+          with_save_options(with_route_settings(
+              {fabric_option(),
+               {"--engine", "NAME", join(engine_names()) + " (default auto)"},
+               {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
+               {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
+          {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",
            "weft route fattree:k=8 -o routing --export ibdm"},
           run_route};
 }

@@ -1,12 +1,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
 #include "cli/common.hpp"
 #include "formats/output.hpp"
-#include "support/stopwatch.hpp"
+
 #include "sweep/sweep.hpp"
 
 namespace weft::cli {
@@ -36,15 +35,7 @@ Status run_sweep_command(const Arguments& arguments) {
   const std::unique_ptr<Messenger> ranks = join_ranks();
   SweepJob job{arguments.text("--output"), fmt::format("{}+{}", WEFT_VERSION, digest(read_bytes("/proc/self/exe"))),
                ranks.get()};
-  const Stopwatch stopwatch;
-  double next_line = 0;
-  job.progress = [&, terminal = isatty(STDERR_FILENO) != 0](std::size_t done, std::size_t total) {
-    // A batch job's log gets a line now and then.
-    if (!terminal && done < total && stopwatch.seconds() < next_line) return;
-    next_line = stopwatch.seconds() + 30;
-    fmt::print(stderr, "{} of {} done after {:.0f} s{}", grouped(done), counted(total, "point"), stopwatch.seconds(),
-               terminal && done < total ? '\r' : '\n');
-  };
+  job.progress = progress_of("point", true);
   const std::optional<SweepResult> result = run_sweep(study, job);
   if (ranks) ranks->finish();
   if (!result) return Status::fine;

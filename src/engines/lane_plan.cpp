@@ -22,12 +22,12 @@ LanePlan lanes_after_global_links(const Fabric& fabric, const Shape& dragonfly) 
 LaneMaps map_lanes(const Fabric& fabric, const std::function<SlToVl(ChannelId, ChannelId)>& table) {
   LaneMaps maps;
   for (SwitchId at : fabric.switches.ids()) {
-    for (Port port : connected_ports(fabric, at)) {
-      const ChannelId back = fabric.socket(at, port).channel;
-      const ChannelId in = back == no_id<ChannelId> ? back : fabric.channels[back].reverse;
-      for (ChannelId out : fabric.leaving(at))
-        maps.set_turn(fabric, at, port, fabric.channels[out].from_port, table(in, out));
-    }
+    each_turn(fabric, at, [&](Port in, const Channel& out) {
+      const ChannelId back = fabric.socket(at, in).channel;
+      maps.set_turn(fabric, at, in, out.from_port,
+                    table(back == no_id<ChannelId> ? back : fabric.channels[back].reverse,
+                          fabric.socket(at, out.from_port).channel));
+    });
   }
   return maps;
 }

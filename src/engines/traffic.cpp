@@ -1,6 +1,9 @@
 #include "engines/traffic.hpp"
 
 #include <algorithm>
+#include <mutex>
+
+#include "support/parallel.hpp"
 
 namespace weft {
 
@@ -73,6 +76,24 @@ float Traffic::mean_strain() const {
   double total = 0;
   for (ChannelId channel : routes_.ids()) total += strain(channel);
   return routes_.empty() ? 0 : static_cast<float>(total / static_cast<double>(routes_.size()));
+}
+
+Traffic traffic_of(const Fabric& fabric, const ForwardingTables& tables) {
+  Traffic traffic(fabric);
+  std::mutex adding;
+  parallel_slices(fabric.host_count, [&](std::size_t begin, std::size_t end) {
+    IdVector<ChannelId, std::uint32_t> routes(fabric.channels.size());
+    Tree tree(fabric.switches.size());
+    Flows flows(fabric);
+    for (EndpointId host : id_range<EndpointId>(begin, end)) {
+      read_tree(fabric, tables, fabric.endpoints[host].targets.first, tree);
+      flows.follow(tree);
+      for (SwitchId at : flows.farthest_first()) routes[tree[at]] += flows[at];
+    }
+    const std::lock_guard lock(adding);
+    for (ChannelId channel : routes.ids()) traffic.add(channel, routes[channel]);
+  });
+  return traffic;
 }
 
 }  // namespace weft

@@ -66,4 +66,7 @@ class Traffic {
   float hop_cost_ = 0;
 };
 
+// The load of the routes to the hosts' base LIDs, as far as each of them gets.
+Traffic traffic_of(const Fabric& fabric, const ForwardingTables& tables);
+
 }  // namespace weft

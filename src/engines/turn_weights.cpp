@@ -70,9 +70,26 @@ void TurnWeights::add_routes(const Fabric& fabric, const ForwardingTables& table
   });
 }
 
-void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tables) {
-  add_trees(fabric, tables, fabric.owner.ids().to_vector(),
-            [](TargetId, IdVector<SwitchId, float>& starting) { std::fill(starting.begin(), starting.end(), 1.0F); });
+void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tables,
+                              const std::vector<TargetId>& targets, float weight) {
+  add_trees(fabric, tables, targets, [&](TargetId, IdVector<SwitchId, float>& starting) {
+    std::fill(starting.begin(), starting.end(), weight);
+  });
+}
+
+bool rises_along_escape(const Fabric& fabric, const TurnOrder& order) {
+  const IdVector<ChannelId, unsigned> lanes = lanes_along(fabric, order.plan, order.escape);
+  for (ChannelId in : lanes.ids()) {
+    for (unsigned lane = 0; lanes[in] >> lane != 0; ++lane) {
+      if ((lanes[in] >> lane & 1U) == 0) continue;
+      for (ChannelId out : fabric.leaving(fabric.channels[in].to)) {
+        if (lanes[out] != 0 && out != fabric.channels[in].reverse &&
+            order.rank(in, lane) >= order.rank(out, order.plan.after[in]))
+          return false;
+      }
+    }
+  }
+  return true;
 }
 
 TurnGraph::TurnGraph(const Fabric& fabric, const TurnWeights& weights, const Backbone& escape, float exit_weight) {

@@ -20,8 +20,9 @@ class TurnWeights {
   // from each switch to a target.
   using WeighSources = std::function<void(TargetId, IdVector<SwitchId, float>&)>;
   void add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh = nullptr);
-  // Adds 1 for each entry of the tables, of any target, that would have to change if a turn were forbidden.
-  void add_entries(const Fabric& fabric, const ForwardingTables& tables);
+  // Adds `weight` for each entry of these targets that would have to change if a turn were forbidden.
+  void add_entries(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
+                   float weight);
 
  private:
   void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
@@ -64,5 +65,8 @@ class TurnGraph {
   Lists out_;
   Lists in_;
 };
+
+// Whether the order keeps its promise that every route along its escape tree rises.
+bool rises_along_escape(const Fabric& fabric, const TurnOrder& order);
 
 }  // namespace weft

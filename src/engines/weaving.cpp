@@ -124,11 +124,13 @@ Woven negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, st
 
 Routing finish_weaving(const Fabric& fabric, std::string engine, Woven woven) {
   RankedGrower grower(fabric, woven.order);
-  return {std::move(engine),
-          finish(fabric, grower, std::move(woven.draft)),
-          {},
-          map_lanes(fabric, woven.order.plan),
-          woven.order.escape};
+  Routing routing{std::move(engine),
+                  finish(fabric, grower, std::move(woven.draft)),
+                  {},
+                  map_lanes(fabric, woven.order.plan),
+                  woven.order.escape};
+  routing.ranks.assign(woven.order.ranks.begin(), woven.order.ranks.end());
+  return routing;
 }
 
 }  // namespace weft

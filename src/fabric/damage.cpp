@@ -26,6 +26,8 @@ std::vector<NodeId> nodes_of_kind(const Cabling& cabling, NodeKind kind) {
   return found;
 }
 
+}  // namespace
+
 void remove_nodes(Cabling& cabling, const IdVector<NodeId, bool>& dead) {
   std::erase_if(cabling.cables,
                 [&](const Cable& cable) { return dead[cable.ends[0].node] || dead[cable.ends[1].node]; });
@@ -41,8 +43,6 @@ void remove_nodes(Cabling& cabling, const IdVector<NodeId, bool>& dead) {
     for (Plug& plug : cable.ends) plug.node = moved_to[plug.node];
   }
 }
-
-}  // namespace
 
 std::size_t count_switch_cables(const Cabling& cabling) {
   return static_cast<std::size_t>(std::count_if(cabling.cables.begin(), cabling.cables.end(),

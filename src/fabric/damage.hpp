@@ -20,4 +20,7 @@ void fail_switches(Cabling& cabling, std::size_t count, std::uint64_t seed);
 // Scrambles GUIDs, switch ports and names, so that only the cabling tells the shape.
 void shuffle_labels(Cabling& cabling, std::uint64_t seed);
 
+// Removes these nodes, and the adapters left without a cable.
+void remove_nodes(Cabling& cabling, const IdVector<NodeId, bool>& dead);
+
 }  // namespace weft

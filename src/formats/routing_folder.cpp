@@ -5,13 +5,16 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "formats/backbone_file.hpp"
 #include "formats/ibdm.hpp"
 #include "formats/lfts.hpp"
+#include "formats/mcfdbs.hpp"
 #include "formats/net_reader.hpp"
 #include "formats/net_writer.hpp"
 #include "formats/sl2vl.hpp"
 #include "formats/sl_classes.hpp"
 #include "formats/staged_folder.hpp"
+#include "routing/multicast.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
 
@@ -28,8 +31,13 @@ struct FolderFile {
   Writer writer;
 };
 
-// Returns the engine's name.
-std::string read_manifest(const fs::path& folder) {
+struct Manifest {
+  std::string engine;
+  std::string remark;
+  std::vector<std::string> parts;  // listed, so that a lost file is an error and not a smaller routing
+};
+
+Manifest read_manifest(const fs::path& folder) {
   const fs::path path = folder / manifest_name;
   const std::string name = printable(path.string());
   std::ifstream file(path);
@@ -46,7 +54,8 @@ std::string read_manifest(const fs::path& folder) {
       throw InputError(fmt::format("{}: format version {} needs another Weft; this one reads version {}", name, version,
                                    routing_folder_version));
     }
-    return printable(manifest.at("engine").get<std::string>());
+    return {printable(manifest.at("engine").get<std::string>()), printable(manifest.value("remark", "")),
+            manifest.value("with", std::vector<std::string>{})};
   } catch (const nlohmann::json::exception& error) {
     throw InputError(fmt::format("{}: {}", name, printable(error.what())));
   }
@@ -75,18 +84,31 @@ void require_replaceable(const fs::path& folder) {
 void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files) {
   require_replaceable(folder);
-  const nlohmann::json manifest{
-      {"format", format_name}, {"format_version", routing_folder_version}, {"engine", routing.engine}};
+  const bool with_tables = !routing.tables.empty();
+  std::vector<std::string> parts;
+  if (!routing.backbone.empty()) parts.emplace_back("backbone");
+  if (routing.multicast) parts.emplace_back("multicast");
+  if (!with_tables) parts.emplace_back("only_sls");
+  const nlohmann::json manifest{{"format", format_name},
+                                {"format_version", routing_folder_version},
+                                {"engine", routing.engine},
+                                {"remark", routing.remark},
+                                {"with", parts}};
   const std::vector<FolderFile> files{
-      {manifest_name, true, [&](Output& out) { out.print("{}\n", manifest.dump(2)); }},
-      {"verdict.json", true, [&](Output& out) { out.write(verdict_json); }},
+      {manifest_name, true,
+       [&](Output& out) { out.print("{}\n", manifest.dump(2, ' ', false, nlohmann::json::error_handler_t::replace)); }},
+      {"verdict.json", with_tables, [&](Output& out) { out.write(verdict_json); }},
       {"fabric.net", true, [&](Output& out) { write_net(out, fabric); }},
-      {"lfts.dump", true, [&](Output& out) { write_lfts(out, fabric, routing.tables); }},
-      {"sl2vl.dump", true, [&](Output& out) { write_sl2vl(out, fabric, routing.lanes); }},
+      {"lfts.dump", with_tables, [&](Output& out) { write_lfts(out, fabric, routing.tables); }},
+      {"sl2vl.dump", with_tables, [&](Output& out) { write_sl2vl(out, fabric, routing.lanes); }},
       {"path-sl.dump", true, [&](Output& out) { write_sl_classes(out, fabric, routing.sls); }},
       {"subnet.lst", with_ibdm_files, [&](Output& out) { write_subnet_list(out, fabric); }},
       {"fdbs", with_ibdm_files, [&](Output& out) { write_fdbs(out, fabric, routing.tables); }},
-      {"mcfdbs", with_ibdm_files, [](Output&) {}},
+      {"mcfdbs", with_ibdm_files || routing.multicast,
+       [&](Output& out) {
+         write_mcfdbs(out, fabric, multicast_groups(fabric, routing).value_or(std::vector<MulticastGroup>{}));
+       }},
+      {"backbone.dump", !routing.backbone.empty(), [&](Output& out) { write_backbone(out, fabric, routing.backbone); }},
       {"paths.psl", with_ibdm_files, [&](Output& out) { write_psl(out, fabric, routing.sls); }},
   };
   StagedFolder stage(folder);
@@ -97,18 +119,31 @@ void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Rou
   stage.publish();
 }
 
-SavedRouting load_routing_folder(const fs::path& folder) {
-  SavedRouting saved;
-  saved.routing.engine = read_manifest(folder);
+bool is_routing_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / manifest_name, ignored);
+}
+
+SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
+  const Manifest manifest = read_manifest(folder);
+  const auto has = [&](const char* part) {
+    return std::find(manifest.parts.begin(), manifest.parts.end(), part) != manifest.parts.end();
+  };
+  if (needs_tables && has("only_sls"))
+    throw InputError(printable(folder.string()) + ": this is the plugin's state, which holds SLs but no tables");
   LineReader net = LineReader::open(folder / "fabric.net");
-  saved.fabric = build_fabric(read_net(net));
+  SavedRouting saved{build_fabric(read_net(net)), {.engine = manifest.engine, .remark = manifest.remark}};
   require_lids(saved.fabric);
-  LineReader lfts = LineReader::open(folder / "lfts.dump");
-  saved.routing.tables = read_lfts(lfts, saved.fabric);
-  LineReader sl2vl = LineReader::open(folder / "sl2vl.dump");
-  saved.routing.lanes = read_sl2vl(sl2vl, saved.fabric);
-  LineReader sls = LineReader::open(folder / "path-sl.dump");
-  saved.routing.sls = read_sl_classes(sls, saved.fabric);
+  const auto read = [&](const char* name, auto reader_of_format) {
+    LineReader reader = LineReader::open(folder / name);
+    return reader_of_format(reader, saved.fabric);
+  };
+  saved.routing.sls = read("path-sl.dump", read_sl_classes);
+  if (has("only_sls")) return saved;
+  saved.routing.tables = read("lfts.dump", read_lfts);
+  saved.routing.lanes = read("sl2vl.dump", read_sl2vl);
+  if (has("backbone")) saved.routing.backbone = read("backbone.dump", read_backbone);
+  if (has("multicast")) saved.routing.multicast = read("mcfdbs", read_mcfdbs);
   return saved;
 }
 

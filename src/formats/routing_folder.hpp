@@ -23,6 +23,8 @@ void require_replaceable(const std::filesystem::path& folder);
 void save_routing_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files);
 
-SavedRouting load_routing_folder(const std::filesystem::path& folder);
+bool is_routing_folder(const std::filesystem::path& folder);
+// A routing saved without tables, as the plugin's state is, loads only if they are not needed.
+SavedRouting load_routing_folder(const std::filesystem::path& folder, bool needs_tables = true);
 
 }  // namespace weft

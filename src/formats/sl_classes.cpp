@@ -58,7 +58,7 @@ void write_sl_classes(Output& out, const Fabric& fabric, const PathSls& sls) {
 PathSls read_sl_classes(LineReader& reader, const Fabric& fabric) {
   PathSls sls;
   const auto count = expect_line(reader, "classes").integer<std::uint32_t>();
-  if (!count || *count > fabric.owner.size()) reader.fail("expected a number of classes, at most one for each LID");
+  if (!count || *count > highest_lid) reader.fail("expected a number of classes, at most 49,151");
   sls.class_count = *count;
   if (*count > 0) read_ports(reader, fabric, sls);
   for (std::uint32_t from = 0; from < *count; ++from) {

@@ -4,6 +4,7 @@
 
 #include "check/check.hpp"
 #include "engines/automatic.hpp"
+#include "engines/ecube.hpp"
 #include "formats/shape_file.hpp"
 
 namespace weft {
@@ -50,14 +51,28 @@ Shape shape_of(const Fabric& fabric, const std::string& shape_file) {
   return stated.are_groups ? dragonfly_with(fabric, groups) : grid_with(fabric, coordinates, stated.width);
 }
 
-CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
-  one_of("engine", request.engine, engine_names());
+EngineOptions options_for(const Fabric& fabric, const RouteRequest& request) {
   EngineOptions options = request.options;
   if (!request.shape_file.empty()) options.shape = shape_of(fabric, request.shape_file);
-  Chosen chosen = request.engine == "auto"
-                      ? route_automatically(fabric, std::move(options))
-                      : Chosen{find_named(engines(), "engine", request.engine).route(fabric, options)};
-  Verdict verdict = check(fabric, chosen.routing);
+  return options;
+}
+
+Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
+  one_of("engine", request.engine, engine_names());
+  EngineOptions options = options_for(fabric, request);
+  if (request.engine != "auto") return {find_named(engines(), "engine", request.engine).route(fabric, options)};
+  if (!options.shape) options.shape = recognise(fabric);
+  Chosen chosen = route_automatically(fabric, options);
+  if (request.standing_sls && options.shape->is_grid()) {
+    const auto [vls, sls] = ecube_budget(*options.shape);
+    if (vls <= options.vls && sls <= options.sls) chosen.routing.sls = ecube_sls(fabric, *options.shape);
+  }
+  return chosen;
+}
+
+CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
+  Chosen chosen = route_afresh(fabric, request);
+  Verdict verdict = check(fabric, chosen.routing, {request.needs_loads});
   return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason)};
 }
 

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "check/verdict.hpp"
+#include "engines/automatic.hpp"
 #include "engines/engine.hpp"
+#include "jobs/change.hpp"
 #include "support/setting.hpp"
 
 namespace weft {
@@ -16,6 +18,10 @@ struct RouteRequest {
   std::string engine = "auto";
   EngineOptions options{};
   std::string shape_file{};
+  bool needs_loads = true;
+  // Under auto, a torus gets ecube's SLs even while damage calls for other routes. They then follow from the fabric
+  // alone, so a standby subnet manager arrives at the same ones.
+  bool standing_sls = false;
 };
 
 // What `route` takes as flags and the plugin as `key=value`.
@@ -32,9 +38,15 @@ struct CheckedRouting {
   Verdict verdict;
   std::string reason{};  // why `auto` took this engine
   std::vector<std::string> warnings{};
+  std::optional<Change> change{};  // from an earlier routing, if one was given
 };
 
 // Throws Refusal if the engine does not fit. A routing that comes back may still have a bad verdict.
 CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request);
+
+// The options, with the shape that the request's file states.
+EngineOptions options_for(const Fabric& fabric, const RouteRequest& request);
+// As `route_and_check`, without the check.
+Chosen route_afresh(const Fabric& fabric, const RouteRequest& request);
 
 }  // namespace weft

@@ -18,6 +18,7 @@
 #include <opensm/osm_multicast.h>
 #include <opensm/osm_opensm.h>
 #include <opensm/osm_partition.h>
+#include <opensm/osm_qos_policy.h>
 #include <opensm/osm_switch.h>
 #include <opensm/osm_version.h>
 #undef delete

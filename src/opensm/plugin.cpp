@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "jobs/route.hpp"
+#include "opensm/audit.hpp"
 #include "opensm/log.hpp"
 #include "opensm/router.hpp"
 
@@ -11,7 +12,9 @@ namespace weft::opensm {
 namespace {
 
 struct Plugin {
-  std::deque<Router> routers;  // OpenSM keeps pointers to them
+  osm_opensm_t& osm;
+  bool audits = false;
+  std::deque<Router> routers{};  // OpenSM keeps pointers to them
 };
 
 // With headers from another build of OpenSM, these pointers would be read from the wrong places.
@@ -40,14 +43,24 @@ void* create(osm_opensm_t* osm) {
     return nullptr;
   }
   // Once an engine is registered the plugin must stay loaded, so a later failure still returns it.
-  auto* plugin = new (std::nothrow) Plugin;
-  if (plugin != nullptr) guarded(*osm, [&] { register_engines(*osm, *plugin); });
+  auto* plugin = new (std::nothrow) Plugin{*osm};
+  if (plugin == nullptr) return nullptr;
+  guarded(*osm, [&] { plugin->audits = parse_options(osm->subn.opt.event_plugin_options).audit; });
+  if (!plugin->audits) guarded(*osm, [&] { register_engines(*osm, *plugin); });
   return plugin;
 }
 
 void destroy(void* plugin) { delete static_cast<Plugin*>(plugin); }
 
-void report(void* /*plugin*/, osm_epi_event_id_t /*event*/, void* /*data*/) {}
+// Under `opensm -o`, SUBNET_UP never comes.
+void report(void* context, osm_epi_event_id_t event, void* /*data*/) {
+  if (event != OSM_EVENT_ID_UCAST_ROUTING_DONE && event != OSM_EVENT_ID_SUBNET_UP) return;
+  Plugin& plugin = *static_cast<Plugin*>(context);
+  guarded(plugin.osm, [&] {
+    if (plugin.audits) audit(plugin.osm, event == OSM_EVENT_ID_SUBNET_UP);
+    for (Router& router : plugin.routers) router.save();
+  });
+}
 
 }  // namespace
 }  // namespace weft::opensm

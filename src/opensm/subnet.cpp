@@ -1,10 +1,14 @@
 #include "opensm/subnet.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
+#include <cstddef>
 #include <new>
 #include <unordered_map>
 
 #include "fabric/distances.hpp"
+#include "routing/multicast.hpp"
+#include "support/errors.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::opensm {
@@ -105,25 +109,42 @@ void keep_tables(osm_subn_t& subnet) {
     std::memcpy(each->new_lft, each->lft, each->lft_size);
 }
 
-void install_hop_tables(osm_subn_t& subnet, const Fabric& fabric) {
-  const std::vector<IdRange<SwitchId>> batches = search_batches(fabric);
-  parallel_for(batches.size(), [&](std::size_t batch) {
-    const IdRange<SwitchId> origins = batches[batch];
-    const std::vector<Hops> table = distance_table(fabric, origins);
-    for (SwitchId at : fabric.switches.ids()) {
-      osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
-      for (std::size_t i = 0; i < origins.size(); ++i) {
-        const auto hops_from = [&](SwitchId from) { return table[raw(from) * std::size_t{origins.size()} + i]; };
-        const Lid lid = fabric.node(origins[i]).port0.lid;
-        if (hops_from(at) + 2 >= OSM_NO_PATH || lid > found.max_lid_ho) continue;
-        if (osm_switch_set_hops(&found, lid, 0, static_cast<std::uint8_t>(hops_from(at))) != 0) throw std::bad_alloc();
-        for (ChannelId id : fabric.leaving(at)) {
-          const Channel& channel = fabric.channels[id];
-          found.hops[lid][channel.from_port] = static_cast<std::uint8_t>(hops_from(channel.to) + 1);
-        }
-      }
+std::vector<const osm_mgrp_t*> groups_in(const osm_mgrp_box_t& box) {
+  std::vector<const osm_mgrp_t*> groups;
+  for (const cl_list_item_t* item = cl_qlist_head(&box.mgrp_list); item != cl_qlist_end(&box.mgrp_list);
+       item = cl_qlist_next(item)) {
+    groups.push_back(
+        reinterpret_cast<const osm_mgrp_t*>(reinterpret_cast<const char*>(item) - offsetof(osm_mgrp_t, list_item)));
+  }
+  return groups;
+}
+
+Sl sl_of(const osm_mgrp_t& group) { return static_cast<Sl>(cl_ntoh32(group.mcmember_rec.sl_flow_hop) >> 28U); }
+
+unsigned install_multicast(osm_subn_t& subnet, const Fabric& fabric, const Backbone& backbone, osm_mgrp_box_t& box) {
+  unsigned sls = 0;
+  std::vector<EndpointId> members;
+  for (const osm_mgrp_t* group : groups_in(box)) {
+    for (const osm_mcm_port_t* member : items_of<osm_mcm_port_t>(group->mcm_port_tbl)) {
+      sls |= 1U << sl_of(*group);
+      const osm_physp_t* port =
+          member->port->p_node->sw != nullptr ? member->port->p_physp : member->port->p_physp->p_remote_physp;
+      const SwitchId at =
+          port == nullptr ? no_id<SwitchId> : find_switch(fabric, cl_ntoh64(osm_node_get_node_guid(port->p_node)));
+      if (at != no_id<SwitchId> && fabric.socket(at, port->port_num).endpoint != no_id<EndpointId>)
+        members.push_back(fabric.socket(at, port->port_num).endpoint);
     }
-  });
+  }
+  for (const auto& [at, port] : group_on_backbone(fabric, backbone, members).ports) {
+    osm_switch_t* found = osm_switch_of(subnet, fabric, at);
+    if (found == nullptr) continue;
+    if (found->mcast_tbl.p_mask_tbl == nullptr || box.mlid > found->mcast_tbl.max_mlid_ho) {
+      throw Refusal(
+          fmt::format("switch {} has no room for the multicast LID 0x{:04x}", describe(fabric, at), box.mlid));
+    }
+    osm_mcast_tbl_set(&found->mcast_tbl, box.mlid, port);
+  }
+  return sls;
 }
 
 }  // namespace weft::opensm

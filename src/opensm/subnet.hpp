@@ -19,7 +19,11 @@ void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTa
 // Sends the switches what they already hold.
 void keep_tables(osm_subn_t& subnet);
 
-// OpenSM builds multicast trees from these, and takes many times longer than a whole routing to fill them itself.
-void install_hop_tables(osm_subn_t& subnet, const Fabric& fabric);
+// Sets the group's multicast tables to its part of the backbone, and returns the SLs of its traffic as a bit mask.
+unsigned install_multicast(osm_subn_t& subnet, const Fabric& fabric, const Backbone& backbone, osm_mgrp_box_t& box);
+
+// The groups that share a multicast LID.
+std::vector<const osm_mgrp_t*> groups_in(const osm_mgrp_box_t& box);
+Sl sl_of(const osm_mgrp_t& group);
 
 }  // namespace weft::opensm

@@ -46,9 +46,13 @@ Json loop_json(const Fabric& fabric, const CreditLoop& loop) {
     Json entry = channel_json(fabric, step.channel);
     entry["vl"] = step.vl;
     entry["sl"] = step.sl;
-    entry["source"] = endpoint_json(fabric, step.source);
-    entry["destination"] = endpoint_json(fabric, fabric.owner[step.target]);
-    entry["destination"]["lid"] = fabric.lid(step.target);
+    if (step.mlid != 0) {
+      entry["mlid"] = step.mlid;
+    } else {
+      entry["source"] = endpoint_json(fabric, step.source);
+      entry["destination"] = endpoint_json(fabric, fabric.owner[step.target]);
+      entry["destination"]["lid"] = fabric.lid(step.target);
+    }
     steps.push_back(std::move(entry));
   }
   return steps;
@@ -74,6 +78,24 @@ Json verdict_json(const Verdict& verdict) {
           {"load_bound", verdict.loads.load_bound},
           {"stretch", verdict.loads.stretch},
           {"max_hops", verdict.loads.max_hops}};
+}
+
+Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle) {
+  Json steps;
+  for (const TracedHop& hop : cycle) {
+    steps.push_back(channel_json(fabric, hop.channel));
+    steps.back()["vl"] = hop.vl;
+  }
+  return steps;
+}
+
+Json change_json(const Change& change) {
+  return {{"entries", change.entries},
+          {"entries_changed", change.entries_changed},
+          {"switches_changed", change.switches_changed},
+          {"sl_changes", change.sl_changes},
+          {"sl2vl_changed", change.lanes_changed},
+          {"moved_lids", change.moved_lids}};
 }
 
 }  // namespace weft

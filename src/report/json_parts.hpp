@@ -6,6 +6,7 @@
 #include <string>
 
 #include "check/verdict.hpp"
+#include "jobs/change.hpp"
 
 namespace weft {
 
@@ -22,5 +23,9 @@ Json channel_json(const Fabric& fabric, ChannelId id);
 Json loop_json(const Fabric& fabric, const CreditLoop& loop);
 // The keys that `route`, `check` and `compare` have in common.
 Json verdict_json(const Verdict& verdict);
+
+// null for no cycle.
+Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle);
+Json change_json(const Change& change);
 
 }  // namespace weft

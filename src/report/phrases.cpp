@@ -36,6 +36,9 @@ std::string describe(const Fabric& fabric, TargetId id) {
 }
 
 std::string describe(const Fabric& fabric, const LoopStep& step) {
+  if (step.mlid != 0)
+    return fmt::format("{} on VL {}, held by multicast to 0x{:04x} on SL {}", describe(fabric, step.channel), step.vl,
+                       step.mlid, step.sl);
   return fmt::format("{} on VL {}, held by {} sending to {} on SL {}", describe(fabric, step.channel), step.vl,
                      describe(fabric, step.source), describe(fabric, step.target), step.sl);
 }
@@ -83,6 +86,7 @@ WorstLoop worst_loop(const Verdict& verdict) {
   if (!verdict.deadlock_free()) return {"deadlock_free", verdict.loops.granted};
   if (!verdict.deadlock_free_all_lids()) return {"deadlock_free_all_lids", verdict.loops.all_lids};
   if (!verdict.reply_safe()) return {"reply_safe", verdict.loops.replies};
+  if (!verdict.loops.multicast.empty()) return {"multicast", verdict.loops.multicast};
   return {"sl0_safe", verdict.loops.sl0};
 }
 
@@ -96,7 +100,17 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
         fmt::format("the tables lose {} from or to a switch or aggregation node, which management traffic needs",
                     counted(verdict.reach.lost_other_pairs, "route")));
   }
+  if (checked.change && checked.change->sl_changes > 0) {
+    warnings.push_back(
+        fmt::format("SLs CHANGE for {}. Open connections keep their old SL, and can then deadlock the fabric: restart "
+                    "the jobs that use them",
+                    counted(checked.change->sl_changes, "host pair")));
+  }
   if (!verdict.deadlock_free()) return warnings;
+  if (verdict.multicast == MulticastVerdict::loop)
+    warnings.emplace_back(
+        "multicast loop: the multicast trees close a credit loop with the unicast routes, so IPoIB traffic can "
+        "deadlock the fabric");
   if (!verdict.reply_safe()) {
     warnings.emplace_back(
         "not reply_safe: the accepting side of a Linux connection answers on the initiator's SL, not on the SL of its "
@@ -114,6 +128,27 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
         "and SHARP, can close a credit loop");
   }
   return warnings;
+}
+
+std::string change_summary(const Change& change, const Verdict& verdict) {
+  std::string sls =
+      change.sl_changes == 0 ? "no SL changes" : "SLs CHANGE for " + counted(change.sl_changes, "host pair");
+  if (!change.tables_known) return sls;
+  return fmt::format(
+      "{} of {} entries change ({:.2f}%), on {}; {}{}{}; {}", grouped(change.entries_changed), grouped(change.entries),
+      100 * change.share_changed(), counted(change.switches_changed, "switch", "switches"), sls,
+      change.lanes_changed ? "; SL-to-VL tables change" : "",
+      change.moved_lids == 0 ? ""
+                             : fmt::format("; {} another LID", counted(change.moved_lids, "port has", "ports have")),
+      verdict.transition_loop.empty() ? "no mix of old and new entries can loop"
+                                      : "a mix of old and new entries can loop until every switch is updated");
+}
+
+std::string cycle_lines(const Fabric& fabric, const std::vector<TracedHop>& cycle) {
+  std::string text;
+  for (std::size_t i = 0; i < cycle.size(); ++i)
+    text += fmt::format("{:3}. {} on VL {}\n", i + 1, describe(fabric, cycle[i].channel), cycle[i].vl);
+  return text;
 }
 
 }  // namespace weft

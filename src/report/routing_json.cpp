@@ -34,6 +34,11 @@ std::string routing_json(const Assessment& assessment) {
   json["loop"] = loop_json(fabric, loop.steps);
   json["loop_breaks"] = loop.steps.empty() ? Json() : Json(loop.verdict);
   json["lost_routes"] = lost_routes_json(fabric, checked.verdict.reach.examples);
+  if (checked.change) {
+    json.update(change_json(*checked.change));
+    json["transition_safe"] = checked.change->tables_known ? Json(checked.verdict.transition_loop.empty()) : Json();
+    json["transition_loop"] = cycle_json(fabric, checked.verdict.transition_loop);
+  }
   json["warnings"] = all_warnings(fabric, checked);
   return json_text(json);
 }

@@ -24,7 +24,7 @@ std::string losses_text(const Fabric& fabric, const Reachability& reach) {
 
 }  // namespace
 
-std::string routing_text(const Assessment& assessment) {
+Facts routing_facts(const Assessment& assessment) {
   const Fabric& fabric = assessment.fabric;
   const Verdict& verdict = assessment.checked.verdict;
   const Loads& loads = verdict.loads;
@@ -40,14 +40,26 @@ std::string routing_text(const Assessment& assessment) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
   }
+  if (assessment.checked.change) facts.emplace_back("change", change_summary(*assessment.checked.change, verdict));
   if (verdict.passes()) {
     facts.emplace_back(
         "lfts.dump", assessment.lfts_alone_safe
-                         ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes after a failure"
+                         ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes, and its "
+                           "multicast is unchecked"
                          : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes");
   }
-  return fmt::format("{}\n\n{}{}{}", headline(verdict), aligned_facts(facts), loop_text(fabric, worst_loop(verdict)),
-                     losses_text(fabric, verdict.reach));
+  return facts;
+}
+
+std::string routing_text(const Assessment& assessment) {
+  const Fabric& fabric = assessment.fabric;
+  const Verdict& verdict = assessment.checked.verdict;
+  const std::string transition = verdict.transition_loop.empty()
+                                     ? ""
+                                     : "\nThis cycle is possible while the switches are being updated:\n" +
+                                           cycle_lines(fabric, verdict.transition_loop);
+  return fmt::format("{}\n\n{}{}{}{}", headline(verdict), aligned_facts(routing_facts(assessment)),
+                     loop_text(fabric, worst_loop(verdict)), losses_text(fabric, verdict.reach), transition);
 }
 
 }  // namespace weft

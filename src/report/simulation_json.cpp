@@ -41,11 +41,7 @@ Json point_json(const Experiment& experiment, const sim::Point& point, bool ever
                               {"latency_mean", moment.latency_mean},
                               {"detoured", moment.detoured}});
   }
-  json["deadlock"] = Json();
-  for (const TracedHop& hop : point.deadlock) {
-    json["deadlock"].push_back(channel_json(fabric, hop.channel));
-    json["deadlock"].back()["vl"] = hop.vl;
-  }
+  json["deadlock"] = cycle_json(fabric, point.deadlock);
   for (const sim::Point::Hop& hop : point.trace) {
     json["trace"].push_back({{"cycle", hop.cycle},
                              {"switch", switch_json(fabric, hop.at)},

@@ -8,14 +8,8 @@ namespace {
 
 std::string deadlock_text(const Fabric& fabric, const sim::Point& point) {
   if (point.deadlock.empty()) return "";
-  std::string text =
-      fmt::format("\nDEADLOCK at load {} by cycle {}. Each buffer is full of packets that wait for the next:\n",
-                  point.offered, grouped(point.total_cycles));
-  for (std::size_t i = 0; i < point.deadlock.size(); ++i) {
-    text +=
-        fmt::format("{:3}. {} on VL {}\n", i + 1, describe(fabric, point.deadlock[i].channel), point.deadlock[i].vl);
-  }
-  return text;
+  return fmt::format("\nDEADLOCK at load {} by cycle {}. Each buffer is full of packets that wait for the next:\n{}",
+                     point.offered, grouped(point.total_cycles), cycle_lines(fabric, point.deadlock));
 }
 
 std::string trace_text(const Fabric& fabric, const sim::Point& point) {

@@ -7,6 +7,10 @@
 namespace weft {
 
 std::uint16_t LaneMaps::number_of(SlToVl table) {
+  // Engines have only a handful.
+  for (std::uint16_t number = 0; number < std::min<std::size_t>(distinct_.size(), 8); ++number) {
+    if (distinct_[number] == table) return number;
+  }
   if (const auto known = numbers_.find(table.nibbles); known != numbers_.end()) return known->second;
   if (distinct_.size() > UINT16_MAX) throw InputError("there are more than 65,536 distinct SL-to-VL tables");
   distinct_.push_back(table);
@@ -50,6 +54,23 @@ bool LaneMaps::drops_any(Sl highest) const {
     }
     return false;
   });
+}
+
+std::optional<IdVector<ChannelId, Vl>> lanes_by_turn(const Fabric& fabric, const LaneMaps& lanes) {
+  IdVector<ChannelId, Vl> after(fabric.channels.size());
+  if (lanes.is_single_lane()) return after;
+  bool simple = !lanes.drops_any(sl_count - 1);
+  for (ChannelId id : after.ids())
+    after[id] = lanes.at_turn(fabric.channels[id].to, fabric.channels[id].to_port, fabric.channels[id].to_port)[0];
+  for (SwitchId at : fabric.switches.ids()) {
+    each_turn(fabric, at, [&](Port in, const Channel& out) {
+      const ChannelId back = fabric.socket(at, in).channel;
+      simple = simple && lanes.at_turn(at, in, out.from_port) ==
+                             SlToVl::all_on(back == no_id<ChannelId> ? 0 : after[fabric.channels[back].reverse]);
+    });
+    if (!simple) return std::nullopt;
+  }
+  return after;
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -65,5 +66,17 @@ class LaneMaps {
   std::vector<std::uint16_t> of_turn_;
   IdVector<EndpointId, std::uint16_t> of_source_;
 };
+
+// The VL of the hop after each channel, if the tables are that simple: no SL matters or is dropped, and every route
+// starts on VL 0. Such a routing is safe under any SLs if it is under one.
+std::optional<IdVector<ChannelId, Vl>> lanes_by_turn(const Fabric& fabric, const LaneMaps& lanes);
+
+// Calls `visit(in port, out channel)` for each way from a connected port of the switch into a channel.
+template <class Visit>
+void each_turn(const Fabric& fabric, SwitchId at, Visit visit) {
+  for (Port in : connected_ports(fabric, at)) {
+    for (ChannelId out : fabric.leaving(at)) visit(in, fabric.channels[out]);
+  }
+}
 
 }  // namespace weft

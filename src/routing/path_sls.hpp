@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "fabric/fabric.hpp"
@@ -44,5 +46,8 @@ PathSls sls_by_switch(const Fabric& fabric, const IdVector<SwitchId, std::uint32
   }
   return sls;
 }
+
+// From an SL for every pair. `fill_row` gets a source and its row of zeros, indexed by target.
+PathSls sls_by_pair(const Fabric& fabric, const std::function<void(EndpointId, std::span<char>)>& fill_row);
 
 }  // namespace weft

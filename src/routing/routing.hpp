@@ -4,6 +4,7 @@
 // the simulator cannot tell the two apart.
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ class ForwardingTables {
   explicit ForwardingTables(const Fabric& fabric)
       : switch_count_(fabric.switches.size()), ports_(switch_count_ * fabric.owner.size(), no_route) {}
 
+  bool empty() const { return ports_.empty(); }
   Port port(SwitchId at, TargetId target) const { return ports_[raw(target) * switch_count_ + raw(at)]; }
   void set(SwitchId at, TargetId target, Port port) { ports_[raw(target) * switch_count_ + raw(at)] = port; }
 
@@ -41,6 +43,13 @@ class ForwardingTables {
 // A spanning tree of each piece, as the channel from each switch to its parent; no_id at the roots.
 using Backbone = IdVector<SwitchId, ChannelId>;
 
+// A switch copies the group's packets to each of its listed ports but the one that they came in on.
+struct MulticastGroup {
+  Lid mlid = 0;
+  Sl sl = 0;
+  std::vector<std::pair<SwitchId, Port>> ports{};  // sorted
+};
+
 struct Routing {
   std::string engine;
   ForwardingTables tables;
@@ -50,6 +59,10 @@ struct Routing {
   // Empty if there is no such promise.
   Backbone backbone{};
   std::string remark{};  // what the user should know about how it was made
+  // Imported trees. Weft's own routings have none stored, since each of theirs is a part of the backbone.
+  std::optional<std::vector<MulticastGroup>> multicast{};
+  // The order of the buffers that the engine kept to, if any: a hint that makes a repair quick.
+  std::vector<std::uint32_t> ranks{};
 
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }
@@ -59,5 +72,9 @@ struct Routing {
 inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tables, SwitchId at, TargetId target) {
   return fabric.socket(at, tables.port(at, target)).channel;
 }
+
+// The remark that every imported routing starts with.
+inline constexpr std::string_view imported_remark =
+    "these are imported tables: any adaptive routing in the switches is neither checked nor modelled";
 
 }  // namespace weft

@@ -30,7 +30,7 @@ class Explorer {
                in);
       }
     }
-    return Dependencies::find_cycle({&waits_});
+    return waits_.find_cycle();
   }
 
  private:

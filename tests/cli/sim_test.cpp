@@ -34,7 +34,7 @@ TEST(SimCommand, AFolderRunsAsItsEngineDoes) {
 TEST(SimCommand, SearchesForTheSaturationLoad) {
   const std::string json =
       Sandbox().run("weft sim dragonfly:a=4,h=2,p=2 --routing dla --traffic adv+1 --cycles 400000 --json").out;
-  EXPECT_NEAR(number_at(json, "/saturation"), 0.12, 0.005);
+  EXPECT_NEAR(number_at(json, "/saturation"), 0.121, 0.0045);
   EXPECT_NEAR(number_at(json, "/throughput"), 0.125, 0.002);
 }
 

@@ -102,7 +102,9 @@ TEST(Plugin, LanesNeverFoldSilently) {
   for (const auto& [setting, cause] : {std::pair("qos FALSE", "QoS is off"), {"max_op_vls 1", "runs only 1 VL"}}) {
     const SimulatedFabric simulated(fabric_of("dragonfly:a=4,h=2,p=1"));
     SubnetManager manager(simulated, "weft-dla", setting);
-    manager.wait_for("dla needs 2 VLs");
+    manager.wait_until_up();
+    EXPECT_THAT(manager.log(),
+                testing::AllOf(HasSubstr("ERR: dla cannot route: dla needs 2 VLs"), HasSubstr("engine weave on 1 VL")));
     EXPECT_THAT(manager.log(), testing::AllOf(HasSubstr(cause), HasSubstr("The engine weave fits")));
   }
 }

@@ -1,0 +1,126 @@
+#include "check/sound_routes.hpp"
+
+#include <atomic>
+#include <bit>
+#include <mutex>
+
+#include "support/parallel.hpp"
+
+namespace weft {
+namespace {
+
+// For each channel and each port of the switch that it enters, a bit for each lane on which a route makes that turn.
+class TurnMarks {
+ public:
+  TurnMarks(const Fabric& fabric, const IdVector<ChannelId, Vl>& after)
+      : fabric_(fabric), exits_(fabric.sockets.size()) {
+    // The first row takes the marks of entries that lead to no channel.
+    std::uint32_t cells = no_route + 1;
+    for (ChannelId id : fabric.channels.ids()) {
+      const Channel& channel = fabric.channels[id];
+      exits_[fabric.switches[channel.from].first_socket + channel.from_port] = {
+          cells, static_cast<std::uint16_t>(raw(channel.to)), static_cast<std::uint16_t>(1U << after[id])};
+      cells += fabric.switches[channel.to].port_count + 1U;
+    }
+    for (const Switch& each : fabric.switches) {
+      first_sockets_.push_back(each.first_socket);
+      port_counts_.push_back(each.port_count);
+    }
+    cells_ = cells;
+  }
+
+  // Returns false at the first faulty entry.
+  bool mark(const ForwardingTables& tables, IdRange<TargetId> targets, bool one_lane,
+            std::vector<std::uint16_t>& marks) const {
+    const std::size_t count = port_counts_.size();
+    marks.resize(cells_);
+    std::vector<Port> ports(count);
+    std::vector<std::uint32_t> turns(count);
+    for (TargetId target : targets) {
+      // Port 0 stands for every entry that leads to no channel.
+      const Port* entries = tables.tree(target).data();
+      for (std::size_t at = 0; at < count; ++at) ports[at] = entries[at] <= port_counts_[at] ? entries[at] : Port{0};
+      std::size_t ends = 0;
+      for (std::size_t at = 0; at < count; ++at) {
+        const Exit& exit = exits_[first_sockets_[at] + ports[at]];
+        ends += exit.row == 0 ? 1U : 0U;
+        turns[at] = exit.row + ports[exit.to];
+        marks[turns[at]] |= 1U;
+      }
+      for (std::size_t at = 0; !one_lane && at < count; ++at) {
+        const Exit& exit = exits_[first_sockets_[at] + ports[at]];
+        marks[turns[exit.to]] |= exit.lane_after;
+      }
+      const Endpoint& owner = fabric_.endpoints[fabric_.owner[target]];
+      if (entries[raw(owner.at)] != owner.switch_port || (ends > 1 && !only_other_pieces_end(tables, target)))
+        return false;
+    }
+    return true;
+  }
+
+  std::uint32_t row(const Channel& channel) const {
+    return exits_[first_sockets_[raw(channel.from)] + channel.from_port].row;
+  }
+
+ private:
+  struct Exit {
+    std::uint32_t row = 0;
+    std::uint16_t to = 0;  // a fabric with tables has fewer switches than LIDs
+    std::uint16_t lane_after = 0;
+  };
+
+  bool only_other_pieces_end(const ForwardingTables& tables, TargetId target) const {
+    const SwitchId home = fabric_.home(target);
+    for (SwitchId at : fabric_.switches.ids()) {
+      if (at != home && fabric_.switches[at].piece == fabric_.switches[home].piece &&
+          next_channel(fabric_, tables, at, target) == no_id<ChannelId>)
+        return false;
+    }
+    return true;
+  }
+
+  const Fabric& fabric_;
+  std::vector<Exit> exits_;
+  std::vector<std::uint32_t> first_sockets_;
+  std::vector<Port> port_counts_;
+  std::size_t cells_ = 0;
+};
+
+}  // namespace
+
+std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, const Routing& routing, unsigned vl_span,
+                                                       unsigned& vls_in_use) {
+  const auto after = lanes_by_turn(fabric, routing.lanes);
+  if (!after) return std::nullopt;
+  const TurnMarks turns(fabric, *after);
+  std::vector<std::vector<std::uint16_t>> marks(std::min(thread_count(), 8U));
+  std::atomic<bool> sound = true;
+  parallel_for(marks.size(), [&](std::size_t part) {
+    const std::size_t count = fabric.owner.size();
+    if (!turns.mark(routing.tables, id_range<TargetId>(count * part / marks.size(), count * (part + 1) / marks.size()),
+                    routing.lanes.is_single_lane(), marks[part]))
+      sound = false;
+  });
+  if (!sound) return std::nullopt;
+
+  Dependencies graph(fabric, vl_span);
+  std::atomic<unsigned> used = 1;
+  parallel_slices(fabric.channels.size(), [&](std::size_t begin, std::size_t end) {
+    unsigned own_used = 0;
+    for (ChannelId in : id_range<ChannelId>(begin, end)) {
+      const std::uint32_t row = turns.row(fabric.channels[in]);
+      for (ChannelId out : fabric.leaving(fabric.channels[in].to)) {
+        unsigned held = 0;
+        for (const std::vector<std::uint16_t>& part : marks) held |= part[row + fabric.channels[out].from_port];
+        own_used |= held == 0 ? 0 : 1U << (*after)[in];
+        for (; held != 0; held &= held - 1)
+          graph.add_alone({in, static_cast<Vl>(std::countr_zero(held))}, {out, (*after)[in]});
+      }
+    }
+    used |= own_used;
+  });
+  vls_in_use = used;
+  return graph;
+}
+
+}  // namespace weft

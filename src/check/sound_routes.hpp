@@ -1,0 +1,16 @@
+#pragma once
+
+#include "check/dependencies.hpp"
+#include "routing/routing.hpp"
+
+namespace weft {
+
+// The dependencies of the routes from every switch to every LID, for tables whose lanes follow from the turn alone.
+// Returns nothing if the lanes are not that simple, or an entry is missing or leads nowhere.
+//
+// It reads each entry once and follows no route. If the result has no cycle, then no route can circle either, so every
+// one ends at its LID: that proves all verdicts at once.
+std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, const Routing& routing, unsigned vl_span,
+                                                       unsigned& vls_in_use);
+
+}  // namespace weft

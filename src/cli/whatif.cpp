@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/common.hpp"
+#include "jobs/load.hpp"
+#include "report/whatif_report.hpp"
+
+namespace weft::cli {
+namespace {
+
+Status run_whatif(const Arguments& arguments) {
+  RouteRequest request = route_request(arguments);
+  request.engine = engine_names()[one_of("engine", arguments.text("--engine", "auto"), engine_names())];
+  const std::string source = arguments.text("SOURCE");
+  Assessment base =
+      std::filesystem::is_directory(source) ? assess_folder(source) : Assessment{load_routable_fabric(source), {}};
+
+  std::vector<Failure> failures;
+  for (const std::string& name : arguments.all("--fail")) {
+    failures.resize(1);
+    failures[0].push_back(switch_port_named(base.fabric, name));
+  }
+  const auto add = [&](const std::vector<Failure>& more) { failures.insert(failures.end(), more.begin(), more.end()); };
+  if (arguments.has("--each-link") || (failures.empty() && !arguments.has("--each-switch")))
+    add(each_link(base.fabric));
+  if (arguments.has("--each-switch")) add(each_switch(base.fabric));
+
+  const Routing& saved = base.checked.routing;
+  if (saved.tables.empty()) {
+    base.checked = route_and_check(base.fabric, request);
+  } else {
+    if (!arguments.has("--engine") && saved.engine.starts_with("d3r")) request.engine = saved.engine;
+    if (!arguments.has("--vls"))
+      request.options.vls = saved.lanes.is_single_lane() ? 1 : std::max(request.options.vls, saved.lanes.vl_span());
+    if (saved.backbone.empty())
+      base.fabric.warnings.emplace_back(
+          "this routing is not Weft's, so each failure is followed by a whole new routing of Weft's");
+  }
+  print_warnings(base.fabric.warnings);
+  const WhatIf whatif =
+      try_failures(std::move(base.fabric), std::move(base.checked), request, failures, progress_of("failure", false));
+  print(arguments.has("--json") ? whatif_json(whatif) : whatif_text(whatif));
+  return std::all_of(whatif.worst_first.begin(), whatif.worst_first.end(),
+                     [](const Consequence& each) { return each.passes; })
+             ? Status::fine
+             : Status::bad_verdict;
+}
+
+}  // namespace
+
+Command whatif_command() {
+  return {"whatif",
+          "Show what failures would cost: hosts cut off, entries changed and bandwidth lost, worst first",
+          with_route_settings(
+              {{"SOURCE", "", "a fabric dump, a spec, or a routing folder", Option::Count::required},
+               {"--each-link", "", "each cable between switches in turn (the default)"},
+               {"--each-switch", "", "each switch in turn"},
+               {"--fail", "NAME[:PORT]",
+                "a switch, by description or GUID, or the cable in one of its ports; all that are given fail together",
+                Option::Count::repeated},
+               {"--engine", "NAME", join(engine_names()) + " (default auto)"}}),
+          {"weft whatif routing --each-switch", "weft whatif torus:6x6 --fail s0-0:2 s3-3"},
+          run_whatif};
+}
+
+}  // namespace weft::cli

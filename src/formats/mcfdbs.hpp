@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/line_reader.hpp"
+#include "formats/output.hpp"
+#include "routing/routing.hpp"
+
+namespace weft {
+
+// Multicast tables as OpenSM dumps them. The format has no SL, so Weft adds a comment for a group that is not on SL 0.
+void write_mcfdbs(Output& out, const Fabric& fabric, const std::vector<MulticastGroup>& groups);
+
+std::vector<MulticastGroup> read_mcfdbs(LineReader& reader, const Fabric& fabric);
+
+}  // namespace weft

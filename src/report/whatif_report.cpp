@@ -1,0 +1,89 @@
+#include "report/whatif_report.hpp"
+
+#include <fmt/format.h>
+
+#include "report/json_parts.hpp"
+#include "report/phrases.hpp"
+
+namespace weft {
+namespace {
+
+std::string failure_text(const Fabric& fabric, const Failure& failure) {
+  std::vector<std::string> parts;
+  for (const auto& [at, port] : failure) {
+    const Socket socket = fabric.socket(at, port);
+    const NodeId far = socket.channel != no_id<ChannelId> ? fabric.switches[fabric.channels[socket.channel].to].node
+                                                          : fabric.endpoints[socket.endpoint].node;
+    parts.push_back(port == 0
+                        ? describe(fabric, at)
+                        : fmt::format("{} port {} to \"{}\"", describe(fabric, at), port, fabric.nodes[far].name));
+  }
+  return join(parts, " + ");
+}
+
+}  // namespace
+
+Facts whatif_facts(const WhatIf& whatif) {
+  const auto count = [&](auto holds) {
+    return grouped(
+        static_cast<std::uint64_t>(std::count_if(whatif.worst_first.begin(), whatif.worst_first.end(), holds)));
+  };
+  return {{"fabric", fabric_counts(whatif.fabric)},
+          {"engine",
+           fmt::format("{}, max_load {}", engine_summary(whatif.whole), grouped(whatif.whole.verdict.loads.max_load))},
+          {"failures",
+           fmt::format("{} tried; {} cut hosts off, and {} leave no safe routing", grouped(whatif.worst_first.size()),
+                       count([](const Consequence& each) { return each.hosts_cut_off > 0; }),
+                       count([](const Consequence& each) { return !each.passes; }))}};
+}
+
+Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
+  Table table{{{"failure", "hosts cut off", "bandwidth lost", "max_load", "entries changed", "SL changes", "safe",
+                "safe update"}}};
+  for (const Consequence& each : std::span(whatif.worst_first).first(std::min(most_rows, whatif.worst_first.size()))) {
+    std::vector<std::string>& row =
+        table.rows.emplace_back(std::vector{failure_text(whatif.fabric, each.failure), grouped(each.hosts_cut_off)});
+    if (!each.refusal.empty()) {
+      row.push_back("refused: " + each.refusal);
+      continue;
+    }
+    row.insert(
+        row.end(),
+        {fmt::format("{:.2f}%", 100 * each.bandwidth_lost), grouped(each.max_load),
+         fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
+         grouped(each.change.sl_changes), std::string(yes_no(each.passes)), std::string(yes_no(each.transition_safe))});
+  }
+  return table;
+}
+
+std::string whatif_text(const WhatIf& whatif) {
+  constexpr std::size_t most_rows = 25;
+  const std::size_t count = whatif.worst_first.size();
+  return fmt::format(
+      "{}\n{}{}", aligned_facts(whatif_facts(whatif)), aligned_table(whatif_table(whatif, most_rows)),
+      count <= most_rows ? "" : fmt::format("and {} milder ones, which --json lists\n", grouped(count - most_rows)));
+}
+
+std::string whatif_json(const WhatIf& whatif) {
+  Json json = counts_json(whatif.fabric);
+  json.update({{"engine", whatif.whole.routing.engine},
+               {"max_load", whatif.whole.verdict.loads.max_load},
+               {"warnings", whatif.fabric.warnings},
+               {"failures", Json::array()}});
+  for (const Consequence& each : whatif.worst_first) {
+    Json row{{"failure", failure_text(whatif.fabric, each.failure)},
+             {"hosts_cut_off", each.hosts_cut_off},
+             {"bandwidth_lost", each.bandwidth_lost},
+             {"max_load", each.max_load},
+             {"passes", each.passes},
+             {"transition_safe", each.transition_safe},
+             {"refusal", each.refusal.empty() ? Json() : Json(each.refusal)}};
+    row.update(change_json(each.change));
+    for (const auto& [at, port] : each.failure)
+      row["parts"].push_back({{"switch", switch_json(whatif.fabric, at)}, {"port", port == 0 ? Json() : Json(port)}});
+    json["failures"].push_back(std::move(row));
+  }
+  return json_text(json);
+}
+
+}  // namespace weft
