@@ -22,6 +22,12 @@ target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR
                                    WEFT_UMAD2SIM="${UMAD2SIM}")
 add_dependencies(weft_rig weft_command weft_opensm)
 
+# It runs on ibsim's preloaded library, which the sanitizer's would have to come before.
+add_executable(join_group rig/tools/join_group.cpp)
+set_target_properties(join_group PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+target_link_libraries(join_group PRIVATE ibumad)
+add_dependencies(weft_rig join_group)
+
 sources_in(test_sources support fabric formats check shape engines sim jobs cli opensm)
 add_executable(weft_tests ${test_sources})
 # The tests' own code is not what takes the time, and it compiles three times as fast this way.

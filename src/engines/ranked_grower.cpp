@@ -42,9 +42,10 @@ void RankedGrower::join(SwitchId at, ChannelId channel, float cost, Tree& tree) 
 void RankedGrower::offer_onward(SwitchId at, const Traffic& traffic) {
   const Rank* ceilings = &ceilings_[raw(at) * lanes_];
   const float here = cost_[at];
+  const SwitchId sent_to = in_service_ && before_[at] != no_id<ChannelId> ? head(before_[at]) : no_id<SwitchId>;
   for (ChannelId out : fabric_.leaving(at)) {
     const Arrival& arrival = arrivals_[out];
-    const float cost = here + traffic.cost(arrival.channel);
+    const float cost = (here + traffic.cost(arrival.channel)) * (arrival.from == sent_to ? 16.0F : 1.0F);
     // One branch for both conditions, since it is mostly false while each alone is a coin toss.
     const auto rises = static_cast<unsigned>(arrival.rank < ceilings[arrival.lane_after]);
     if ((rises & static_cast<unsigned>(cost < best_offer_[arrival.from])) == 0) continue;
@@ -108,9 +109,11 @@ void RankedGrower::keep_what_rises(const Traffic& traffic, Tree& tree) {
   }
 }
 
-void RankedGrower::mend(const Traffic& traffic, Tree& tree) {
+void RankedGrower::mend(const Traffic& traffic, Tree& tree, bool in_service) {
+  in_service_ = in_service;
   keep_what_rises(traffic, tree);
   attach_the_rest(traffic, tree);
+  in_service_ = false;
 }
 
 void RankedGrower::attach_the_rest(const Traffic& traffic, Tree& tree) {

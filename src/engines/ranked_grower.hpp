@@ -24,7 +24,10 @@ class RankedGrower final : public TreeGrower {
   void grow(const Traffic& traffic, Tree& tree) override;
 
   // Keeps each switch whose path rises all the way home, and attaches the others. The tree may have holes and loops.
-  void mend(const Traffic& traffic, Tree& tree);
+  // If the tree is `in_service`, a switch avoids sending to one that has been sending to it: should it get its new
+  // entry first,
+  // packets would circle between the two.
+  void mend(const Traffic& traffic, Tree& tree, bool in_service = false);
   bool needs_mending(const Tree& tree) const;
 
  private:
@@ -71,6 +74,7 @@ class RankedGrower final : public TreeGrower {
 
   Flows flows_;
   Tree before_;
+  bool in_service_ = false;
   CheapestFirst<ChannelId> trials_;
   IdVector<ChannelId, ChannelId> came_by_;
   std::vector<ChannelId> tried_;

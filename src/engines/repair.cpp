@@ -140,7 +140,7 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
     };
     count(-1);
     tree[fabric.home(target)] = no_id<ChannelId>;
-    grower.mend(traffic, tree);
+    grower.mend(traffic, tree, true);
     count(+1);
     write_tree(fabric, tree, target, tables);
   }

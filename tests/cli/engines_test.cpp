@@ -73,5 +73,28 @@ TEST(CompareCommand, HasARowForEachEngineOrItsRefusal) {
   EXPECT_EQ(json_at(json, "/rows/2/deadlock_free"), "false");
 }
 
+TEST(WhatifCommand, PutsTheWorstFailureFirst) {
+  const Sandbox sandbox;
+  const std::string links = sandbox.run("weft route mesh:5,p=2 -o out >log; weft whatif out --each-link --json").out;
+  EXPECT_EQ(json_at(links, "/failures/0/hosts_cut_off"), "4");
+  EXPECT_EQ(json_at(links, "/failures/3/hosts_cut_off"), "2");
+  const std::string named = sandbox.run("weft whatif torus:6,p=2 --fail s0 s3:1 --json").out;
+  EXPECT_EQ(json_at(named, "/failures/0/hosts_cut_off"), "3");
+  EXPECT_GT(number_at(named, "/failures/0/bandwidth_lost"), 0.25);
+  EXPECT_THAT(sandbox.run("weft whatif torus:6 --fail s0:9").err, HasSubstr("no cable in port 9"));
+}
+
+TEST(RouteCommand, ReroutesFromAnEarlierFolder) {
+  const Sandbox sandbox;
+  const std::string json = sandbox
+                               .run(
+                                   "weft route dragonfly:a=6,h=3,p=2 -o out >log; weft gen dragonfly:a=6,h=3,p=2 "
+                                   "--fail-links 1 | weft route - --from out -o out --json")
+                               .out;
+  EXPECT_EQ(json_at(json, "/sl_changes"), "0");
+  EXPECT_NEAR(number_at(json, "/entries_changed") / number_at(json, "/entries"), 0.01, 0.0099);
+  EXPECT_EQ(json_at(sandbox.run("weft check out --json").out, "/multicast"), "\"safe\"");
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -53,6 +53,14 @@ void SimulatedFabric::command(const std::string& verb, const Node& node, Port po
 void SimulatedFabric::unplug(const Node& node, Port port) { command("Unlink", node, port); }
 void SimulatedFabric::replug(const Node& node, Port port) { command("ReLink", node, port); }
 
+void SimulatedFabric::join_broadcast_group(const Fabric& discovered) const {
+  for (EndpointId host : discovered.hosts()) {
+    const Endpoint& end = discovered.endpoints[host];
+    tool(fmt::format("SIM_HOST={} join_group {} {}", simulator_name(discovered.nodes[end.node]), end.address.port_guid,
+                     discovered.node(SwitchId{0}).port0.lid));
+  }
+}
+
 Fabric SimulatedFabric::discover() const {
   LineReader reader = LineReader::from_text("ibnetdiscover", tool("ibnetdiscover"));
   return build_fabric(read_net(reader));

@@ -27,6 +27,8 @@ class SimulatedFabric {
   // These return once ibsim has carried them out.
   void unplug(const Node& node, Port port);
   void replug(const Node& node, Port port);
+  // Has every host join the IPoIB broadcast group.
+  void join_broadcast_group(const Fabric& discovered) const;
 
   // The fabric as ibnetdiscover finds it, and the tables as dump_fts reads them from its switches.
   Fabric discover() const;

@@ -76,4 +76,18 @@ CheckedRouting routed(const Fabric& fabric, const std::string& engine, unsigned 
 
 Routing shortest_routing(const Fabric& fabric) { return route_minhop(fabric, {}); }
 
+Fabric unplugged(const Fabric& fabric, ChannelId channel) {
+  Cabling cabling = cabling_of(fabric);
+  const Channel& lost = fabric.channels[std::min(channel, fabric.channels[channel].reverse)];
+  std::erase_if(cabling.cables, [&](const Cable& cable) {
+    return cable.ends[0].node == fabric.switches[lost.from].node && cable.ends[0].port == lost.from_port;
+  });
+  return build_fabric(std::move(cabling));
+}
+
+unsigned case_count(const char* variable, unsigned sample) {
+  const char* value = std::getenv(variable);
+  return value == nullptr ? sample : static_cast<unsigned>(std::stoul(value));
+}
+
 }  // namespace weft::test

@@ -36,4 +36,10 @@ std::string error_of(Work work) {
   return "no error";
 }
 
+// Without the cable of this channel.
+Fabric unplugged(const Fabric& fabric, ChannelId channel);
+
+// How many cases a long test tries: the environment variable's value, or a sample for every day.
+unsigned case_count(const char* variable, unsigned sample);
+
 }  // namespace weft::test

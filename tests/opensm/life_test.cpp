@@ -1,0 +1,210 @@
+#include <gmock/gmock.h>
+
+#include <fmt/format.h>
+#include <csignal>
+#include <set>
+
+#include "check/check.hpp"
+#include "formats/mcfdbs.hpp"
+#include "formats/routing_folder.hpp"
+#include "rig/subnet_rig.hpp"
+#include "support/command.hpp"
+#include "support/fabrics.hpp"
+
+namespace weft::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+void set_cable(SimulatedFabric& simulated, const Fabric& fabric, SwitchId at, Port port, bool plugged) {
+  plugged ? simulated.replug(fabric.node(at), port) : simulated.unplug(fabric.node(at), port);
+}
+
+std::string last_line_with(const SubnetManager& manager, const std::string& text) {
+  const std::string log = manager.log();
+  const std::size_t start = log.rfind(text);
+  return start == std::string::npos ? "" : log.substr(start, log.find('\n', start) - start);
+}
+
+// The tables are read back from the switches, and judged with the lanes that the plugin has saved.
+void expect_switches_are_safe(const SimulatedFabric& simulated, const SubnetManager& manager) {
+  SavedRouting saved = load_routing_folder(manager.folder() / "saved");
+  EXPECT_EQ(simulated.discover().link_count(), saved.fabric.link_count());
+  saved.routing.tables = simulated.read_tables(saved.fabric);
+  EXPECT_TRUE(check(saved.fabric, saved.routing).fit_to_install());
+}
+
+std::vector<unsigned> sample_sls(const SimulatedFabric& simulated) {
+  const Fabric found = simulated.discover();
+  std::vector<unsigned> sls;
+  for (std::uint32_t host = 0; host < 10; ++host) {
+    sls.push_back(simulated.path_sl(found.endpoints[EndpointId{host}].address.lid,
+                                    found.endpoints[EndpointId{(7 * host + 11) % found.host_count}].address.lid));
+  }
+  return sls;
+}
+
+void cut_ring_twice(SimulatedFabric& simulated, const Fabric& torus) {
+  for (std::uint32_t at : {6U, 8U}) {
+    for (ChannelId id : torus.leaving(SwitchId{at})) {
+      if (raw(torus.channels[id].to) == at + 1)
+        set_cable(simulated, torus, SwitchId{at}, torus.channels[id].from_port, false);
+    }
+  }
+}
+
+TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
+  const Fabric fabric = fabric_of("torus:5x5");
+  SimulatedFabric simulated(fabric);
+  auto master = std::make_unique<SubnetManager>(simulated, "weft", "sm_priority 9");
+  master->wait_until_up();
+  const std::vector<unsigned> sls = sample_sls(simulated);
+  EXPECT_GT(std::set(sls.begin(), sls.end()).size(), 2U);
+
+  cut_ring_twice(simulated, fabric);
+  master->sweep();
+  EXPECT_THAT(last_line_with(*master, "weft: engine"), HasSubstr("weave"));
+  EXPECT_EQ(sample_sls(simulated), sls);
+
+  // Under this engine only the state can bring them back.
+  kill(master->process().id(), SIGTERM);
+  master->process().wait();
+  master = std::make_unique<SubnetManager>(simulated, "weft-weave", "sm_priority 9");
+  master->wait_until_up();
+  EXPECT_EQ(sample_sls(simulated), sls);
+
+  SubnetManager standby(simulated, "weft",
+                        "sminfo_polling_timeout 200\npolling_retry_number 2\ntransaction_timeout 200", "standby",
+                        simulator_name(fabric.node(SwitchId{12})));
+  standby.wait_for("Entering STANDBY state");
+  kill(master->process().id(), SIGTERM);
+  standby.wait_until_up();
+  EXPECT_EQ(sample_sls(simulated), sls);
+}
+
+TEST(PluginLife, HostsAndSwitchesComeAndGo) {
+  for (const char* settings : {"lmc 1", "use_ucast_cache TRUE", "qos FALSE", "max_op_vls 2"}) {
+    SCOPED_TRACE(settings);
+    const Fabric fabric = fabric_of("dragonfly:a=3,h=1,p=2");
+    SimulatedFabric simulated(fabric);
+    SubnetManager manager(simulated, "weft", std::string("event_plugin_options save=saved\n") + settings);
+    manager.wait_until_up();
+    const ForwardingTables first = simulated.read_tables(simulated.discover());
+    set_cable(simulated, fabric, SwitchId{4}, 1, false);
+    manager.sweep();
+    // A whole group splits off.
+    for (bool plugged : {false, true}) {
+      for (const Channel& channel : fabric.channels) {
+        if (raw(channel.from) >= 9 && raw(channel.to) < 9)
+          set_cable(simulated, fabric, channel.from, channel.from_port, plugged);
+      }
+      manager.sweep();
+      expect_switches_are_safe(simulated, manager);
+    }
+    set_cable(simulated, fabric, SwitchId{4}, 1, true);
+    manager.sweep();
+    expect_switches_are_safe(simulated, manager);
+    EXPECT_TRUE(simulated.read_tables(simulated.discover()) == first || settings == std::string("qos FALSE"));
+    EXPECT_THAT(manager.log(), Not(HasSubstr("weft: ERR")));
+  }
+}
+
+TEST(PluginLife, ASiteThatNeedsItsOwnSlsKeepsThem) {
+  for (const auto& [key, text, cause] :
+       {std::tuple("partition_config_file", "Default=0x7fff,ipoib,sl=3 : ALL=full;\n", "partition 0x7fff"),
+        {"qos_policy_file", "qos-ulps\ndefault : 3\nend-qos-ulps\n", "the QoS policy"}}) {
+    const SimulatedFabric simulated(fabric_of("torus:5x5"));
+    write_text(simulated.sandbox() / "site", text);
+    SubnetManager manager(simulated, "weft", std::string(key) + " ../site\nqos_sl2vl 0,1,2,5,4,5,6,7,0,1,2,3,4,5,6,7");
+    manager.wait_until_up();
+    EXPECT_THAT(manager.log(),
+                AllOf(HasSubstr(std::string("limited to one lane: ") + cause), HasSubstr("on 1 VL and 1 SL")));
+    EXPECT_EQ(sample_sls(simulated), std::vector<unsigned>(10, 3));
+    EXPECT_THAT(simulated.tool("smpquery -D sl2vl 0 2"), HasSubstr("| 0| 1| 2| 5| 4|"));
+  }
+}
+
+TEST(PluginLife, CanBeToldToKeepTheOldTables) {
+  const SimulatedFabric simulated(fabric_of("torus:5x5"));
+  SubnetManager manager(simulated, "weft-ecube", "event_plugin_options fallback=keep");
+  manager.wait_until_up();
+  const std::vector<unsigned> sls = sample_sls(simulated);
+  simulated.sandbox().run("echo 'event_plugin_options fallback=keep sls=2' >>sm/osm.conf");
+  manager.sweep();
+  EXPECT_THAT(manager.log(), AllOf(HasSubstr("ecube cannot route"), HasSubstr("keeping the old tables"),
+                                   Not(HasSubstr("engine weave"))));
+  EXPECT_EQ(sample_sls(simulated), sls);
+}
+
+TEST(PluginLife, MulticastTreesJoinEveryMemberAndCloseNoLoop) {
+  for (const char* options : {"vls=1", "vls=4"}) {
+    const Fabric fabric = shuffled("torus:5x5");
+    SimulatedFabric simulated(fabric);
+    SubnetManager manager(simulated, "weft", std::string("log_flags 0x43\nevent_plugin_options save=saved ") + options);
+    manager.wait_until_up();
+    simulated.join_broadcast_group(simulated.discover());
+    const Channel& cut = fabric.channels[load_routing_folder(manager.folder() / "saved").routing.backbone[SwitchId{7}]];
+    set_cable(simulated, fabric, cut.from, cut.from_port, false);
+    manager.sweep();
+
+    SavedRouting saved = load_routing_folder(manager.folder() / "saved");
+    LineReader dump = LineReader::open(manager.folder() / "opensm.mcfdbs");
+    saved.routing.multicast = read_mcfdbs(dump, saved.fabric);
+    EXPECT_EQ(saved.routing.multicast->at(0).ports.size(), 25U + 2 * 24);
+    EXPECT_EQ(check(saved.fabric, saved.routing).multicast, MulticastVerdict::safe);
+    if (!saved.routing.needs_only_tables()) continue;
+    save_routing_folder(simulated.sandbox() / "out", saved.fabric, saved.routing, "{}", true);
+    EXPECT_TRUE(ibdmchk_finds_no_loop(simulated.sandbox(), "out", "-a -M"));
+  }
+}
+
+TEST(PluginLife, SurvivesASoakOfCableEvents) {
+  const unsigned events = case_count("WEFT_SOAK_EVENTS", 10);
+  for (const char* spec : {"torus:5x4", "dragonfly:a=4,h=2,p=1", "fattree:k=4"}) {
+    const Fabric fabric = shuffled(spec);
+    SimulatedFabric simulated(fabric);
+    SubnetManager manager(simulated, "weft", "event_plugin_options save=saved");
+    manager.wait_until_up();
+    Random random(1);
+    std::vector<Channel> dead;
+    std::vector<long> kilobytes;
+    for (unsigned event = 0; event < events; ++event) {
+      const bool replug = random.below(8) < dead.size();
+      if (!replug) dead.push_back(fabric.channels[ChannelId{random.below(fabric.channels.size())}]);
+      if (replug) std::swap(dead[random.below(dead.size())], dead.back());
+      set_cable(simulated, fabric, dead.back().from, dead.back().from_port, replug);
+      if (replug) dead.pop_back();
+      manager.sweep();
+      expect_switches_are_safe(simulated, manager);
+      const std::string status = read_file(fmt::format("/proc/{}/status", manager.process().id()));
+      kilobytes.push_back(std::stol(status.substr(status.find("VmRSS:") + 6)));
+    }
+    EXPECT_THAT(manager.log(), AllOf(Not(HasSubstr("weft: ERR")), Not(HasSubstr("SLs CHANGE")))) << spec;
+    RecordProperty(spec, fmt::format("{} kB after a fifth of the events, {} kB at the end", kilobytes[events / 5],
+                                     kilobytes.back()));
+    if (events >= 100) EXPECT_LE(kilobytes.back(), kilobytes[events / 5] + 1024) << spec;
+  }
+}
+
+TEST(AuditMode, JudgesOpenSmsOwnEnginesAndSavesThem) {
+  for (const auto& [engine, safe] : {std::pair("minhop", false), {"lash", true}}) {
+    const SimulatedFabric simulated(fabric_of("dragonfly:a=4,h=2,p=1"));
+    SubnetManager manager(simulated, engine, "event_plugin_options audit save=saved");
+    manager.wait_until_up();
+    EXPECT_THAT(last_line_with(manager, "audit of"), AllOf(HasSubstr(engine), HasSubstr(safe ? ": SAFE" : ": UNSAFE")));
+    const Sandbox& sandbox = simulated.sandbox();
+    EXPECT_EQ(sandbox.run("weft check sm/saved -o out --export ibdm").status, safe ? 0 : 1);
+    EXPECT_EQ(ibdmchk_finds_no_loop(sandbox, "out"), safe);
+    const SavedRouting saved = load_routing_folder(sandbox / "out");
+    for (EndpointId host : id_range<EndpointId>(1, 12)) {
+      EXPECT_EQ(saved.routing.sls.sl(host, TargetId{30}),
+                simulated.path_sl(saved.fabric.endpoints[host].address.lid, saved.fabric.lid(TargetId{30})));
+    }
+    EXPECT_EQ(json_at(sandbox.run("weft sim out --load 0.05 --json").out, "/points/0/state"), "\"steady\"");
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
