@@ -5,6 +5,8 @@ option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+option(WEFT_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -43,6 +45,10 @@ if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(WEFT_TESTS OR WEFT_FUZZ)
+  add_subdirectory(fuzz)
 endif()
 
 foreach(target weft weft_command weft_opensm weft_rig weft_tests)

@@ -7,9 +7,7 @@
 #include "support/random.hpp"
 
 namespace weft {
-namespace {
 
-// Appends the flow's channels, or nothing if it does not arrive.
 bool append_route(const Fabric& fabric, const ForwardingTables& tables, EndpointId source, EndpointId destination,
                   std::vector<ChannelId>& channels) {
   const std::size_t start = channels.size();
@@ -24,6 +22,8 @@ bool append_route(const Fabric& fabric, const ForwardingTables& tables, Endpoint
   channels.resize(start);
   return false;
 }
+
+namespace {
 
 double total_bandwidth(const Fabric& fabric, const ForwardingTables& tables, Random random) {
   std::vector<EndpointId> partner = fabric.hosts().to_vector();

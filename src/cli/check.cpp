@@ -1,11 +1,30 @@
+#include <filesystem>
+
 #include "cli/common.hpp"
+#include "jobs/import.hpp"
 
 namespace weft::cli {
 namespace {
 
+SavedRouting routing_to_check(const Arguments& arguments) {
+  const std::string source = arguments.text("SOURCE");
+  DumpFiles files{"", arguments.all("--lfts"), arguments.text("--path-sl"), arguments.text("--sl2vl"),
+                  arguments.text("--mcfdbs")};
+  if (files.tables.empty() && (files.path_sls + files.sl2vl + files.multicast).empty() &&
+      !std::filesystem::is_regular_file(source))
+    return load_routing(source);
+  if (std::filesystem::is_directory(source)) return import_routing(with_files_in(source, files));
+  if (files.tables.empty())
+    throw InputError("to check a fabric, give its forwarding tables with --lfts; to route it, use weft route");
+  files.fabric = source;
+  return import_routing(files);
+}
+
 Status run_check(const Arguments& arguments) {
   check_save_options(arguments);
-  const Assessment assessment = assess_folder(arguments.text("SOURCE"));
+  const JobRequest job = job_request(arguments);
+  Assessment assessment = assess_saved(routing_to_check(arguments));
+  assessment.job = load_of_job(assessment.fabric, assessment.checked.routing, job);
   save_if_asked(arguments, assessment);
   print_assessment(arguments, assessment);
   return assessment.checked.verdict.passes() ? Status::fine : Status::bad_verdict;
@@ -16,8 +35,17 @@ Status run_check(const Arguments& arguments) {
 Command check_command() {
   return {"check",
           "Check a routing for lost routes and credit loops, and measure its load",
-          with_save_options({{"SOURCE", "", "a routing folder", Option::Count::required}}),
-          {"weft check routing", "weft check routing --json"},
+          with_job_options(with_save_options(
+              {{"SOURCE", "", "a routing folder, OpenSM's dump folder, or a fabric dump", Option::Count::required},
+               {"--lfts", "FILE|DIR", "forwarding tables from dump_fts, ibroute, or OpenSM's LFT or fdbs dump",
+                Option::Count::repeated},
+               {"--path-sl", "FILE", "path SLs, as ibdmchk reads them"},
+               {"--sl2vl", "FILE", "OpenSM's dump of the SL-to-VL tables"},
+               {"--mcfdbs", "FILE", "OpenSM's dump of the multicast tables"},
+               html_option()})),
+          {"weft check routing", "weft check /var/log/opensm --html audit.html",
+           "weft check cluster.net --lfts tables.txt -o today",
+           "weft check today --hosts 'gpu[01-16]' --pattern rail-rings"},
           run_check};
 }
 

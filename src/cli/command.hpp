@@ -55,6 +55,7 @@ Command info_command();
 Command route_command();
 Command check_command();
 Command compare_command();
+Command diff_command();
 Command whatif_command();
 Command sim_command();
 Command sweep_command();

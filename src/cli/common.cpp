@@ -4,6 +4,7 @@
 
 #include "formats/output.hpp"
 #include "formats/routing_folder.hpp"
+#include "report/pages.hpp"
 #include "report/phrases.hpp"
 #include "report/routing_report.hpp"
 #include "support/stopwatch.hpp"
@@ -11,7 +12,7 @@
 namespace weft::cli {
 
 Option fabric_option() {
-  return {"FABRIC", "", "a fabric dump, - for standard input, or a spec such as torus:8x8,p=2",
+  return {"FABRIC", "", "a fabric dump, - for standard input, a folder with a routing, or a spec such as torus:8x8,p=2",
           Option::Count::required};
 }
 
@@ -61,6 +62,8 @@ void print_warnings(const std::vector<std::string>& warnings) {
 void print_assessment(const Arguments& arguments, const Assessment& assessment) {
   print_warnings(all_warnings(assessment.fabric, assessment.checked));
   print(arguments.has("--json") ? routing_json(assessment) : routing_text(assessment));
+  write_page_if_asked(arguments,
+                      [&] { return routing_page(assessment, shape_of(assessment.fabric, arguments.text("--shape"))); });
 }
 
 std::function<void(std::size_t, std::size_t)> progress_of(const std::string& noun, bool in_logs) {
@@ -71,6 +74,27 @@ std::function<void(std::size_t, std::size_t)> progress_of(const std::string& nou
     fmt::print(stderr, "{} of {} done after {:.0f} s{}", grouped(done), counted(total, noun), stopwatch.seconds(),
                terminal && done < total ? '\r' : '\n');
   };
+}
+
+Option html_option() { return {"--html", "FILE", "also write one offline page, with the fabric drawn by its shape"}; }
+
+void write_page_if_asked(const Arguments& arguments, const std::function<std::string()>& page) {
+  if (arguments.has("--html")) replace_file(arguments.text("--html"), [&](Output& out) { out.write(page()); });
+}
+
+std::vector<Option> with_job_options(std::vector<Option> options) {
+  options.push_back({"--hosts", "LIST", "a job's servers, as a Slurm host list: show the links that its flows share"});
+  options.push_back({"--adapters", "PATTERN", "only their adapters that match, such as 'mlx5_[0-3]' (default: all)"});
+  options.push_back({"--pattern", "NAME", "the job's traffic: " + join(job_pattern_names()) + " (default ring)"});
+  return options;
+}
+
+JobRequest job_request(const Arguments& arguments) {
+  if (arguments.text("--hosts").empty() &&
+      (arguments.has("--hosts") || arguments.has("--pattern") || arguments.has("--adapters")))
+    throw InputError("a job needs --hosts with a list of servers");
+  return {arguments.text("--hosts"), arguments.text("--adapters", "*"),
+          static_cast<JobPattern>(one_of("pattern", arguments.text("--pattern", "ring"), job_pattern_names()))};
 }
 
 }  // namespace weft::cli

@@ -6,6 +6,7 @@
 
 #include "cli/command.hpp"
 #include "jobs/assessment.hpp"
+#include "jobs/job.hpp"
 
 namespace weft::cli {
 
@@ -26,5 +27,12 @@ void print_assessment(const Arguments& arguments, const Assessment& assessment);
 
 // Counts on standard error if that is a terminal. With `in_logs`, a batch job's log gets a line now and then too.
 std::function<void(std::size_t done, std::size_t total)> progress_of(const std::string& noun, bool in_logs);
+
+Option html_option();
+// `page` is called only if --html was given.
+void write_page_if_asked(const Arguments& arguments, const std::function<std::string()>& page);
+
+std::vector<Option> with_job_options(std::vector<Option> options);
+JobRequest job_request(const Arguments& arguments);
 
 }  // namespace weft::cli

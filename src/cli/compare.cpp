@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 #include "jobs/load.hpp"
 #include "report/comparison_report.hpp"
+#include "report/pages.hpp"
 
 namespace weft::cli {
 namespace {
@@ -11,9 +12,12 @@ Status run_compare(const Arguments& arguments) {
   std::vector<std::string> engines;
   for (std::string_view name : split(listed, ','))
     engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
-  const Comparison comparison = compare_engines(load_routable_fabric(arguments.text("FABRIC")), engines, request);
+  const Comparison comparison = compare_engines(load_routable_fabric(arguments.text("FABRIC")), arguments.all("--with"),
+                                                engines, request, job_request(arguments));
   print_warnings(comparison.fabric.warnings);
   print(arguments.has("--json") ? comparison_json(comparison) : comparison_text(comparison));
+  write_page_if_asked(arguments,
+                      [&] { return comparison_page(comparison, shape_of(comparison.fabric, request.shape_file)); });
   return Status::fine;
 }
 
@@ -22,7 +26,11 @@ Status run_compare(const Arguments& arguments) {
 Command compare_command() {
   return {"compare",
           "Route a fabric with several engines, and show their needs, verdicts and loads side by side",
-          with_route_settings({fabric_option(), {"--engines", "A,B,...", "the engines to run (default: all)"}}),
+          with_job_options(with_route_settings(
+              {fabric_option(),
+               {"--engines", "A,B,...", "the engines to run (default: all)"},
+               {"--with", "DIR", "add a saved or imported routing of the same fabric", Option::Count::repeated},
+               html_option()})),
           {"weft compare torus:8x8,p=2", "weft compare cluster.net --engines weave,updown,minhop --vls 1"},
           run_compare};
 }

@@ -1,7 +1,9 @@
 #include "cli/common.hpp"
 #include "fabric/spec.hpp"
 #include "jobs/load.hpp"
+#include "report/exports.hpp"
 #include "report/fabric_report.hpp"
+#include "report/pages.hpp"
 
 namespace weft::cli {
 namespace {
@@ -10,7 +12,13 @@ Status run_info(const Arguments& arguments) {
   const Fabric fabric = load_fabric(arguments.text("FABRIC"), most_generated_hosts);
   const Shape shape = shape_of(fabric, arguments.text("--shape"));
   print_warnings(fabric.warnings);
-  print(arguments.has("--json") ? fabric_json(fabric, shape) : fabric_text(fabric, shape));
+  if (arguments.has("--export")) {
+    print(one_of("export format", arguments.text("--export"), {"slurm", "dot"}) == 0 ? slurm_topology(fabric, shape)
+                                                                                     : graphviz_text(fabric, shape));
+  } else {
+    print(arguments.has("--json") ? fabric_json(fabric, shape) : fabric_text(fabric, shape));
+  }
+  write_page_if_asked(arguments, [&] { return fabric_page(fabric, shape); });
   return Status::fine;
 }
 
@@ -19,8 +27,12 @@ Status run_info(const Arguments& arguments) {
 Command info_command() {
   return {"info",
           "Name a fabric's shape, and list what is missing, slow or miscabled",
-          {fabric_option(), {"--shape", "FILE", "states groups or coordinates, where the cabling is ambiguous"}},
-          {"weft info cluster.net", "ibnetdiscover | weft info - --json"},
+          {fabric_option(),
+           {"--export", "slurm|dot", "print Slurm's topology.conf, or a Graphviz graph"},
+           html_option(),
+           {"--shape", "FILE", "states groups or coordinates, where the cabling is ambiguous"}},
+          {"weft info cluster.net", "weft info cluster.net --export slurm > topology.conf",
+           "ibnetdiscover | weft info - --json"},
           run_info};
 }
 

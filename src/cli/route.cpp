@@ -1,5 +1,6 @@
 #include "cli/common.hpp"
 #include "formats/routing_folder.hpp"
+#include "jobs/import.hpp"
 #include "jobs/load.hpp"
 #include "jobs/reroute.hpp"
 
@@ -13,7 +14,10 @@ Status run_route(const Arguments& arguments) {
   check_save_options(arguments);
   Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
   std::optional<SavedRouting> earlier;
-  if (arguments.has("--from")) earlier = load_routing_folder(arguments.text("--from"), false);
+  if (arguments.has("--from")) {
+    const std::string folder = arguments.text("--from");
+    earlier = is_routing_folder(folder) ? load_routing_folder(folder, false) : load_routing(folder);
+  }
   CheckedRouting checked =
       earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
   const Assessment assessment = assess(std::move(fabric), std::move(checked));
@@ -36,6 +40,7 @@ Command route_command() {
               {fabric_option(),
                {"--engine", "NAME", join(engine_names()) + " (default auto)"},
                {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
+               html_option(),
                {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
           {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",
            "weft route fattree:k=8 -o routing --export ibdm"},

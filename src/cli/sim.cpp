@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "report/pages.hpp"
 #include "report/simulation_report.hpp"
 #include "sim/parameters.hpp"
 
@@ -47,6 +48,7 @@ Status run_sim(const Arguments& arguments) {
   print(arguments.has("--json")  ? simulation_json(experiment, simulation, arguments.has("--every-link"))
         : arguments.has("--csv") ? simulation_csv(experiment, simulation)
                                  : simulation_text(experiment, simulation));
+  write_page_if_asked(arguments, [&] { return simulation_page(experiment, simulation); });
   const bool stuck = std::any_of(simulation.points.begin(), simulation.points.end(),
                                  [](const sim::Point& point) { return point.state == sim::State::deadlocked; });
   return stuck ? Status::bad_verdict : Status::fine;
@@ -89,6 +91,7 @@ Command sim_command() {
        {"--trace", "HOST", "print the path of this host's first measured packet, with the reason for each choice"},
        {"--allow-unproven", "", "run a policy that is not proven free of deadlock"},
        {"--every-link", "", "list the use of every link and VL in the JSON, not only the busiest"},
+       html_option(),
        {"--csv", "", "print the result as CSV"}});
   for (Option& option : options) {
     if (option.name == "--seed") option.help = "seeds the traffic and the policy (default 1)";

@@ -40,6 +40,7 @@ Status run_sweep_command(const Arguments& arguments) {
   if (ranks) ranks->finish();
   if (!result) return Status::fine;
   print(arguments.has("--json") ? result->json : result->text);
+  write_page_if_asked(arguments, [&] { return result->html; });
   return result->deadlocked ? Status::bad_verdict : Status::fine;
 }
 
@@ -50,7 +51,8 @@ Command sweep_command() {
           "Simulate every combination that a study file lists, and plot the curves",
           {{"STUDY_FILE", "", "lines of `key = value value ...`", Option::Count::required},
            {"-o,--output", "DIR", "for the points and the reports; the same command resumes there",
-            Option::Count::required}},
+            Option::Count::required},
+           {"--html", "FILE", "write a copy of the page here"}},
           {"weft sweep studies/amlr.study -o amlr", "mpirun -n 8 weft sweep studies/torus.study -o torus"},
           run_sweep_command};
 }

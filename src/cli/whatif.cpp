@@ -2,7 +2,9 @@
 #include <filesystem>
 
 #include "cli/common.hpp"
+#include "jobs/import.hpp"
 #include "jobs/load.hpp"
+#include "report/pages.hpp"
 #include "report/whatif_report.hpp"
 
 namespace weft::cli {
@@ -12,8 +14,8 @@ Status run_whatif(const Arguments& arguments) {
   RouteRequest request = route_request(arguments);
   request.engine = engine_names()[one_of("engine", arguments.text("--engine", "auto"), engine_names())];
   const std::string source = arguments.text("SOURCE");
-  Assessment base =
-      std::filesystem::is_directory(source) ? assess_folder(source) : Assessment{load_routable_fabric(source), {}};
+  Assessment base = std::filesystem::is_directory(source) ? assess_saved(load_routing(source))
+                                                          : Assessment{load_routable_fabric(source), {}};
 
   std::vector<Failure> failures;
   for (const std::string& name : arguments.all("--fail")) {
@@ -40,6 +42,7 @@ Status run_whatif(const Arguments& arguments) {
   const WhatIf whatif =
       try_failures(std::move(base.fabric), std::move(base.checked), request, failures, progress_of("failure", false));
   print(arguments.has("--json") ? whatif_json(whatif) : whatif_text(whatif));
+  write_page_if_asked(arguments, [&] { return whatif_page(whatif, shape_of(whatif.fabric, request.shape_file)); });
   return std::all_of(whatif.worst_first.begin(), whatif.worst_first.end(),
                      [](const Consequence& each) { return each.passes; })
              ? Status::fine
@@ -58,6 +61,7 @@ Command whatif_command() {
                {"--fail", "NAME[:PORT]",
                 "a switch, by description or GUID, or the cable in one of its ports; all that are given fail together",
                 Option::Count::repeated},
+               html_option(),
                {"--engine", "NAME", join(engine_names()) + " (default auto)"}}),
           {"weft whatif routing --each-switch", "weft whatif torus:6x6 --fail s0-0:2 s3-3"},
           run_whatif};

@@ -61,4 +61,19 @@ LinkSpeed link_speed_from_masks(unsigned width_mask, unsigned speed_mask, unsign
   return speed;
 }
 
+Signalling signalling_at(double gigabits) {
+  using enum Signalling;
+  for (const auto& [rate, signalling] : {std::pair(2.5, sdr),
+                                         {5.0, ddr},
+                                         {10.0, qdr},
+                                         {14.0, fdr},
+                                         {25.0, edr},
+                                         {50.0, hdr},
+                                         {100.0, ndr},
+                                         {200.0, xdr}}) {
+    if (gigabits >= rate && gigabits < 1.1 * rate) return signalling;
+  }
+  return unknown;
+}
+
 }  // namespace weft

@@ -28,4 +28,7 @@ std::optional<LinkSpeed> parse_link_speed(std::string_view text);
 // From PortInfo's bit masks, taking the highest bit of each. An extended speed overrides the base one.
 LinkSpeed link_speed_from_masks(unsigned width_mask, unsigned speed_mask, unsigned extended_speed_mask);
 
+// From one lane's rate on the wire, in Gb/s, as tools print it.
+Signalling signalling_at(double gigabits);
+
 }  // namespace weft

@@ -20,21 +20,20 @@ std::string CableEnds::label(const Plug& plug) const {
 NodeId CableEnds::add_node(const std::string& key, Node node) {
   const NodeId id = id_at<NodeId>(cabling_.nodes.size());
   if (const auto [earlier, fresh] = node_by_guid_.emplace(node.guid, id); !fresh) {
-    reader_.fail(
-        fmt::format("repeated GUID 0x{:016x}: the node on line {} has it too", node.guid, lines_[earlier->second]));
+    fail(fmt::format("repeated GUID 0x{:016x}: the node on line {} has it too", node.guid, lines_[earlier->second]));
   }
   if (const auto [earlier, fresh] = node_by_key_.emplace(key, id); !fresh) {
-    reader_.fail(fmt::format("repeated node {}: line {} defines it too", excerpt(key), lines_[earlier->second]));
+    fail(fmt::format("repeated node {}: line {} defines it too", excerpt(key), lines_[earlier->second]));
   }
   if (raw(id) >= highest_lid) {
-    reader_.fail(fmt::format("more nodes than the limit of {} LIDs in a subnet", grouped(highest_lid)));
+    fail(fmt::format("more nodes than the limit of {} LIDs in a subnet", grouped(highest_lid)));
   }
   if (node.is_switch()) {
-    claim_port_guid(node.port0.port_guid, reader_.number());
+    claim_port_guid(node.port0.port_guid, line());
     count_lids(node.port0);
   }
   keys_.add(key);
-  lines_.add(reader_.number());
+  lines_.add(line());
   return cabling_.nodes.add(std::move(node));
 }
 
@@ -48,20 +47,20 @@ void CableEnds::claim_port_guid(Guid guid, std::size_t line) {
 void CableEnds::count_lids(const Address& address) {
   lids_ += address.lid_count();
   if (lids_ > highest_lid) {
-    reader_.fail(fmt::format("the fabric needs more than the limit of {} LIDs in a subnet", grouped(highest_lid)));
+    fail(fmt::format("the fabric needs more than the limit of {} LIDs in a subnet", grouped(highest_lid)));
   }
 }
 
 void CableEnds::add_end(CableEnd end) {
   const Node& owner = cabling_.nodes[end.near.node];
-  end.line = reader_.number();
+  end.line = line();
   if (end.near.port > owner.port_count) {
-    reader_.fail(fmt::format("{} does not exist: line {} gives the node {}", label(end.near), lines_[end.near.node],
-                             counted(owner.port_count, "port")));
+    fail(fmt::format("{} does not exist: line {} gives the node {}", label(end.near), lines_[end.near.node],
+                     counted(owner.port_count, "port")));
   }
   if (const auto [earlier, fresh] = end_by_plug_.emplace(plug_key(end.near.node, end.near.port), ends_.size());
       !fresh) {
-    reader_.fail(fmt::format("{} is described twice, first on line {}", label(end.near), ends_[earlier->second].line));
+    fail(fmt::format("{} is described twice, first on line {}", label(end.near), ends_[earlier->second].line));
   }
   if (!owner.is_switch()) {
     if (end.near_guid_stated) claim_port_guid(end.near.address.port_guid, end.line);
@@ -71,26 +70,26 @@ void CableEnds::add_end(CableEnd end) {
 }
 
 const CableEnd& CableEnds::opposite(const CableEnd& end) const {
-  const auto fail = [&](std::string_view cause) {
+  const auto fail_with = [&](std::string_view cause) {
     reader_.fail_at(end.line, fmt::format("{} leads to port {} of {}, {}", label(end.near), end.far_port,
                                           excerpt(end.far_key), cause));
   };
   const auto far_node = node_by_key_.find(end.far_key);
-  if (far_node == node_by_key_.end()) fail("but no such node is defined: is the file truncated?");
+  if (far_node == node_by_key_.end()) fail_with("but no such node is defined: is the file truncated?");
   const auto found = end_by_plug_.find(plug_key(far_node->second, end.far_port));
   if (found == end_by_plug_.end()) {
-    fail(fmt::format("but that node (line {}) has no cable there: the two ends disagree, or the file is truncated",
-                     lines_[far_node->second]));
+    fail_with(fmt::format("but that node (line {}) has no cable there: the two ends disagree, or the file is truncated",
+                          lines_[far_node->second]));
   }
   const CableEnd& other = ends_[found->second];
-  if (&other == &end) fail("which is the same port");
+  if (&other == &end) fail_with("which is the same port");
   if (other.far_key != keys_[end.near.node] || other.far_port != end.near.port) {
-    fail(fmt::format("but the two ends disagree: line {} says that port leads to port {} of {}", other.line,
-                     other.far_port, excerpt(other.far_key)));
+    fail_with(fmt::format("but the two ends disagree: line {} says that port leads to port {} of {}", other.line,
+                          other.far_port, excerpt(other.far_key)));
   }
   if (end.far_port_guid != 0 && other.near_guid_stated && end.far_port_guid != other.near.address.port_guid) {
-    fail(fmt::format("but the two ends disagree on its port GUID: 0x{:016x} here, 0x{:016x} on line {}",
-                     end.far_port_guid, other.near.address.port_guid, other.line));
+    fail_with(fmt::format("but the two ends disagree on its port GUID: 0x{:016x} here, 0x{:016x} on line {}",
+                          end.far_port_guid, other.near.address.port_guid, other.line));
   }
   return other;
 }
@@ -120,7 +119,7 @@ Cabling CableEnds::finish() {
     if (&end < &other) cabling_.cables.push_back({{end.near, other.near}, agreed_speed(end, other)});
   }
   if (std::none_of(cabling_.nodes.begin(), cabling_.nodes.end(), [](const Node& node) { return node.is_switch(); })) {
-    reader_.fail("the fabric has no switch, so there is nothing to route");
+    fail("the fabric has no switch, so there is nothing to route");
   }
   reader_.warn_of_skipped(cabling_.warnings);
   return std::move(cabling_);

@@ -26,6 +26,9 @@ class CableEnds {
  public:
   explicit CableEnds(const LineReader& reader) : reader_(reader) {}
 
+  // For a reader that has gone on: the two calls below then blame this line.
+  void blame(std::size_t line) { blamed_ = line; }
+
   // `key` is what cable ends call the node. Both calls blame the reader's current line.
   NodeId add_node(const std::string& key, Node node);
   void add_end(CableEnd end);
@@ -37,6 +40,8 @@ class CableEnds {
   Cabling finish();
 
  private:
+  std::size_t line() const { return blamed_ != 0 ? blamed_ : reader_.number(); }
+  [[noreturn]] void fail(std::string_view cause) const { reader_.fail_at(line(), cause); }
   const CableEnd& opposite(const CableEnd& end) const;
   LinkSpeed agreed_speed(const CableEnd& end, const CableEnd& other) const;
   void claim_port_guid(Guid guid, std::size_t line);
@@ -53,6 +58,7 @@ class CableEnds {
   std::unordered_map<std::uint64_t, std::size_t> end_by_plug_;
   std::vector<CableEnd> ends_;
   std::size_t lids_ = 0;
+  std::size_t blamed_ = 0;
 };
 
 }  // namespace weft

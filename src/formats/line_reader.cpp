@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -31,6 +32,7 @@ LineReader LineReader::from_text(std::string name, const std::string& text) {
 }
 
 bool LineReader::next() {
+  if (std::exchange(put_back_, false)) return true;
   stream_->getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
   const auto extracted = static_cast<std::size_t>(stream_->gcount());
   if (stream_->bad()) fail_at(number_ + 1, fmt::format("cannot read: {}", std::strerror(errno)));

@@ -21,6 +21,8 @@ class LineReader {
 
   // False at the end of the text.
   bool next();
+  // Makes `next` stay on this line once, so that whoever has looked at it can hand it on.
+  void put_back() { put_back_ = true; }
   std::string_view line() const { return line_; }
   std::size_t number() const { return number_; }
   // False if the text stops in this line, as a file cut short does.
@@ -43,6 +45,7 @@ class LineReader {
   std::string_view line_;
   std::size_t number_ = 0;
   bool terminated_ = true;
+  bool put_back_ = false;
   std::size_t skipped_count_ = 0;
   std::vector<std::string> first_skipped_;
 };

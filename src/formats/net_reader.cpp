@@ -63,6 +63,10 @@ class NetReader {
             "ibsim's '{}' directive is not supported: run ibnetdiscover under ibsim and read its output", directive));
       }
     }
+    // ibnetdiscover -g puts these headings between its records.
+    for (std::string_view heading : {"Chassis ", "Non-Chassis Nodes", "Hostname: "}) {
+      if (reader_.line().starts_with(heading)) return;
+    }
     reader_.skip();
   }
 

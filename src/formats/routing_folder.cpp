@@ -14,6 +14,7 @@
 #include "formats/sl2vl.hpp"
 #include "formats/sl_classes.hpp"
 #include "formats/staged_folder.hpp"
+#include "formats/table_dump.hpp"
 #include "routing/multicast.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"

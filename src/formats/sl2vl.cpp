@@ -35,8 +35,10 @@ class Sl2vlReader {
       if (line.done() || line.take("#")) continue;
       if (line.take("Switch") || line.take("Channel Adapter") || line.take("Router")) {
         read_header(line);
-      } else {
+      } else if (Scanner(line).integer<unsigned>()) {
         read_row(line);
+      } else {
+        reader_.skip();
       }
     }
     require_complete();

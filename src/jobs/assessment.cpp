@@ -15,10 +15,25 @@ Assessment assess(Fabric fabric, CheckedRouting checked) {
   return result;
 }
 
-Assessment assess_folder(const std::string& folder) {
-  auto [fabric, routing] = load_routing_folder(folder);
+Assessment assess_saved(SavedRouting saved) {
+  auto& [fabric, routing] = saved;
   Verdict verdict = check(fabric, routing);
   return assess(std::move(fabric), {std::move(routing), std::move(verdict)});
+}
+
+Assessment assess_cutover(const Assessment& before, SavedRouting after) {
+  auto& [fabric, routing] = after;
+  const CarriedOver old = carry_over(before.fabric, before.checked.routing, fabric);
+  if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
+    throw InputError("the two routings share no switch: they are of different fabrics");
+  Verdict verdict = check(fabric, routing, {.before = &old.routing});
+  const Change change = change_between(fabric, old, routing);
+  CheckedRouting checked{std::move(routing), std::move(verdict), "", {}, change};
+  if (change.moved_lids > 0)
+    checked.warnings.emplace_back(
+        "some ports have another LID; entries are matched by port, so the switches will see more changes than are "
+        "counted");
+  return assess(std::move(fabric), std::move(checked));
 }
 
 }  // namespace weft

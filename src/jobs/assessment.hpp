@@ -1,5 +1,7 @@
 #pragma once
 
+#include "check/job_load.hpp"
+#include "formats/routing_folder.hpp"
 #include "jobs/route.hpp"
 
 namespace weft {
@@ -10,11 +12,15 @@ struct Assessment {
   CheckedRouting checked;
   double permutation_bandwidth = 0;
   bool lfts_alone_safe = false;  // without the path SLs and SL-to-VL tables, as under OpenSM's `file` engine
+  std::optional<JobLoad> job{};
 };
 
 Assessment assess(Fabric fabric, CheckedRouting checked);
 
 // Checks a saved routing afresh; the verdict stored with it is never trusted.
-Assessment assess_folder(const std::string& folder);
+Assessment assess_saved(SavedRouting saved);
+
+// `after`, with what changes when it takes the place of `before`.
+Assessment assess_cutover(const Assessment& before, SavedRouting after);
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "jobs/job.hpp"
 #include "jobs/route.hpp"
 
 namespace weft {
@@ -14,6 +15,7 @@ struct Contender {
   std::optional<Verdict> verdict{};  // nothing if the engine refused
   std::string refusal{};
   double permutation_bandwidth = 0;
+  std::optional<JobLoad> job{};
   std::optional<double> seconds{};  // to route and check; nothing for a saved routing
 };
 
@@ -23,6 +25,7 @@ struct Comparison {
 };
 
 // Engines run one after another, so that their times can be compared.
-Comparison compare_engines(Fabric fabric, const std::vector<std::string>& engines, RouteRequest request);
+Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folders,
+                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job);
 
 }  // namespace weft

@@ -7,7 +7,7 @@
 #include "check/bounds.hpp"
 #include "check/check.hpp"
 #include "fabric/spec.hpp"
-#include "formats/routing_folder.hpp"
+#include "jobs/import.hpp"
 #include "jobs/load.hpp"
 #include "sim/parameters.hpp"
 #include "sim/proof.hpp"
@@ -32,18 +32,6 @@ Shape shape_for(const Fabric& fabric, const ExperimentRequest& request, bool nee
     if (std::optional<Shape> dragonfly = recognise_dragonfly(fabric)) return std::move(*dragonfly);
   }
   return shape_of(fabric, request.route.shape_file);
-}
-
-void require_same_cabling(const Fabric& given, const Fabric& saved, const std::string& folder) {
-  const auto same = [&](const Channel& a, const Channel& b) {
-    return given.node(a.from).guid == saved.node(b.from).guid && given.node(a.to).guid == saved.node(b.to).guid &&
-           a.from_port == b.from_port;
-  };
-  if (given.host_count == saved.host_count &&
-      std::equal(given.channels.begin(), given.channels.end(), saved.channels.begin(), saved.channels.end(), same))
-    return;
-  throw InputError(fmt::format("{} holds the routing of another fabric; give the folder alone to simulate that one",
-                               printable(folder)));
 }
 
 void adopt_tables(Experiment& experiment) {
@@ -130,7 +118,7 @@ Site open_site(const ExperimentRequest& request) {
   const bool from_folder = std::filesystem::is_directory(request.source);
 
   if (names_folder || from_folder) {
-    SavedRouting saved = load_routing_folder(names_folder ? name : request.source);
+    SavedRouting saved = load_routing(names_folder ? name : request.source);
     fabric = std::move(saved.fabric);
     if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), fabric, name);
     if (!kind && (names_folder || name.empty())) routing = std::move(saved.routing);

@@ -3,7 +3,8 @@
 #include <filesystem>
 
 #include "fabric/spec.hpp"
-#include "formats/net_reader.hpp"
+#include "formats/fabric_reader.hpp"
+#include "jobs/import.hpp"
 
 namespace weft {
 
@@ -12,8 +13,9 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
   const bool like_spec = is_spec(source) || source.find(':') < source.find_first_of("/.");
   std::error_code ignored;
   if (like_spec && !std::filesystem::exists(source, ignored)) return build_fabric(generate(source, most_hosts));
+  if (std::filesystem::is_directory(source, ignored)) return load_routing(source).fabric;
   LineReader reader = LineReader::open(source);
-  return build_fabric(read_net(reader));
+  return build_fabric(read_fabric(reader));
 }
 
 Fabric load_routable_fabric(const std::string& source) {

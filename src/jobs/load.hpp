@@ -7,7 +7,8 @@
 
 namespace weft {
 
-// `source` is a file, `-` for standard input, or a spec. A spec with more than `most_hosts` is refused unbuilt.
+// `source` is a file, `-` for standard input, a spec, or a folder with a routing. A spec with more than `most_hosts` is
+// refused unbuilt.
 Fabric load_fabric(const std::string& source, std::size_t most_hosts);
 
 // As `load_fabric`, for work that needs forwarding tables, and so a LID for every port.

@@ -27,6 +27,12 @@ Table comparison_table(const Comparison& comparison) {
              ? "-"
              : fmt::format("{:.2f}", static_cast<double>(loads.max_load) / static_cast<double>(loads.load_bound)),
          fmt::format("{:.3f}", each.permutation_bandwidth), each.seconds ? fmt::format("{:.3f}", *each.seconds) : "-"});
+    if (!each.job) continue;
+    if (table.rows.front().back() == "seconds")
+      table.rows.front().insert(table.rows.front().end(), {"job mean", "job slowest", "shared links"});
+    table.rows.back().insert(table.rows.back().end(),
+                             {fmt::format("{:.3f}", each.job->mean_bandwidth),
+                              fmt::format("{:.3f}", each.job->slowest_flow), grouped(each.job->shared.size())});
   }
   return table;
 }
@@ -46,6 +52,7 @@ std::string comparison_json(const Comparison& comparison) {
       row.update(verdict_json(*each.verdict));
       row["lids"] = comparison.fabric.owner.size();
       row["permutation_bandwidth"] = each.permutation_bandwidth;
+      if (each.job) row["job"] = job_json(*each.job);
       row["seconds"] = each.seconds ? Json(*each.seconds) : Json();
     }
     json["rows"].push_back(std::move(row));

@@ -129,14 +129,8 @@ Facts fabric_facts(const Fabric& fabric, const Shape& shape) {
 }
 
 std::string fabric_text(const Fabric& fabric, const Shape& shape) {
-  constexpr std::size_t most_lines = 50;
   std::string text = aligned_facts(fabric_facts(fabric, shape));
-  for (const auto& [heading, lines] : cabling_findings(fabric, shape)) {
-    text += fmt::format("\n{}:\n", heading);
-    for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i) text += fmt::format("  {}\n", lines[i]);
-    if (lines.size() > most_lines)
-      text += fmt::format("  and {} more, which --json lists\n", grouped(lines.size() - most_lines));
-  }
+  for (const auto& [heading, lines] : cabling_findings(fabric, shape)) text += listed_lines(heading, lines, 50);
   return text;
 }
 

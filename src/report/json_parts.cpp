@@ -98,4 +98,15 @@ Json change_json(const Change& change) {
           {"moved_lids", change.moved_lids}};
 }
 
+Json job_json(const JobLoad& job) {
+  return {{"pattern", job_pattern_names().at(static_cast<std::size_t>(job.pattern))},
+          {"ports", job.ports},
+          {"flows", job.flows},
+          {"lost_flows", job.lost_flows},
+          {"bandwidth", job.mean_bandwidth},
+          {"slowest_flow", job.slowest_flow},
+          {"gbps", job.gigabits > 0 ? Json(job.gigabits) : Json()},
+          {"shared_link_count", job.shared.size()}};
+}
+
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "check/job_load.hpp"
 #include "check/verdict.hpp"
 #include "jobs/change.hpp"
 
@@ -27,5 +28,7 @@ Json verdict_json(const Verdict& verdict);
 // null for no cycle.
 Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle);
 Json change_json(const Change& change);
+
+Json job_json(const JobLoad& job);
 
 }  // namespace weft

@@ -39,6 +39,12 @@ std::string routing_json(const Assessment& assessment) {
     json["transition_safe"] = checked.change->tables_known ? Json(checked.verdict.transition_loop.empty()) : Json();
     json["transition_loop"] = cycle_json(fabric, checked.verdict.transition_loop);
   }
+  if (assessment.job) {
+    json["job"] = job_json(*assessment.job);
+    Json& links = json["job"]["shared_links"] = Json::array();
+    for (const auto& [channel, flows] : assessment.job->shared)
+      links.emplace_back(channel_json(fabric, channel))["flows"] = flows;
+  }
   json["warnings"] = all_warnings(fabric, checked);
   return json_text(json);
 }

@@ -16,6 +16,12 @@ std::string loop_text(const Fabric& fabric, const WorstLoop& loop) {
   return text;
 }
 
+std::string transition_text(const Fabric& fabric, const Verdict& verdict) {
+  return verdict.transition_loop.empty() ? ""
+                                         : "\nThis cycle is possible while the switches are being updated:\n" +
+                                               cycle_lines(fabric, verdict.transition_loop);
+}
+
 std::string losses_text(const Fabric& fabric, const Reachability& reach) {
   std::string text = reach.examples.empty() ? "" : "\nLost routes, one for each cause:\n";
   for (const LostRoute& lost : reach.examples) text += fmt::format("  {}\n", describe(fabric, lost));
@@ -41,7 +47,19 @@ Facts routing_facts(const Assessment& assessment) {
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
   }
   if (assessment.checked.change) facts.emplace_back("change", change_summary(*assessment.checked.change, verdict));
-  if (verdict.passes()) {
+  if (const std::optional<JobLoad>& job = assessment.job) {
+    facts.emplace_back(
+        "job",
+        fmt::format("{} on {}: {:.1f}% of link rate on average{}, {:.1f}% for the slowest flow; {}",
+                    job_pattern_names().at(static_cast<std::size_t>(job->pattern)), counted(job->ports, "port"),
+                    100 * job->mean_bandwidth, job->gigabits > 0 ? fmt::format(" ({:.1f} Gb/s)", job->gigabits) : "",
+                    100 * job->slowest_flow, counted(job->shared.size(), "shared link")));
+  }
+  if (const std::string& remark = assessment.checked.routing.remark;
+      remark.size() > imported_remark.size() && remark.starts_with(imported_remark)) {
+    facts.emplace_back("assumed", remark.substr(imported_remark.size() + 2));
+  }
+  if (verdict.passes() && !assessment.checked.routing.remark.starts_with(imported_remark)) {
     facts.emplace_back(
         "lfts.dump", assessment.lfts_alone_safe
                          ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes, and its "
@@ -51,15 +69,34 @@ Facts routing_facts(const Assessment& assessment) {
   return facts;
 }
 
+std::vector<std::string> shared_link_lines(const Assessment& assessment) {
+  std::vector<std::string> lines;
+  if (!assessment.job) return lines;
+  for (const auto& [channel, flows] : assessment.job->shared)
+    lines.push_back(fmt::format("{}: {}", counted(flows, "flow"), describe(assessment.fabric, channel)));
+  return lines;
+}
+
+std::string cutover_text(const Assessment& before, const Assessment& after) {
+  const auto summary = [](const Assessment& each) {
+    return fmt::format("{}; max_load {}, permutation bandwidth {:.3f}; {}", engine_summary(each.checked),
+                       grouped(each.checked.verdict.loads.max_load), each.permutation_bandwidth,
+                       headline(each.checked.verdict));
+  };
+  const Verdict& verdict = after.checked.verdict;
+  return aligned_facts({{"old", summary(before)},
+                        {"new", summary(after)},
+                        {"change", change_summary(after.checked.change.value_or(Change{}), verdict)}}) +
+         transition_text(after.fabric, verdict);
+}
+
 std::string routing_text(const Assessment& assessment) {
   const Fabric& fabric = assessment.fabric;
   const Verdict& verdict = assessment.checked.verdict;
-  const std::string transition = verdict.transition_loop.empty()
-                                     ? ""
-                                     : "\nThis cycle is possible while the switches are being updated:\n" +
-                                           cycle_lines(fabric, verdict.transition_loop);
-  return fmt::format("{}\n\n{}{}{}{}", headline(verdict), aligned_facts(routing_facts(assessment)),
-                     loop_text(fabric, worst_loop(verdict)), losses_text(fabric, verdict.reach), transition);
+  return fmt::format("{}\n\n{}{}{}{}{}", headline(verdict), aligned_facts(routing_facts(assessment)),
+                     loop_text(fabric, worst_loop(verdict)), losses_text(fabric, verdict.reach),
+                     transition_text(fabric, verdict),
+                     listed_lines("Shared links, the most crowded first", shared_link_lines(assessment), 20));
 }
 
 }  // namespace weft

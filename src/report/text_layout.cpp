@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/text.hpp"
+
 namespace weft {
 
 std::string aligned_facts(const Facts& facts) {
@@ -30,6 +32,13 @@ std::string aligned_table(const Table& table) {
     text += '\n';
   }
   return text;
+}
+
+std::string listed_lines(const std::string& heading, const std::vector<std::string>& lines, std::size_t most) {
+  std::string text = lines.empty() ? "" : fmt::format("\n{}:\n", heading);
+  for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) text += fmt::format("  {}\n", lines[i]);
+  return lines.size() <= most ? text
+                              : text + fmt::format("  and {} more, which --json lists\n", grouped(lines.size() - most));
 }
 
 }  // namespace weft

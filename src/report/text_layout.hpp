@@ -19,4 +19,7 @@ struct Table {
 
 std::string aligned_table(const Table& table);
 
+// The first `most` lines under a heading. Empty for no lines.
+std::string listed_lines(const std::string& heading, const std::vector<std::string>& lines, std::size_t most);
+
 }  // namespace weft

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "formats/lfts.hpp"
 #include "formats/net_reader.hpp"
 #include "formats/net_writer.hpp"
 #include "formats/scanner.hpp"
+#include "formats/table_dump.hpp"
 
 namespace weft::test {
 

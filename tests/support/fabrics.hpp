@@ -4,6 +4,7 @@
 #include <string>
 
 #include "jobs/route.hpp"
+#include "support/random.hpp"
 
 namespace weft::test {
 

@@ -1,0 +1,85 @@
+// libFuzzer targets for every parser. $WEFT_FUZZ_TARGET picks one. Any outcome but a result or an InputError is a
+// finding.
+
+#include <cstdlib>
+#include <functional>
+#include <map>
+
+#include "fabric/names.hpp"
+#include "fabric/spec.hpp"
+#include "formats/backbone_file.hpp"
+#include "formats/fabric_reader.hpp"
+#include "formats/host_pairs.hpp"
+#include "formats/link_list.hpp"
+#include "formats/mcfdbs.hpp"
+#include "formats/net_reader.hpp"
+#include "formats/psl.hpp"
+#include "formats/settings_file.hpp"
+#include "formats/shape_file.hpp"
+#include "formats/sl2vl.hpp"
+#include "formats/sl_classes.hpp"
+#include "formats/table_dump.hpp"
+#include "sim/parameters.hpp"
+
+namespace weft {
+namespace {
+
+using Target = std::function<void(LineReader&, const Fabric&)>;
+
+Target building(Cabling (*read)(LineReader&)) {
+  return [read](LineReader& reader, const Fabric&) { build_fabric(read(reader)); };
+}
+
+void read_tables(LineReader& reader, const Fabric& fabric) {
+  std::vector<std::string> warnings;
+  TableDump dump(fabric);
+  dump.read(reader, warnings);
+  dump.tables_for(dump.fabric_with_lmc().value_or(fabric), "", warnings);
+}
+
+void read_path_sls(LineReader& reader, const Fabric& fabric) {
+  std::vector<std::string> warnings;
+  read_psl(reader, fabric, warnings);
+}
+
+// The small formats, and the values that users type. The first line says which.
+void read_small(LineReader& reader, const Fabric& fabric) {
+  const std::string which = reader.next() ? std::string(reader.line()) : "";
+  sim::Model model;
+  if (which == "classes") read_sl_classes(reader, fabric);
+  if (which == "backbone") read_backbone(reader, fabric);
+  if (which == "shape") read_shape_file(reader, fabric);
+  if (which == "pairs") read_host_pairs(reader, fabric);
+  if (which == "spec" && reader.next()) generate(reader.line(), 64);
+  if (which == "hosts" && reader.next()) expand_host_list(reader.line(), 1000);
+  if (which != "model") return;
+  for (const Assignment& each : read_assignments(reader)) sim::set_parameter(model, fabric, each.key, each.value);
+}
+
+const Target& chosen_target() {
+  static const std::map<std::string, Target> targets{{"net", building(read_fabric)},
+                                                     {"port_list", building(read_port_list)},
+                                                     {"link_info", building(read_link_info)},
+                                                     {"subnet_list", building(read_subnet_list)},
+                                                     {"tables", read_tables},
+                                                     {"mcfdbs", read_mcfdbs},
+                                                     {"sl2vl", read_sl2vl},
+                                                     {"psl", read_path_sls},
+                                                     {"small", read_small}};
+  const char* name = std::getenv("WEFT_FUZZ_TARGET");
+  return targets.at(name == nullptr ? "net" : name);
+}
+
+}  // namespace
+}  // namespace weft
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  static const weft::Fabric fabric = weft::build_fabric(weft::generate("mesh:2"));
+  weft::LineReader reader = weft::LineReader::from_text("input", std::string(bytes, bytes + size));
+  try {
+    weft::chosen_target()(reader, fabric);
+  } catch (const weft::InputError&) {
+    return 0;
+  }
+  return 0;
+}

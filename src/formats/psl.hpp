@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/line_reader.hpp"
+#include "routing/path_sls.hpp"
+
+namespace weft {
+
+// The path-SL files of ibdmchk and ibdiagnet: a source node's GUID, a LID and an SL on each line.
+// Throws InputError if a pair of hosts is missing. Routes from and to switches may be, and then count as SL 0.
+PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::string>& warnings);
+
+}  // namespace weft

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "shape/shape.hpp"
+
+namespace weft {
+
+// For Slurm's topology/tree plugin. Only a tree's levels carry over; any other fabric becomes its switches under their
+// groups, if it has some, and those under one root.
+std::string slurm_topology(const Fabric& fabric, const Shape& shape);
+
+std::string graphviz_text(const Fabric& fabric, const Shape& shape);
+
+}  // namespace weft
