@@ -1,12 +1,16 @@
 cmake_minimum_required(VERSION 3.22)
 project(Weft VERSION 0.1.0 LANGUAGES CXX)
 
+
 option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 option(WEFT_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -39,12 +43,21 @@ function(sources_in result)
   set(${result} ${all} PARENT_SCOPE)
 endfunction()
 
+# Plain lib is on the loader's path under both /usr and /usr/local.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries are installed, under the prefix")
+include(GNUInstallDirs)
 add_subdirectory(src)
+if(PROJECT_IS_TOP_LEVEL)
+  include(packaging/install.cmake)
+endif()
 
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  # Built here only so that the linters see it; scripts/test-package builds it as a user would.
+  add_executable(weft_example EXCLUDE_FROM_ALL examples/extend/extend.cpp)
+  target_link_libraries(weft_example PRIVATE weft)
 endif()
 
 if(WEFT_TESTS OR WEFT_FUZZ)

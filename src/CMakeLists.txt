@@ -21,12 +21,19 @@ configure_file(report/assets.hpp.in generated/report/assets.hpp @ONLY)
 
 sources_in(library_sources support fabric routing shape check engines formats sim jobs report sweep)
 add_library(weft STATIC ${library_sources})
-target_include_directories(weft PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(weft PUBLIC fmt::fmt PRIVATE Boost::headers TBB::tbb nlohmann_json::nlohmann_json)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/weft>
+                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_library(Weft::weft ALIAS weft)
+target_compile_features(weft PUBLIC cxx_std_20)
+set_source_files_properties(jobs/preflight.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+  WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
+target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb
+                      $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 sources_in(command_sources cli)
 add_executable(weft_command ${command_sources})
-set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft BUILD_RPATH "$ORIGIN")
+set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft BUILD_RPATH "$ORIGIN"
+                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/weft")
 target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_command PRIVATE weft CLI11::CLI11)
 

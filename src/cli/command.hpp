@@ -59,5 +59,6 @@ Command diff_command();
 Command whatif_command();
 Command sim_command();
 Command sweep_command();
+Command preflight_command();
 
 }  // namespace weft::cli

@@ -7,14 +7,17 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "cli/common.hpp"
+#include "cli/reference.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{gen_command(),  info_command(),   route_command(), check_command(), compare_command(),
-                                diff_command(), whatif_command(), sim_command(),   sweep_command()};
+  std::vector<Command> commands{gen_command(),     info_command(),     route_command(),  check_command(),
+                                compare_command(), diff_command(),     whatif_command(), sim_command(),
+                                sweep_command(),   preflight_command()};
   for (Command& command : commands) {
     command.options.push_back({"--json", "", "print the result as JSON"});
     command.options.push_back(
@@ -50,6 +53,15 @@ Status run(int argc, char** argv) {
   app.footer("Exit status: 0 fine, 1 the verdict is bad or the request cannot be met, 2 bad usage or input.");
   app.require_subcommand(1);
   for (const Command& command : commands) declare(app, command);
+  for (const auto& [flag, text_of] : {std::pair("--man-page", &man_page), {"--bash-completion", &bash_completion}}) {
+    app.add_flag_callback(
+        flag,
+        [&commands, make = text_of] {
+          print(make(commands));
+          throw CLI::Success();
+        },
+        "print that file, as the package installs it");
+  }
   if (argc == 1) {
     std::cerr << app.help();
     return Status::bad_input;

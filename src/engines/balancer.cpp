@@ -1,6 +1,10 @@
 #include "engines/balancer.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "engines/rounds.hpp"
+#include "support/parallel.hpp"
 
 namespace weft {
 namespace {
@@ -44,34 +48,55 @@ Tree tree_unlike(const Tree& base, SwitchId home, TreeGrower& grower, Draft& dra
   return tree;
 }
 
+void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Traffic& traffic,
+                     ForwardingTables& tables, Flows& flows) {
+  Tree tree(fabric.switches.size());
+  grower.aim_at(home);
+  for (EndpointId host : fabric.switches[home].hosts) {
+    const TargetId target = fabric.endpoints[host].targets.first;
+    if (tables.port(home, target) != no_route) {
+      read_tree(fabric, tables, target, tree);
+      grower.follow(tree, flows);
+      traffic.add(tree, flows, -1);
+    }
+    grower.grow(traffic, tree);
+    grower.follow(tree, flows);
+    traffic.add(tree, flows, +1);
+    write_tree(fabric, tree, target, tables);
+  }
+}
+
 }  // namespace
 
+// Whether there are two sides depends on the fabric's size alone, so the tables do not depend on the threads.
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
-  Tree tree(fabric.switches.size());
-  Flows flows(fabric);
-  for (unsigned pass = 0; pass < passes; ++pass) {
-    for (SwitchId home : fabric.switches.ids()) {
-      if (!fabric.switches[home].hosts.empty()) grower.aim_at(home);
-      for (EndpointId host : fabric.switches[home].hosts) {
-        const TargetId target = fabric.endpoints[host].targets.first;
-        if (draft.tables.port(home, target) != no_route) {
-          read_tree(fabric, draft.tables, target, tree);
-          flows.follow(tree);
-          draft.traffic.add(tree, flows, -1);
-        }
-        grower.grow(draft.traffic, tree);
-        flows.follow(tree);
-        draft.traffic.add(tree, flows, +1);
-        write_tree(fabric, tree, target, draft.tables);
+  std::array flows{Flows(fabric), Flows(fabric)};
+  if (std::size_t{fabric.host_count} * fabric.channels.size() < 40'000'000) {
+    for (unsigned pass = 0; pass < passes; ++pass) {
+      for (SwitchId home : fabric.switches.ids()) {
+        if (!fabric.switches[home].hosts.empty())
+          regrow_trees_to(fabric, home, grower, draft.traffic, draft.tables, flows[0]);
       }
+    }
+    return;
+  }
+  const std::vector<Round> rounds = rounds_of(fabric);
+  const std::array growers{grower.clone(), grower.clone()};
+  std::array traffic{draft.traffic, draft.traffic};
+  for (unsigned pass = 0; pass < passes; ++pass) {
+    for (const Round& round : rounds) {
+      parallel_for(2, [&](std::size_t side) {
+        for (SwitchId home : round.at(side))
+          regrow_trees_to(fabric, home, *growers.at(side), traffic.at(side), draft.tables, flows.at(side));
+      });
+      draft.traffic.merge(traffic[0], traffic[1]);
     }
   }
 }
 
 // LID k of a switch's host i borrows tree i + k. Each LID offset then loads the channels as evenly as the base LIDs do.
-ForwardingTables finish(const Fabric& fabric, TreeGrower& grower, Draft draft) {
-  Flows flows(fabric);
-  for (SwitchId home : fabric.switches.ids()) {
+ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft) {
+  const auto finish_switch = [&](SwitchId home, TreeGrower& grower, Flows& flows) {
     const Switch& own = fabric.switches[home];
     const std::vector<Tree> trees = trees_to(fabric, home, grower, draft, flows);
     const auto route = [&](EndpointId endpoint, std::size_t first_tree, std::size_t first_lid) {
@@ -87,7 +112,15 @@ ForwardingTables finish(const Fabric& fabric, TreeGrower& grower, Draft draft) {
     for (std::size_t i = 0; i < own.hosts.size(); ++i) route(own.hosts[i], i, 1);
     for (EndpointId node : own.aggregation_nodes) route(node, 0, 0);
     route(own.self, 0, 0);
-  }
+  };
+  const auto finish_slice = [&](std::size_t begin, std::size_t end) {
+    const std::unique_ptr<TreeGrower> grower = shared_grower.clone();
+    Flows flows(fabric);
+    for (SwitchId home : id_range<SwitchId>(begin, end)) finish_switch(home, *grower, flows);
+  };
+  // Only LMC blocks add to the traffic here.
+  fabric.owner.size() == fabric.endpoints.size() ? parallel_slices(fabric.switches.size(), finish_slice)
+                                                 : finish_slice(0, fabric.switches.size());
   return std::move(draft.tables);
 }
 

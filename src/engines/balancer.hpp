@@ -3,6 +3,8 @@
 // Balance by rip-up and re-route. There is one tree per host. A pass takes each tree's routes off the channels, grows
 // the tree again along the cheapest paths, and puts its routes back. What counts as a path is up to the grower.
 
+#include <memory>
+
 #include "engines/traffic.hpp"
 
 namespace weft {
@@ -13,6 +15,10 @@ class TreeGrower {
   // The trees that follow lead to this switch.
   virtual void aim_at(SwitchId home) = 0;
   virtual void grow(const Traffic& traffic, Tree& tree) = 0;
+  // For a tree of its own making, to the switch that it is aimed at.
+  virtual void follow(const Tree& tree, Flows& flows) const { flows.follow(tree); }
+  // For another thread.
+  virtual std::unique_ptr<TreeGrower> clone() const = 0;
 };
 
 // Tables under construction, with the load of their hosts' base LIDs.
@@ -27,7 +33,7 @@ struct Draft {
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes);
 
 // Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
-ForwardingTables finish(const Fabric& fabric, TreeGrower& grower, Draft draft);
+ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft);
 
 // How many passes fit in `steps`, if a pass takes one step for each (host, channel).
 unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);

@@ -10,22 +10,24 @@ namespace weft {
 void Choices::clear() {
   options_.clear();
   switches_.clear();
+  ends_.clear();
 }
 
 void ChoiceGrower::aim_at(SwitchId home) {
   choices_.clear();
   list_(home, choices_);
   cost_[home] = 0;
-  had_a_choice_ = had_a_choice_ || choices_.options_.size() > choices_.switches_.size();
+  if (choices_.options_.size() > choices_.switches_.size()) *had_a_choice_ = true;
 }
 
 void ChoiceGrower::grow(const Traffic& traffic, Tree& tree) {
   std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
   const Choices::Option* option = choices_.options_.data();
-  for (const auto& [at, options_end] : choices_.switches_) {
+  const std::uint32_t* options_end = choices_.ends_.data();
+  for (SwitchId at : choices_.switches_) {
     // Floats of one sign order as their bits do, so one integer minimum finds both the cost and its channel.
     std::uint64_t best = UINT64_MAX;
-    for (const Choices::Option* end = choices_.options_.data() + options_end; option != end; ++option) {
+    for (const Choices::Option* end = choices_.options_.data() + *options_end++; option != end; ++option) {
       const float cost = traffic.cost(option->channel) + cost_[option->to];
       best = std::min(best, std::uint64_t{std::bit_cast<std::uint32_t>(cost)} << 32U | raw(option->channel));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -14,7 +15,10 @@ class Choices {
   void clear();
   void allow(const Fabric& fabric, ChannelId channel) { options_.push_back({channel, fabric.channels[channel].to}); }
   // The channels allowed since the last call, at least one, belong to this switch.
-  void end_switch(SwitchId at) { switches_.push_back({at, static_cast<std::uint32_t>(options_.size())}); }
+  void end_switch(SwitchId at) {
+    switches_.push_back(at);
+    ends_.push_back(static_cast<std::uint32_t>(options_.size()));
+  }
 
  private:
   friend class ChoiceGrower;
@@ -22,13 +26,9 @@ class Choices {
     ChannelId channel;
     SwitchId to;
   };
-  struct Chooser {
-    SwitchId at;
-    std::uint32_t options_end;
-  };
-
   std::vector<Option> options_;
-  std::vector<Chooser> switches_;
+  std::vector<SwitchId> switches_;
+  std::vector<std::uint32_t> ends_;  // of each switch's options
 };
 
 using ListChoices = std::function<void(SwitchId home, Choices&)>;
@@ -38,13 +38,15 @@ class ChoiceGrower final : public TreeGrower {
   ChoiceGrower(const Fabric& fabric, ListChoices list) : list_(std::move(list)), cost_(fabric.switches.size()) {}
   void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
-  bool had_a_choice() const { return had_a_choice_; }
+  void follow(const Tree& tree, Flows& flows) const override { flows.follow_in_order(tree, choices_.switches_); }
+  std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<ChoiceGrower>(*this); }
+  bool had_a_choice() const { return *had_a_choice_; }
 
  private:
   ListChoices list_;
   Choices choices_;
   IdVector<SwitchId, float> cost_;
-  bool had_a_choice_ = false;
+  std::shared_ptr<std::atomic<bool>> had_a_choice_ = std::make_shared<std::atomic<bool>>();  // its clones' too
 };
 
 // Every channel on a shortest path.

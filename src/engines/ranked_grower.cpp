@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/parallel.hpp"
+
 namespace weft {
 
 RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
@@ -72,11 +74,11 @@ void RankedGrower::grow(const Traffic& traffic, Tree& tree) {
 }
 
 // Every route's first hop is on lane 0, so two steps from each switch meet every pair of buffers that routes hold.
-bool RankedGrower::needs_mending(const Tree& tree) const {
-  const std::vector<SwitchId>& piece = pieces_[fabric_.switches[home_].piece];
+bool RankedGrower::needs_mending(const Tree& tree, SwitchId home) const {
+  const std::vector<SwitchId>& piece = pieces_[fabric_.switches[home].piece];
   return std::any_of(piece.begin(), piece.end(), [&](SwitchId at) {
     const ChannelId first = tree[at];
-    if (first == no_id<ChannelId>) return at != home_;
+    if (first == no_id<ChannelId>) return at != home;
     const ChannelId second = tree[head(first)];
     if (second == no_id<ChannelId>) return false;
     const Rank held = order_.rank(second, order_.plan.after[first]);
@@ -187,13 +189,21 @@ void RankedGrower::follow_escape_tree(Tree& tree) const {
 }
 
 void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
+  IdVector<EndpointId, char> faulty(fabric.host_count);
+  parallel_slices(fabric.host_count, [&](std::size_t begin, std::size_t end) {
+    Tree tree(fabric.switches.size());
+    for (EndpointId host : id_range<EndpointId>(begin, end)) {
+      read_tree(fabric, draft.tables, fabric.endpoints[host].targets.first, tree);
+      faulty[host] = static_cast<char>(grower.needs_mending(tree, fabric.endpoints[host].at));
+    }
+  });
   Tree tree(fabric.switches.size());
   Flows flows(fabric);
   for (EndpointId host : fabric.hosts()) {
+    if (faulty[host] == 0) continue;
     const TargetId target = fabric.endpoints[host].targets.first;
     read_tree(fabric, draft.tables, target, tree);
     grower.aim_at(fabric.endpoints[host].at);
-    if (!grower.needs_mending(tree)) continue;
     flows.follow(tree);
     draft.traffic.add(tree, flows, -1);
     grower.mend(draft.traffic, tree);

@@ -22,13 +22,14 @@ class RankedGrower final : public TreeGrower {
   RankedGrower(const Fabric& fabric, const TurnOrder& order);
   void aim_at(SwitchId home) override { home_ = home; }
   void grow(const Traffic& traffic, Tree& tree) override;
+  std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<RankedGrower>(*this); }
 
   // Keeps each switch whose path rises all the way home, and attaches the others. The tree may have holes and loops.
   // If the tree is `in_service`, a switch avoids sending to one that has been sending to it: should it get its new
   // entry first,
   // packets would circle between the two.
   void mend(const Traffic& traffic, Tree& tree, bool in_service = false);
-  bool needs_mending(const Tree& tree) const;
+  bool needs_mending(const Tree& tree, SwitchId home) const;
 
  private:
   // A channel into a switch, stored at the id of its reverse so that a switch's arrivals lie together.

@@ -130,7 +130,8 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
   for (TargetId target : kept ? before.broken : fabric.owner.ids().to_vector()) {
     read_tree(fabric, tables, target, tree);
     grower.aim_at(fabric.home(target));
-    if (!std::binary_search(before.broken.begin(), before.broken.end(), target) && !grower.needs_mending(tree))
+    if (!std::binary_search(before.broken.begin(), before.broken.end(), target) &&
+        !grower.needs_mending(tree, fabric.home(target)))
       continue;
     const auto count = [&](int sign) {
       if (!fabric.is_host(fabric.owner[target]) || target != fabric.endpoints[fabric.owner[target]].targets.first)

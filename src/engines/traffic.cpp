@@ -22,7 +22,11 @@ void write_tree(const Fabric& fabric, const Tree& tree, TargetId target, Forward
 }
 
 Flows::Flows(const Fabric& fabric) : waiting_(fabric.switches.size()), order_(fabric.switches.size() + 1) {
-  for (const Channel& channel : fabric.channels) head_.add(channel.to);
+  IdVector<ChannelId, SwitchId> heads;
+  heads.reserve(fabric.channels.size());
+  for (const Channel& channel : fabric.channels) heads.add(channel.to);
+  heads_ = std::make_shared<const IdVector<ChannelId, SwitchId>>(std::move(heads));
+  head_ = heads_->data();
   for (const Switch& each : fabric.switches) hosts_.add(each.hosts.size());
 }
 
@@ -32,7 +36,7 @@ void Flows::follow(const Tree& tree) {
   routes_ = hosts_;
   for (SwitchId at : tree.ids()) waiting_[at] = tree[at] == no_id<ChannelId> ? 1 : 0;
   for (ChannelId channel : tree) {
-    if (channel != no_id<ChannelId>) ++waiting_[head_[channel]];
+    if (channel != no_id<ChannelId>) ++waiting_[head_[raw(channel)]];
   }
   std::size_t count = 0;
   for (SwitchId at : tree.ids()) {
@@ -40,10 +44,22 @@ void Flows::follow(const Tree& tree) {
     count += waiting_[at] == 0 ? 1U : 0U;
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const SwitchId to = head_[tree[order_[i]]];
+    const SwitchId to = head_[raw(tree[order_[i]])];
     routes_[to] += routes_[order_[i]];
     order_[count] = to;
     count += --waiting_[to] == 0 ? 1U : 0U;
+  }
+  ordered_ = count;
+}
+
+void Flows::follow_in_order(const Tree& tree, std::span<const SwitchId> nearest_first) {
+  routes_ = hosts_;
+  std::size_t count = 0;
+  for (auto at = nearest_first.rbegin(); at != nearest_first.rend(); ++at) {
+    const std::uint32_t routes = routes_[*at];
+    routes_[head_[raw(tree[*at])]] += routes;
+    order_[count] = *at;
+    count += routes != 0 ? 1U : 0U;
   }
   ordered_ = count;
 }
@@ -64,6 +80,14 @@ void Traffic::charge_for_hops() {
 
 void Traffic::add(const Tree& tree, const Flows& flows, int sign) {
   for (SwitchId at : flows.farthest_first()) add(tree[at], sign * std::int64_t{flows[at]});
+}
+
+void Traffic::merge(Traffic& one, Traffic& other) {
+  for (ChannelId channel : routes_.ids()) {
+    add(channel, one.routes_[channel] + other.routes_[channel] - 2 * routes_[channel]);
+    one.routes_[channel] = other.routes_[channel] = routes_[channel];
+    one.cost_[channel] = other.cost_[channel] = cost_[channel];
+  }
 }
 
 float Traffic::peak_strain() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,9 @@ class Flows {
  public:
   explicit Flows(const Fabric& fabric);
   void follow(const Tree& tree);
+  // Quicker, given an order in which each switch comes after the one that it forwards to. It lists only switches with
+  // routes.
+  void follow_in_order(const Tree& tree, std::span<const SwitchId> nearest_first);
 
   std::uint32_t& operator[](SwitchId at) { return routes_[at]; }
   std::uint32_t operator[](SwitchId at) const { return routes_[at]; }
@@ -26,7 +30,8 @@ class Flows {
   std::span<const SwitchId> farthest_first() const { return {order_.data(), ordered_}; }
 
  private:
-  IdVector<ChannelId, SwitchId> head_;
+  std::shared_ptr<const IdVector<ChannelId, SwitchId>> heads_;  // shared, so that a copy is cheap
+  const SwitchId* head_;
   IdVector<SwitchId, std::uint32_t> hosts_;
   IdVector<SwitchId, std::uint32_t> routes_;
   IdVector<SwitchId, std::uint32_t> waiting_;
@@ -49,6 +54,8 @@ class Traffic {
     cost_[channel] = strained * strained + hop_cost_;
   }
   void add(const Tree& tree, const Flows& flows, int sign);
+  // Both are copies of this one that have changed since. All three end up with both changes.
+  void merge(Traffic& one, Traffic& other);
 
   std::int64_t routes(ChannelId channel) const { return routes_[channel]; }
   // Routes, scaled up on a channel slower than the fastest.

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engines/traffic.hpp"
+#include "support/parallel.hpp"
 
 namespace weft {
 namespace {
@@ -37,7 +38,22 @@ TurnWeights::TurnWeights(const Fabric& fabric, LanePlan plan) : plan_(std::move(
 
 void TurnWeights::add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
                             const WeighSources& weigh) {
+  // A fixed number of parts, since sums of floats depend on their order.
+  std::vector<std::vector<float>> sums(targets.size() * fabric.switches.size() < 1'000'000 ? 1 : 4);
+  parallel_for(sums.size(), [&](std::size_t part) {
+    const std::size_t begin = targets.size() * part / sums.size();
+    sums[part] = weigh_trees(
+        fabric, tables, std::span(targets).subspan(begin, targets.size() * (part + 1) / sums.size() - begin), weigh);
+  });
+  for (const std::vector<float>& part : sums) {
+    for (std::size_t turn = 0; turn < part.size(); ++turn) weights_[turn] += part[turn];
+  }
+}
+
+std::vector<float> TurnWeights::weigh_trees(const Fabric& fabric, const ForwardingTables& tables,
+                                            std::span<const TargetId> targets, const WeighSources& weigh) const {
   const std::size_t lanes = plan_.lanes;
+  std::vector<float> sums(weights_.size());
   Tree tree(fabric.switches.size());
   Flows flows(fabric);
   IdVector<SwitchId, float> starting(fabric.switches.size());
@@ -54,10 +70,11 @@ void TurnWeights::add_trees(const Fabric& fabric, const ForwardingTables& tables
       for (unsigned lane = 0; lane < lanes; ++lane) {
         const float weight = passing[raw(at) * lanes + lane];
         passing[raw(to) * lanes + plan_.after[channel]] += weight;
-        if (tree[to] != no_id<ChannelId>) weights_[rows_[plan_.buffer(channel, lane)] + raw(tree[to])] += weight;
+        if (tree[to] != no_id<ChannelId>) sums[rows_[plan_.buffer(channel, lane)] + raw(tree[to])] += weight;
       }
     }
   }
+  return sums;
 }
 
 void TurnWeights::add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh) {

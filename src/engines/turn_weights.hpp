@@ -17,7 +17,7 @@ class TurnWeights {
   float operator()(BufferId in, ChannelId out) const { return weights_[rows_[in] + raw(out)]; }
 
   // Adds the routes between hosts that take each turn. Each counts 1, unless `weigh` sets another weight for the routes
-  // from each switch to a target.
+  // from each switch to a target. Several threads call it.
   using WeighSources = std::function<void(TargetId, IdVector<SwitchId, float>&)>;
   void add_routes(const Fabric& fabric, const ForwardingTables& tables, const WeighSources& weigh = nullptr);
   // Adds `weight` for each entry of these targets that would have to change if a turn were forbidden.
@@ -27,6 +27,9 @@ class TurnWeights {
  private:
   void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
                  const WeighSources& weigh);
+
+  std::vector<float> weigh_trees(const Fabric& fabric, const ForwardingTables& tables,
+                                 std::span<const TargetId> targets, const WeighSources& weigh) const;
 
   LanePlan plan_;
   IdVector<BufferId, std::size_t> rows_;  // less the first onward channel's id, modulo 2^64

@@ -39,9 +39,10 @@ void favour_crowded_routes(const Fabric& fabric, const Draft& draft, const Forwa
                            TurnWeights& weights) {
   const float peak = draft.traffic.peak_strain();
   const float calm = (peak + draft.traffic.mean_strain()) / 2;
-  Tree tree(fabric.switches.size());
-  Flows flows(fabric);
+  const Flows blank(fabric);
   weights.add_routes(fabric, unhindered, [&](TargetId target, IdVector<SwitchId, float>& crowding) {
+    Tree tree(fabric.switches.size());
+    Flows flows = blank;
     read_tree(fabric, draft.tables, target, tree);
     flows.follow(tree);
     std::fill(crowding.begin(), crowding.end(), 0.0F);

@@ -23,7 +23,7 @@ bool is_net_line(Scanner line) {
 FileKind kind_of_line(std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   Scanner line(text);
-  if (is_net_line(line)) return FileKind::net;
+  if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
   if (text.starts_with('{') && has("Ports:") && has("NodeGUID:")) return FileKind::subnet_list;
   if (line.take("SW") || line.take("CA") || line.take("RT")) {
     if (line.take(":")) return FileKind::link_info;

@@ -8,7 +8,7 @@
 namespace weft {
 namespace {
 
-constexpr char unlisted = sl_count;
+constexpr char no_sl = sl_count;
 
 // A line stands for all ports of its node. Some dumps of a fabric have only port GUIDs, which are the node's plus the
 // port.
@@ -57,7 +57,7 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
       reader.fail("expected a GUID, a decimal LID and an SL from 0 to 15: is the file truncated?");
     if (by_lid[*lid] == no_id<TargetId>) continue;
     for (EndpointId source : *sources) {
-      rows[source].resize(fabric.owner.size(), unlisted);
+      rows[source].resize(fabric.owner.size(), no_sl);
       rows[source][raw(by_lid[*lid])] = static_cast<char>(*sl);
     }
   }
@@ -68,7 +68,7 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
     for (TargetId target : fabric.owner.ids()) {
       const EndpointId owner = fabric.owner[target];
       const TargetId base = fabric.endpoints[owner].targets.first;
-      if (!listed.empty() && listed[raw(target)] != unlisted) {
+      if (!listed.empty() && listed[raw(target)] != no_sl) {
         row[raw(target)] = listed[raw(target)];
         continue;
       }

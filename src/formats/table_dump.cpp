@@ -43,7 +43,9 @@ class TableDump::Parser {
 
  private:
   void require_closed() const {
-    if (open_ != no_id<SwitchId> && !is_fdbs_)
+    // ibroute may fail on the block after the last LID, and then prints no count.
+    const bool reached_its_end = top_lid_ == stated_top_lid_ && reader_.line_is_terminated();
+    if (open_ != no_id<SwitchId> && !is_fdbs_ && !reached_its_end)
       reader_.fail(fmt::format("the table that starts at {} stops without its 'lids dumped' line: it is truncated",
                                dump_.places_[open_]));
   }
@@ -51,6 +53,10 @@ class TableDump::Parser {
   void open_table(Scanner line, std::string_view before_guid, bool is_fdbs) {
     require_closed();
     if (open_ != no_id<SwitchId>) lowest_top_lid_ = std::min(lowest_top_lid_, top_lid_);
+    Scanner range = line;
+    stated_top_lid_ = range.skip_past("-")
+                          ? range.integer<std::size_t>(range.rest().starts_with("0x") ? 16 : 10).value_or(SIZE_MAX)
+                          : SIZE_MAX;
     const auto guid = line.skip_past(before_guid) ? line.integer<Guid>(16) : std::nullopt;
     if (!guid) reader_.fail("expected the switch's GUID in this header: is the file truncated?");
     open_ = switch_with_guid(reader_, fabric_, *guid);
@@ -115,6 +121,7 @@ class TableDump::Parser {
   bool is_fdbs_ = false;
   std::size_t entries_ = 0;
   std::size_t top_lid_ = 0;
+  std::size_t stated_top_lid_ = 0;
   std::size_t lowest_top_lid_ = SIZE_MAX;
 };
 

@@ -58,6 +58,7 @@ EngineOptions options_for(const Fabric& fabric, const RouteRequest& request) {
 }
 
 Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
+  if (request.own_engine) return {request.own_engine->route(fabric, options_for(fabric, request))};
   one_of("engine", request.engine, engine_names());
   EngineOptions options = options_for(fabric, request);
   if (request.engine != "auto") return {find_named(engines(), "engine", request.engine).route(fabric, options)};

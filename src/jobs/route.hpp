@@ -18,6 +18,7 @@ struct RouteRequest {
   std::string engine = "auto";
   EngineOptions options{};
   std::string shape_file{};
+  std::optional<Engine> own_engine{};  // a program's own, in place of `engine`
   bool needs_loads = true;
   // Under auto, a torus gets ecube's SLs even while damage calls for other routes. They then follow from the fabric
   // alone, so a standby subnet manager arrives at the same ones.

@@ -6,8 +6,8 @@
 
 #include "check/check.hpp"
 #include "formats/routing_folder.hpp"
+#include "jobs/plugin_options.hpp"
 #include "opensm/log.hpp"
-#include "opensm/options.hpp"
 #include "opensm/subnet.hpp"
 #include "report/phrases.hpp"
 #include "report/routing_report.hpp"

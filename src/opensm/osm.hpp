@@ -18,7 +18,9 @@
 #include <opensm/osm_multicast.h>
 #include <opensm/osm_opensm.h>
 #include <opensm/osm_partition.h>
-#include <opensm/osm_qos_policy.h>
+extern "C" {
+#include <opensm/osm_qos_policy.h>  // it alone does not say so itself
+}
 #include <opensm/osm_switch.h>
 #include <opensm/osm_version.h>
 #undef delete

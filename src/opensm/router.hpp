@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "jobs/plugin_options.hpp"
 #include "jobs/reroute.hpp"
 #include "opensm/lanes.hpp"
-#include "opensm/options.hpp"
 
 namespace weft::opensm {
 

@@ -88,7 +88,7 @@ std::string chart_svg(const Chart& chart, const std::vector<std::string>& names)
       top = std::max(top, mark.y);
     }
   }
-  const Axis x(right, 62, chart_width - 18);
+  const Axis x(right, 62, chart_width - 24);
   const Axis y(top, chart_height - 46, 26);
   std::string svg = frame_svg(chart, x, y);
   for (const Chart::Series& series : chart.series) {

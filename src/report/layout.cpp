@@ -19,7 +19,7 @@ Layout::Place on_circle(Layout::Place centre, double radius, std::size_t index, 
 void place_groups(const Shape& shape, Layout& layout) {
   std::vector<std::vector<SwitchId>> groups(shape.group_count);
   for (SwitchId at : shape.group.ids()) groups[shape.group[at]].push_back(at);
-  const double share = groups.size() == 1 ? 1 : std::min(0.4, 0.8 * std::sin(std::numbers::pi / shape.group_count));
+  const double share = groups.size() == 1 ? 1 : std::min(0.4, 0.6 * std::sin(std::numbers::pi / shape.group_count));
   const double ring = groups.size() == 1 ? 0 : 360 / (1 + share);
   const double radius = groups.size() == 1 ? 340 : ring * share;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {

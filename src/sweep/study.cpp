@@ -96,11 +96,14 @@ class Expander {
     for (const Axis& axis : part.axes) count *= static_cast<double>(axis.size());
     if (count + static_cast<double>(study_.points.size()) > most_study_points)
       throw InputError(part.axes.back().back().place + ": the study has more than the limit of 100,000 points");
-    visit(part, 0, {part.name, "", "auto"}, {0, "uniform", {}});
+    Setup setup;
+    setup.part = part.name;
+    setup.routing = "auto";
+    visit(part, 0, setup, {0, "uniform", {}});
   }
 
  private:
-  void visit(const Part& part, std::size_t depth, Setup setup, StudyPoint point) {
+  void visit(const Part& part, std::size_t depth, Setup& setup, StudyPoint point) {
     if (depth == setup_axes_) {
       // A model file's own settings come before the study's.
       setup.request.model.changes.insert(setup.request.model.changes.end(), changes_.begin(), changes_.end());
@@ -116,7 +119,7 @@ class Expander {
       if (depth < setup_axes_ && part.axes[depth].size() > 1 && value.key != "fabric" && value.key != "routing") {
         own_setup.variant += fmt::format("{}{}={}", own_setup.variant.empty() ? "" : " ", value.key, value.value);
       }
-      visit(part, depth + 1, std::move(own_setup), std::move(own_point));
+      visit(part, depth + 1, own_setup, std::move(own_point));
       changes_.resize(changes);
     }
   }

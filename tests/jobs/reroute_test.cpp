@@ -99,7 +99,7 @@ std::string random_spec(Random& random) {
   const auto from = [&](unsigned lowest, unsigned highest) { return lowest + random.below(highest - lowest + 1); };
   const std::array<unsigned, 4> n{from(2, 6), from(1, 3), from(2, 5), from(1, 2)};
   return std::array{fmt::format("dragonfly:a={},h={},p={}", std::min(n[0], 5U), std::min(n[1], 2U), n[3]),
-                    fmt::format("torus:{}x{}x{},cables={}", n[0], n[2], n[1], n[3]),
+                    fmt::format("torus:{}x{}{},cables={}", n[0], n[2], n[1] == 1 ? "x3" : "", n[3]),
                     fmt::format("mesh:{}x{},lmc={}", n[0], n[2], n[3] - 1),
                     fmt::format("hyperx:{}x{}", n[0], n[2]),
                     fmt::format("fattree:k={}", 2 + 2 * n[3]),

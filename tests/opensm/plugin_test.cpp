@@ -109,5 +109,24 @@ TEST(Plugin, LanesNeverFoldSilently) {
   }
 }
 
+TEST(Preflight, FindsWhatWouldKeepThePluginFromRouting) {
+  const Sandbox sandbox;
+  const auto said = [&](const std::string& edit,
+                        const std::string& opensm = WEFT_SOURCE_DIR "/build/tools/usr/sbin/opensm") {
+    return sandbox
+        .run("sed '" + edit +
+             "' '" WEFT_SOURCE_DIR "/examples/opensm.conf' >conf; LD_LIBRARY_PATH='" WEFT_BINARY_DIR
+             "' weft preflight conf --opensm " +
+             opensm)
+        .out;
+  };
+  EXPECT_THAT(said(""), testing::StartsWith("READY"));
+  EXPECT_THAT(said("s/vls=4/vlz=4/"), testing::AllOf(HasSubstr("NOT READY"), HasSubstr("did you mean 'vls'")));
+  EXPECT_THAT(said("/^event_plugin_name/d"), HasSubstr("does not list weft_opensm"));
+  EXPECT_THAT(said("s/engine weft,/engine weft-dal,/"), HasSubstr("did you mean 'weft-dla'"));
+  write_text(sandbox / "other", "OpenSM 5.1.0\n");
+  EXPECT_THAT(said("", "other"), testing::AllOf(HasSubstr("NOT READY"), HasSubstr("is OpenSM 5.1.0")));
+}
+
 }  // namespace
 }  // namespace weft::test

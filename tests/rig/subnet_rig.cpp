@@ -84,11 +84,13 @@ SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& e
                   engine, folder_.string(), settings));
   // ibsim's client library reads past the end of its own buffer, and OpenSM frees a request whose answer overtakes it.
   write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\ninterceptor_via_lib:libibumad.so\n");
-  opensm_ = std::make_unique<Process>(fmt::format(
-      "{}cd {}; {} OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_LIBRARY_PATH='{}' LD_PRELOAD='{}' "
-      "ASAN_OPTIONS=detect_leaks=0:suppressions=$PWD/asan.supp "
-      "exec '{}' -F osm.conf >osm.out 2>&1",
-      fabric.environment(), name, node.empty() ? "" : "SIM_HOST=" + node, WEFT_BINARY_DIR, WEFT_PRELOAD, WEFT_OPENSM));
+  const char* plugins = std::getenv("WEFT_PLUGIN_DIR");
+  opensm_ = std::make_unique<Process>(
+      fmt::format("{}cd {}; {} OSM_CACHE_DIR=$PWD OSM_TMP_DIR=$PWD LD_LIBRARY_PATH='{}' LD_PRELOAD='{}' "
+                  "ASAN_OPTIONS=detect_leaks=0:suppressions=$PWD/asan.supp "
+                  "exec '{}' -F osm.conf >osm.out 2>&1",
+                  fabric.environment(), name, node.empty() ? "" : "SIM_HOST=" + node,
+                  plugins == nullptr ? WEFT_BINARY_DIR : plugins, WEFT_PRELOAD, WEFT_OPENSM));
 }
 
 void SubnetManager::wait_for(const std::string& text, std::size_t times, double seconds) {
@@ -97,7 +99,10 @@ void SubnetManager::wait_for(const std::string& text, std::size_t times, double 
         text,
         [&] {
           if (!opensm_->running()) throw std::runtime_error("OpenSM stopped");
-          return occurrences(log(), text) >= times;
+          const std::string so_far = log();
+          if (occurrences(so_far, text) >= times) return true;
+          if (occurrences(so_far, "No routing engine able") > 0) throw std::runtime_error("OpenSM has no routing");
+          return false;
         },
         seconds);
   } catch (const std::runtime_error& error) {
@@ -105,14 +110,13 @@ void SubnetManager::wait_for(const std::string& text, std::size_t times, double 
   }
 }
 
-// OpenSM reads its configuration again as each heavy sweep starts, and says so in the log.
+// The first to end may be one that was already under way.
 void SubnetManager::sweep() {
-  const std::string start = "Reading Cached Option File";
-  const std::size_t before = log().size();
-  kill(opensm_->id(), SIGHUP);
-  wait_for(start, occurrences(log().substr(0, before), start) + 1);
-  const std::string so_far = log();
-  wait_for("SUBNET UP", occurrences(so_far.substr(0, so_far.rfind(start)), "SUBNET UP") + 1);
+  for (int round = 0; round < 2; ++round) {
+    const std::size_t before = occurrences(log(), "SUBNET UP");
+    kill(opensm_->id(), SIGHUP);
+    wait_for("SUBNET UP", before + 1, 30);
+  }
 }
 
 }  // namespace weft::test

@@ -55,7 +55,7 @@ function clusterCentres() {
 
 // One line for all cables between the same two ends, coloured by the busiest, and the busiest lines on top.
 function drawLinks() {
-  const grouped = cables.length > 1000;
+  const grouped = cables.length > (data.grid ? 100 : 1000) && switches.some((each) => each.cluster > 0);
   const centres = clusterCentres();
   const lines = new Map();
   for (const { a, b, value } of cables) {
@@ -69,7 +69,7 @@ function drawLinks() {
   const width = lines.size > 1500 ? 0.5 : lines.size > 400 ? 1 : 1.6;
   for (const { a, b, value, count } of [...lines.values()].sort((one, other) => one.value - other.value)) {
     const tip = `${a.name} to ${b.name}: ${count} cable(s)${data.measure ? `, ${data.measure} up to ${value}` : ""}`;
-    draw(picture, "path", { d: path(a, b), stroke: colour(value), "stroke-width": width * (1 + Math.log2(count) / 3), class: "link" }, tip);
+    draw(picture, "path", { d: path(a, b), stroke: colour(value), "stroke-width": width * (1 + Math.log2(count) / 3), opacity: data.steps.length > 0 ? 0.45 : 1, class: "link" }, tip);
   }
   const legend = byId("legend");
   if (data.measure) legend.append(`${data.measure}: 0 `, Object.assign(document.createElement("span"), { className: "scale" }), ` ${highest}. `);

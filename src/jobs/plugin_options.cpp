@@ -1,4 +1,4 @@
-#include "opensm/options.hpp"
+#include "jobs/plugin_options.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "formats/scanner.hpp"
 
-namespace weft::opensm {
+namespace weft {
 namespace {
 
 using Text = std::string_view;
@@ -50,4 +50,4 @@ PluginOptions parse_options(const char* line) {
   return options;
 }
 
-}  // namespace weft::opensm
+}  // namespace weft

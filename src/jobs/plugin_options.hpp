@@ -4,7 +4,7 @@
 
 #include "jobs/route.hpp"
 
-namespace weft::opensm {
+namespace weft {
 
 struct PluginOptions {
   RouteRequest request;
@@ -19,4 +19,4 @@ struct PluginOptions {
 // `audit`. Throws InputError for an unknown key or a bad value.
 PluginOptions parse_options(const char* line);
 
-}  // namespace weft::opensm
+}  // namespace weft

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "jobs/preflight.hpp"
+
+namespace weft {
+
+bool is_ready(const std::vector<Finding>& findings);
+std::string preflight_text(const std::vector<Finding>& findings);
+std::string preflight_json(const std::vector<Finding>& findings);
+
+}  // namespace weft
