@@ -87,4 +87,11 @@ Outcome Sandbox::run(const std::string& command) const {
   return {status, read_file(path_ / ".out"), read_file(path_ / ".err")};
 }
 
+Cost cost_of(const Sandbox& sandbox, const std::string& command) {
+  const Stopwatch stopwatch;
+  Process process(fmt::format("{}exec {} >out 2>&1", sandbox.prelude(), command));
+  process.wait();
+  return {stopwatch.seconds(), process.peak_megabytes()};
+}
+
 }  // namespace weft::test

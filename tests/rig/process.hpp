@@ -63,4 +63,11 @@ class Sandbox {
   std::filesystem::path path_;
 };
 
+struct Cost {
+  double seconds;
+  double megabytes;
+};
+// Of one program, whose output goes to the file `out`.
+Cost cost_of(const Sandbox& sandbox, const std::string& command);
+
 }  // namespace weft::test
