@@ -91,7 +91,7 @@ std::vector<Finding> preflight(const std::string& config, const std::string& ope
   std::replace(names.begin(), names.end(), ',', ' ');
   if (names.find(" weft_opensm ") == std::string::npos)
     findings.push_back({Level::fault, "event_plugin_name does not list weft_opensm"});
-  PluginOptions options;
+  PluginOptions options = parse_options("");
   try {
     options = parse_options(settings["event_plugin_options"].c_str());
   } catch (const InputError& error) {
