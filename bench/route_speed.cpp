@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
 #include <unistd.h>
+#include <sstream>
 
 #include "jobs/load.hpp"
 #include "rig/subnet_rig.hpp"
@@ -24,7 +24,8 @@ std::pair<double, double> timing(SubnetManager& manager, std::size_t n) {
   return figures;
 }
 
-// `contender` is an engine, then perhaps a colon and the plugin's options. With `reroute`, three cables then die in turn.
+// `contender` is an engine, then perhaps a colon and the plugin's options. With `reroute`, three cables then die in
+// turn.
 void measure(const Fabric& fabric, const std::string& contender, bool reroute, double& first) {
   const auto print = [&](const std::string& name, std::pair<double, double> figures) {
     if (first == 0) first = figures.first;
@@ -34,7 +35,8 @@ void measure(const Fabric& fabric, const std::string& contender, bool reroute, d
   const std::size_t colon = contender.find(':');
   const std::string options = colon == std::string::npos ? "" : "event_plugin_options " + contender.substr(colon + 1);
   SimulatedFabric simulated(fabric);
-  SubnetManager manager(simulated, contender.substr(0, colon), "event_plugin_name weft_opensm weft_stopwatch\n" + options);
+  SubnetManager manager(simulated, contender.substr(0, colon),
+                        "event_plugin_name weft_opensm weft_stopwatch\n" + options);
   print(contender, timing(manager, 1));
   Random random(1);
   for (std::size_t dead = 1; reroute && dead <= 3; ++dead) {

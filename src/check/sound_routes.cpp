@@ -1,5 +1,6 @@
 #include "check/sound_routes.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <mutex>
@@ -37,8 +38,11 @@ class TurnMarks {
     std::vector<Port> ports(count);
     std::vector<std::uint32_t> turns(count);
     for (TargetId target : targets) {
-      // Port 0 stands for every entry that leads to no channel.
       const Port* entries = tables.tree(target).data();
+      const Endpoint& owner = fabric_.endpoints[fabric_.owner[target]];
+      if (entries[raw(owner.at)] != owner.switch_port) return false;
+      if (target != targets.first && same_tree(tables, target, TargetId{raw(target) - 1})) continue;
+      // Port 0 stands for every entry that leads to no channel.
       for (std::size_t at = 0; at < count; ++at) ports[at] = entries[at] <= port_counts_[at] ? entries[at] : Port{0};
       std::size_t ends = 0;
       for (std::size_t at = 0; at < count; ++at) {
@@ -51,9 +55,7 @@ class TurnMarks {
         const Exit& exit = exits_[first_sockets_[at] + ports[at]];
         marks[turns[exit.to]] |= exit.lane_after;
       }
-      const Endpoint& owner = fabric_.endpoints[fabric_.owner[target]];
-      if (entries[raw(owner.at)] != owner.switch_port || (ends > 1 && !only_other_pieces_end(tables, target)))
-        return false;
+      if (ends > 1 && !only_other_pieces_end(tables, target)) return false;
     }
     return true;
   }
@@ -68,6 +70,15 @@ class TurnMarks {
     std::uint16_t to = 0;  // a fabric with tables has fewer switches than LIDs
     std::uint16_t lane_after = 0;
   };
+
+  // Whether they differ in nothing but the last port. They then make the same turns between channels.
+  bool same_tree(const ForwardingTables& tables, TargetId one, TargetId other) const {
+    const std::size_t home = raw(fabric_.home(one));
+    const std::span<const Port> a = tables.tree(one);
+    const std::span<const Port> b = tables.tree(other);
+    return home == raw(fabric_.home(other)) && std::equal(a.data(), a.data() + home, b.data()) &&
+           std::equal(a.data() + home + 1, a.data() + a.size(), b.data() + home + 1);
+  }
 
   bool only_other_pieces_end(const ForwardingTables& tables, TargetId target) const {
     const SwitchId home = fabric_.home(target);

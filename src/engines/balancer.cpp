@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "engines/rounds.hpp"
 #include "support/parallel.hpp"
@@ -48,13 +49,32 @@ Tree tree_unlike(const Tree& base, SwitchId home, TreeGrower& grower, Draft& dra
   return tree;
 }
 
+void grow_one_for_all(const Fabric& fabric, SwitchId home, TreeGrower& grower, Traffic& traffic,
+                      ForwardingTables& tables, Flows& flows) {
+  const IdRange<EndpointId> hosts = fabric.switches[home].hosts;
+  Tree tree(fabric.switches.size());
+  grower.grow(traffic, tree);
+  grower.follow(tree, flows);
+  traffic.add(tree, flows, static_cast<int>(hosts.size()));
+  const TargetId first = fabric.endpoints[hosts.first].targets.first;
+  write_tree(fabric, tree, first, tables);
+  for (std::size_t i = 1; i < hosts.size(); ++i) {
+    const Endpoint& host = fabric.endpoints[hosts[i]];
+    std::copy_n(tables.tree(first).begin(), tree.size(), tables.tree(host.targets.first).begin());
+    tables.set(home, host.targets.first, host.switch_port);
+  }
+}
+
 void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Traffic& traffic,
                      ForwardingTables& tables, Flows& flows) {
-  Tree tree(fabric.switches.size());
+  const IdRange<EndpointId> hosts = fabric.switches[home].hosts;
+  const bool routed = tables.port(home, fabric.endpoints[hosts.first].targets.first) != no_route;
   grower.aim_at(home);
-  for (EndpointId host : fabric.switches[home].hosts) {
+  if (!routed && grower.has_one_tree()) return grow_one_for_all(fabric, home, grower, traffic, tables, flows);
+  Tree tree(fabric.switches.size());
+  for (EndpointId host : hosts) {
     const TargetId target = fabric.endpoints[host].targets.first;
-    if (tables.port(home, target) != no_route) {
+    if (routed) {
       read_tree(fabric, tables, target, tree);
       grower.follow(tree, flows);
       traffic.add(tree, flows, -1);
@@ -71,7 +91,7 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Tr
 // Whether there are two sides depends on the fabric's size alone, so the tables do not depend on the threads.
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
   std::array flows{Flows(fabric), Flows(fabric)};
-  if (std::size_t{fabric.host_count} * fabric.channels.size() < 40'000'000) {
+  if (!is_large(fabric)) {
     for (unsigned pass = 0; pass < passes; ++pass) {
       for (SwitchId home : fabric.switches.ids()) {
         if (!fabric.switches[home].hosts.empty())
@@ -85,11 +105,14 @@ void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned pa
   std::array traffic{draft.traffic, draft.traffic};
   for (unsigned pass = 0; pass < passes; ++pass) {
     for (const Round& round : rounds) {
+      std::atomic<bool> loads_matter = &round == &rounds.back();
       parallel_for(2, [&](std::size_t side) {
-        for (SwitchId home : round.at(side))
+        for (SwitchId home : round.at(side)) {
           regrow_trees_to(fabric, home, *growers.at(side), traffic.at(side), draft.tables, flows.at(side));
+          if (!growers.at(side)->has_one_tree()) loads_matter = true;
+        }
       });
-      draft.traffic.merge(traffic[0], traffic[1]);
+      if (loads_matter) draft.traffic.merge(traffic[0], traffic[1]);
     }
   }
 }

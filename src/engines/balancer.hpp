@@ -15,6 +15,8 @@ class TreeGrower {
   // The trees that follow lead to this switch.
   virtual void aim_at(SwitchId home) = 0;
   virtual void grow(const Traffic& traffic, Tree& tree) = 0;
+  // Whether every tree to that switch is the same, whatever the traffic.
+  virtual bool has_one_tree() const { return false; }
   // For a tree of its own making, to the switch that it is aimed at.
   virtual void follow(const Tree& tree, Flows& flows) const { flows.follow(tree); }
   // For another thread.
@@ -34,6 +36,11 @@ void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned pa
 
 // Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
 ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft);
+
+// Large enough that time matters more than the last per cent of balance.
+inline bool is_large(const Fabric& fabric) {
+  return std::size_t{fabric.host_count} * fabric.channels.size() >= 40'000'000;
+}
 
 // How many passes fit in `steps`, if a pass takes one step for each (host, channel).
 unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);

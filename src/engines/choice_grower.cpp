@@ -17,7 +17,7 @@ void ChoiceGrower::aim_at(SwitchId home) {
   choices_.clear();
   list_(home, choices_);
   cost_[home] = 0;
-  if (choices_.options_.size() > choices_.switches_.size()) *had_a_choice_ = true;
+  if (!has_one_tree()) *had_a_choice_ = true;
 }
 
 void ChoiceGrower::grow(const Traffic& traffic, Tree& tree) {

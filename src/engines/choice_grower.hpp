@@ -38,6 +38,7 @@ class ChoiceGrower final : public TreeGrower {
   ChoiceGrower(const Fabric& fabric, ListChoices list) : list_(std::move(list)), cost_(fabric.switches.size()) {}
   void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
+  bool has_one_tree() const override { return choices_.options_.size() == choices_.switches_.size(); }
   void follow(const Tree& tree, Flows& flows) const override { flows.follow_in_order(tree, choices_.switches_); }
   std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<ChoiceGrower>(*this); }
   bool had_a_choice() const { return *had_a_choice_; }

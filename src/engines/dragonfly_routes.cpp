@@ -10,7 +10,7 @@ namespace {
 class DirectRoutes {
  public:
   DirectRoutes(const Fabric& fabric, const Shape& shape)
-      : fabric_(fabric), shape_(shape), stage_(fabric.switches.size()) {}
+      : fabric_(fabric), shape_(shape), stage_(fabric.switches.size()), only_way_(fabric.switches.size()) {}
 
   // Sorts the switches into stages: 0 for home, 1 for its group, 2 for gateways, 3 for their groups, and then detours.
   // Returns whether there were no detours.
@@ -30,9 +30,13 @@ class DirectRoutes {
 
   void list(Choices& choices) const {
     for (SwitchId at : std::span(order_).subspan(1)) {
-      for (ChannelId id : fabric_.leaving(at)) {
-        const Channel& channel = fabric_.channels[id];
-        if (stage_[channel.to] < stage_[at] && fits(channel, stage_[at])) choices.allow(fabric_, id);
+      if (only_way_[at] != no_id<ChannelId>) {
+        choices.allow(fabric_, only_way_[at]);
+      } else {
+        for (ChannelId id : fabric_.leaving(at)) {
+          const Channel& channel = fabric_.channels[id];
+          if (stage_[channel.to] < stage_[at] && fits(channel, stage_[at])) choices.allow(fabric_, id);
+        }
       }
       choices.end_switch(at);
     }
@@ -48,7 +52,10 @@ class DirectRoutes {
   void spread(SwitchId from, unsigned stage) {
     for (ChannelId id : fabric_.leaving(from)) {
       const Channel& channel = fabric_.channels[id];
-      if (stage_[channel.to] != unsorted || !fits(channel, stage)) continue;
+      if (stage_[channel.to] < stage || !fits(channel, stage)) continue;
+      const bool first = stage_[channel.to] == unsorted;
+      only_way_[channel.to] = first && stage <= 3 ? channel.reverse : no_id<ChannelId>;
+      if (!first) continue;
       stage_[channel.to] = stage;
       order_.push_back(channel.to);
     }
@@ -57,6 +64,7 @@ class DirectRoutes {
   const Fabric& fabric_;
   const Shape& shape_;
   IdVector<SwitchId, unsigned> stage_;
+  IdVector<SwitchId, ChannelId> only_way_;  // no_id if there may be several
   std::vector<SwitchId> order_;
 };
 

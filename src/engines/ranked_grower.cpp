@@ -1,6 +1,7 @@
 #include "engines/ranked_grower.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "support/parallel.hpp"
 
@@ -11,6 +12,7 @@ RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
       order_(order),
       lanes_(order.plan.lanes),
       pieces_(fabric.piece_count),
+      reuses_order_(is_large(fabric)),
       best_offer_(fabric.switches.size()),
       offered_(fabric.switches.size()),
       cost_(fabric.switches.size()),
@@ -19,7 +21,14 @@ RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
       came_by_(fabric.channels.size(), no_id<ChannelId>) {
   for (const Channel& out : fabric.channels)
     arrivals_.add({out.to, out.reverse, order.rank(out.reverse, 0), order.plan.after[out.reverse]});
+  for (ChannelId out : fabric.channels.ids())
+    departures_.add({head(out), order.rank(out, 0), raw(head(out)) * lanes_ + order.plan.after[out]});
   for (SwitchId at : fabric.switches.ids()) pieces_[fabric.switches[at].piece].push_back(at);
+}
+
+void RankedGrower::aim_at(SwitchId home) {
+  home_ = home;
+  last_order_.clear();
 }
 
 void RankedGrower::start() {
@@ -62,14 +71,50 @@ void RankedGrower::take_offers(const Traffic& traffic, Tree& tree) {
     const auto [cost, at] = offers_.pop();
     if (joined(at)) continue;
     join(at, offered_[at], cost, tree);
+    if (noting_order_) last_order_.push_back(at);
     offer_onward(at, traffic);
+  }
+}
+
+void RankedGrower::offer_to_the_rest(const Traffic& traffic) {
+  for (SwitchId at : pieces_[fabric_.switches[home_].piece]) {
+    if (joined(at)) continue;
+    std::tie(best_offer_[at], offered_[at]) = cheapest_way_in(at, traffic);
+    if (best_offer_[at] != unreached) offers_.push(best_offer_[at], at);
+  }
+}
+
+// Without branches on the data, and with one integer minimum for both the cost and its channel.
+std::pair<float, ChannelId> RankedGrower::cheapest_way_in(SwitchId at, const Traffic& traffic) const {
+  std::uint64_t best = UINT64_MAX;
+  for (ChannelId channel : fabric_.leaving(at)) {
+    const Departure& way = departures_[channel];
+    const std::uint64_t offer =
+        std::uint64_t{std::bit_cast<std::uint32_t>(cost_[way.to] + traffic.cost(channel))} << 32U | raw(channel);
+    best = std::min(best, offer | (std::uint64_t{0} - (way.rank >= ceilings_[way.ceiling] ? 1U : 0U)));
+  }
+  if (best == UINT64_MAX) return {unreached, no_id<ChannelId>};
+  return {std::bit_cast<float>(static_cast<std::uint32_t>(best >> 32U)), ChannelId{static_cast<std::uint32_t>(best)}};
+}
+
+void RankedGrower::join_in_last_order(const Traffic& traffic, Tree& tree) {
+  for (SwitchId at : last_order_) {
+    if (const auto [cost, channel] = cheapest_way_in(at, traffic); cost != unreached) join(at, channel, cost, tree);
   }
 }
 
 void RankedGrower::grow(const Traffic& traffic, Tree& tree) {
   start();
   std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
-  offer_onward(home_, traffic);
+  if (last_order_.empty()) {
+    offer_onward(home_, traffic);
+    noting_order_ = reuses_order_;
+    take_offers(traffic, tree);
+    noting_order_ = false;
+  } else {
+    join_in_last_order(traffic, tree);
+    offer_to_the_rest(traffic);
+  }
   attach_the_rest(traffic, tree);
 }
 
@@ -96,26 +141,23 @@ void RankedGrower::keep_what_rises(const Traffic& traffic, Tree& tree) {
   const std::span<const SwitchId> order = flows_.farthest_first();
   for (auto at = order.rbegin(); at != order.rend(); ++at) {
     const ChannelId channel = before_[*at];
-    if (order_.rank(channel, 0) < ceiling_for(channel))
+    if (order_.rank(channel, 0) < ceiling_for(channel)) {
       join(*at, channel, cost_[head(channel)] + traffic.cost(channel), tree);
-  }
-  for (SwitchId at : pieces_[fabric_.switches[home_].piece]) {
-    if (joined(at)) continue;
-    for (ChannelId channel : fabric_.leaving(at)) {
-      const float cost = cost_[head(channel)] + traffic.cost(channel);
-      if (order_.rank(channel, 0) >= ceiling_for(channel) || cost >= best_offer_[at]) continue;
-      best_offer_[at] = cost;
-      offered_[at] = channel;
+    } else {
+      moved_routes_ = moved_routes_ || flows_[*at] > 0;
     }
-    if (best_offer_[at] != unreached) offers_.push(best_offer_[at], at);
   }
+  offer_to_the_rest(traffic);
 }
 
-void RankedGrower::mend(const Traffic& traffic, Tree& tree, bool in_service) {
+bool RankedGrower::mend(const Traffic& traffic, Tree& tree, bool in_service) {
   in_service_ = in_service;
+  moved_routes_ = false;
   keep_what_rises(traffic, tree);
+  moved_routes_ = moved_routes_ || flows_.farthest_first().size() + 1 < pieces_[fabric_.switches[home_].piece].size();
   attach_the_rest(traffic, tree);
   in_service_ = false;
+  return moved_routes_;
 }
 
 void RankedGrower::attach_the_rest(const Traffic& traffic, Tree& tree) {
@@ -124,6 +166,7 @@ void RankedGrower::attach_the_rest(const Traffic& traffic, Tree& tree) {
     take_offers(traffic, tree);
     const auto stranded = std::find_if(piece.begin(), piece.end(), [&](SwitchId at) { return !joined(at); });
     if (stranded == piece.end()) return;
+    moved_routes_ = true;
     if (rescues == 0) flows_.follow(tree);
     const ChannelId last = rescues > (lanes_ == 1 ? piece.size() : 16 + piece.size() / 8)
                                ? no_id<ChannelId>
@@ -189,12 +232,18 @@ void RankedGrower::follow_escape_tree(Tree& tree) const {
 }
 
 void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
+  // Mostly only switches that carry no route need mending. That leaves the loads as they are, so any thread may do it.
   IdVector<EndpointId, char> faulty(fabric.host_count);
   parallel_slices(fabric.host_count, [&](std::size_t begin, std::size_t end) {
     Tree tree(fabric.switches.size());
+    RankedGrower own = grower;
     for (EndpointId host : id_range<EndpointId>(begin, end)) {
-      read_tree(fabric, draft.tables, fabric.endpoints[host].targets.first, tree);
-      faulty[host] = static_cast<char>(grower.needs_mending(tree, fabric.endpoints[host].at));
+      const TargetId target = fabric.endpoints[host].targets.first;
+      read_tree(fabric, draft.tables, target, tree);
+      if (!own.needs_mending(tree, fabric.home(target))) continue;
+      own.aim_at(fabric.home(target));
+      faulty[host] = static_cast<char>(own.mend(draft.traffic, tree));
+      if (faulty[host] == 0) write_tree(fabric, tree, target, draft.tables);
     }
   });
   Tree tree(fabric.switches.size());

@@ -7,6 +7,9 @@
 // it are pointed along it. On one lane each of them moves to a higher rank, so no turn into them becomes forbidden, and
 // every switch ends up in the tree. On several lanes a rescue can strand others, and if that does not settle, the
 // target falls back on the escape tree.
+//
+// On a large fabric only the first tree to a switch gets the search. The others take the switches in the same order,
+// which needs no heap.
 
 #include <limits>
 #include <vector>
@@ -20,15 +23,14 @@ namespace weft {
 class RankedGrower final : public TreeGrower {
  public:
   RankedGrower(const Fabric& fabric, const TurnOrder& order);
-  void aim_at(SwitchId home) override { home_ = home; }
+  void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
   std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<RankedGrower>(*this); }
 
   // Keeps each switch whose path rises all the way home, and attaches the others. The tree may have holes and loops.
   // If the tree is `in_service`, a switch avoids sending to one that has been sending to it: should it get its new
-  // entry first,
-  // packets would circle between the two.
-  void mend(const Traffic& traffic, Tree& tree, bool in_service = false);
+  // entry first, packets would circle between the two. Returns false only if no route between hosts has moved.
+  bool mend(const Traffic& traffic, Tree& tree, bool in_service = false);
   bool needs_mending(const Tree& tree, SwitchId home) const;
 
  private:
@@ -40,6 +42,12 @@ class RankedGrower final : public TreeGrower {
     unsigned lane_after;
   };
 
+  struct Departure {
+    SwitchId to;
+    Rank rank;              // on lane 0
+    std::uint32_t ceiling;  // where in `ceilings_`
+  };
+
   static constexpr float unreached = std::numeric_limits<float>::infinity();
   static constexpr Rank any_rank = std::numeric_limits<Rank>::max();
 
@@ -47,6 +55,9 @@ class RankedGrower final : public TreeGrower {
   void join(SwitchId at, ChannelId channel, float cost, Tree& tree);
   void offer_onward(SwitchId at, const Traffic& traffic);
   void take_offers(const Traffic& traffic, Tree& tree);
+  void offer_to_the_rest(const Traffic& traffic);
+  std::pair<float, ChannelId> cheapest_way_in(SwitchId at, const Traffic& traffic) const;
+  void join_in_last_order(const Traffic& traffic, Tree& tree);
   void keep_what_rises(const Traffic& traffic, Tree& tree);
   void attach_the_rest(const Traffic& traffic, Tree& tree);
   void rescue(ChannelId last, const Traffic& traffic, Tree& tree);
@@ -56,16 +67,18 @@ class RankedGrower final : public TreeGrower {
   bool joined(SwitchId at) const { return best_offer_[at] < 0; }
   SwitchId head(ChannelId channel) const { return arrivals_[channel].from; }
   // A buffer of this channel may lead into the tree if it ranks below this.
-  Rank ceiling_for(ChannelId channel) const {
-    return ceilings_[raw(head(channel)) * lanes_ + order_.plan.after[channel]];
-  }
+  Rank ceiling_for(ChannelId channel) const { return ceilings_[departures_[channel].ceiling]; }
 
   const Fabric& fabric_;
   const TurnOrder& order_;
   unsigned lanes_;
   IdVector<ChannelId, Arrival> arrivals_;
+  IdVector<ChannelId, Departure> departures_;
   std::vector<std::vector<SwitchId>> pieces_;
   SwitchId home_{};
+  bool reuses_order_;
+  bool noting_order_ = false;
+  std::vector<SwitchId> last_order_;  // in which the switches joined the first tree to this home
 
   IdVector<SwitchId, float> best_offer_;  // negative once joined
   IdVector<SwitchId, ChannelId> offered_;
@@ -76,6 +89,7 @@ class RankedGrower final : public TreeGrower {
   Flows flows_;
   Tree before_;
   bool in_service_ = false;
+  bool moved_routes_ = false;
   CheapestFirst<ChannelId> trials_;
   IdVector<ChannelId, ChannelId> came_by_;
   std::vector<ChannelId> tried_;

@@ -78,8 +78,8 @@ void Traffic::charge_for_hops() {
   for (ChannelId channel : routes_.ids()) add(channel, 0);
 }
 
-void Traffic::add(const Tree& tree, const Flows& flows, int sign) {
-  for (SwitchId at : flows.farthest_first()) add(tree[at], sign * std::int64_t{flows[at]});
+void Traffic::add(const Tree& tree, const Flows& flows, int times) {
+  for (SwitchId at : flows.farthest_first()) add(tree[at], times * std::int64_t{flows[at]});
 }
 
 void Traffic::merge(Traffic& one, Traffic& other) {

@@ -53,7 +53,7 @@ class Traffic {
     const float strained = strain(channel);
     cost_[channel] = strained * strained + hop_cost_;
   }
-  void add(const Tree& tree, const Flows& flows, int sign);
+  void add(const Tree& tree, const Flows& flows, int times);
   // Both are copies of this one that have changed since. All three end up with both changes.
   void merge(Traffic& one, Traffic& other);
 

@@ -70,11 +70,12 @@ void negotiate(const Fabric& fabric, TurnWeights& weights, Woven& best, std::uin
   const ForwardingTables unhindered = best.draft.tables;
   const float good_enough = 1.1F * best.draft.traffic.peak_strain();
   const unsigned rounds = passes_within(fabric, 2e8, 2, 12);
+  const unsigned sweeps = is_large(fabric) ? 20 : 50;
   Woven trial = best;
   for (unsigned round = 0; round < rounds; ++round) {
     if (round > 0) favour_crowded_routes(fabric, trial.draft, unhindered, weights);
-    trial.order.ranks = anneal(turn_graph(fabric, weights, trial.order.escape), trial.order.ranks, round == 0 ? 50 : 10,
-                               round == 0 ? 3 : 0, Random(seed, 1 + round));
+    trial.order.ranks = anneal(turn_graph(fabric, weights, trial.order.escape), trial.order.ranks,
+                               round == 0 ? sweeps : sweeps / 5, round == 0 ? 3 : 0, Random(seed, 1 + round));
     free_first_turns(trial.order);
     RankedGrower grower(fabric, trial.order);
     balance(fabric, grower, trial.draft, 1);

@@ -119,9 +119,10 @@ std::string study_text(const Study& study, const std::vector<Panel>& panels) {
   std::string text = printable(study.title) + '\n';
   for (const std::string& note : all_notes(study, panels)) text += "  " + note + '\n';
   std::string part;
-for (const Panel& panel : panels) {
-if (std::exchange(part, panel.part) != panel.part) text += fmt::format("\n== {}\n", printable(part));
-text += fmt::format("\n{}\n{}", panel_name(panel), aligned_table(panel_table(study, panel))); }
+  for (const Panel& panel : panels) {
+    if (std::exchange(part, panel.part) != panel.part) text += fmt::format("\n== {}\n", printable(part));
+    text += fmt::format("\n{}\n{}", panel_name(panel), aligned_table(panel_table(study, panel)));
+  }
   if (const Table claims = claims_table(study, panels); claims.rows.size() > 1)
     text += fmt::format("\n{}\n{}", claims_heading(study), aligned_table(claims));
   return text;
