@@ -20,7 +20,7 @@ enum class FileKind : std::uint8_t {
 };
 
 // What a file with this line in it must be.
-FileKind kind_of_line(std::string_view line);
+FileKind kind_of_line(std::string_view text);
 // Skips to the first line that tells, and puts it back. Gives up after 200,000 lines.
 FileKind sniff(LineReader& reader);
 

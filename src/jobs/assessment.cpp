@@ -16,13 +16,13 @@ Assessment assess(Fabric fabric, CheckedRouting checked) {
 }
 
 Assessment assess_saved(SavedRouting saved) {
-  auto& [fabric, routing] = saved;
-  Verdict verdict = check(fabric, routing);
-  return assess(std::move(fabric), {std::move(routing), std::move(verdict)});
+  Verdict verdict = check(saved.fabric, saved.routing);
+  return assess(std::move(saved.fabric), {std::move(saved.routing), std::move(verdict)});
 }
 
 Assessment assess_cutover(const Assessment& before, SavedRouting after) {
-  auto& [fabric, routing] = after;
+  Fabric fabric = std::move(after.fabric);
+  Routing routing = std::move(after.routing);
   const CarriedOver old = carry_over(before.fabric, before.checked.routing, fabric);
   if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
     throw InputError("the two routings share no switch: they are of different fabrics");

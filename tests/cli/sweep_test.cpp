@@ -54,7 +54,7 @@ TEST(SweepCommand, ResumesALongerStudyButRefusesAChangedOne) {
   EXPECT_THAT(sweep("load = 0.1 0.2").err, HasSubstr("1 of 2 points done"));
   EXPECT_THAT(sweep("load = 0.1 0.2\nmtu = 2048").err, HasSubstr("parameters/mtu was \"4096\" and is now \"2048\""));
   EXPECT_THAT(sweep("load = 0.1 0.2\nseed = 2").err, HasSubstr("no longer has that point"));
-  sandbox.run("sed -i 's/\"build\": \"/&old/' out/points/*");
+  sandbox.run(R"(sed -i 's/"build": "/&old/' out/points/*)");
   EXPECT_THAT(sweep("load = 0.1 0.2 0.3").err, HasSubstr("build was \"old"));
   EXPECT_EQ(sweep("load = 0.1 0.2").status, 0) << "a finished sweep opens in any build";
   EXPECT_EQ(points_in(sandbox / "out"), 2U);
