@@ -18,14 +18,17 @@ Cycle any_cycle(const Digraph& graph) {
     while (!path.empty()) {
       const std::uint32_t at = path.back();
       visit[at] = Visit::on_path;
-      if (next_edge[at] == graph.first_edge[at + 1]) {
+      std::size_t edge = next_edge[at];
+      while (edge < graph.first_edge[at + 1] && visit[graph.heads[edge]] == Visit::done) ++edge;
+      if (edge == graph.first_edge[at + 1]) {
         visit[at] = Visit::done;
         path.pop_back();
         continue;
       }
-      const std::uint32_t to = graph.heads[next_edge[at]++];
+      const std::uint32_t to = graph.heads[edge];
+      next_edge[at] = edge + 1;
       if (visit[to] == Visit::on_path) return {std::find(path.begin(), path.end(), to), path.end()};
-      if (visit[to] == Visit::not_yet) path.push_back(to);
+      path.push_back(to);
     }
   }
   return {};

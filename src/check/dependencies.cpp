@@ -1,5 +1,6 @@
 #include "check/dependencies.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "check/cycles.hpp"
@@ -25,6 +26,8 @@ Dependencies Dependencies::united_with(const Dependencies& other) const {
 std::vector<TracedHop> Dependencies::find_cycle() const {
   const unsigned span = vl_span_;
   Digraph graph;
+  graph.heads.reserve(wanted_vls_.size() -
+                      static_cast<std::size_t>(std::count(wanted_vls_.begin(), wanted_vls_.end(), 0)));
   std::size_t cell = 0;
   for (const Row& row : rows_) {
     for (unsigned held_vl = 0; held_vl < span; ++held_vl) {

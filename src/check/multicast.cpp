@@ -1,13 +1,12 @@
 #include "check/multicast.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace weft {
 
 void each_multicast_dependency(const Fabric& fabric, const LaneMaps& lanes, const MulticastGroup& group,
                                const std::function<void(TracedHop, TracedHop)>& visit) {
-  std::set<std::pair<ChannelId, Vl>> seen;
+  IdVector<ChannelId, std::uint16_t> seen_vls(fabric.channels.size());
   std::vector<TracedHop> pending;
   const auto copy_onward = [&](SwitchId at, Port in, const TracedHop* held) {
     for (auto exit = std::lower_bound(group.ports.begin(), group.ports.end(), std::pair(at, Port{0}));
@@ -17,7 +16,8 @@ void each_multicast_dependency(const Fabric& fabric, const LaneMaps& lanes, cons
       const TracedHop wanted{out, lanes.at_turn(at, in, exit->second)[group.sl]};
       if (wanted.vl == drop_vl) continue;
       if (held != nullptr) visit(*held, wanted);
-      if (seen.emplace(out, wanted.vl).second) pending.push_back(wanted);
+      if ((seen_vls[out] >> wanted.vl & 1) == 0) pending.push_back(wanted);
+      seen_vls[out] |= static_cast<std::uint16_t>(1U << wanted.vl);
     }
   };
   for (const auto& [at, port] : group.ports) {

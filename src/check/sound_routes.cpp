@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
-#include <mutex>
+#include <functional>
 
 #include "support/parallel.hpp"
 
 namespace weft {
 namespace {
 
-// For each channel and each port of the switch that it enters, a bit for each lane on which a route makes that turn.
+using Marks = std::vector<std::uint64_t>;
+
+// A bit for each lane, channel, and port of the switch that it enters: whether a route makes that turn. As bits they
+// stay in the cache.
 class TurnMarks {
  public:
   TurnMarks(const Fabric& fabric, const IdVector<ChannelId, Vl>& after)
@@ -20,7 +22,8 @@ class TurnMarks {
     for (ChannelId id : fabric.channels.ids()) {
       const Channel& channel = fabric.channels[id];
       exits_[fabric.switches[channel.from].first_socket + channel.from_port] = {
-          cells, static_cast<std::uint16_t>(raw(channel.to)), static_cast<std::uint16_t>(1U << after[id])};
+          cells, static_cast<std::uint16_t>(raw(channel.to)), after[id]};
+      lanes_ = std::max(lanes_, after[id] + 1U);
       cells += fabric.switches[channel.to].port_count + 1U;
     }
     for (const Switch& each : fabric.switches) {
@@ -31,10 +34,10 @@ class TurnMarks {
   }
 
   // Returns false at the first faulty entry.
-  bool mark(const ForwardingTables& tables, IdRange<TargetId> targets, bool one_lane,
-            std::vector<std::uint16_t>& marks) const {
+  bool mark(const ForwardingTables& tables, IdRange<TargetId> targets, Marks& marks) const {
     const std::size_t count = port_counts_.size();
-    marks.resize(cells_);
+    marks.resize(cells_ * lanes_ / 64 + 1);
+    const auto set = [&](std::size_t bit) { marks[bit / 64] |= std::uint64_t{1} << bit % 64; };
     std::vector<Port> ports(count);
     std::vector<std::uint32_t> turns(count);
     for (TargetId target : targets) {
@@ -43,25 +46,35 @@ class TurnMarks {
       if (entries[raw(owner.at)] != owner.switch_port) return false;
       if (target != targets.first && same_tree(tables, target, TargetId{raw(target) - 1})) continue;
       // Port 0 stands for every entry that leads to no channel.
-      for (std::size_t at = 0; at < count; ++at) ports[at] = entries[at] <= port_counts_[at] ? entries[at] : Port{0};
+      std::transform(entries, entries + count, port_counts_.begin(), ports.begin(),
+                     [](Port entry, Port highest) { return entry <= highest ? entry : Port{0}; });
       std::size_t ends = 0;
       for (std::size_t at = 0; at < count; ++at) {
         const Exit& exit = exits_[first_sockets_[at] + ports[at]];
         ends += exit.row == 0 ? 1U : 0U;
         turns[at] = exit.row + ports[exit.to];
-        marks[turns[at]] |= 1U;
       }
-      for (std::size_t at = 0; !one_lane && at < count; ++at) {
+      // Apart from the loop above, whose loads might otherwise wait for these stores.
+      for (std::uint32_t turn : turns) set(turn);
+      for (std::size_t at = 0; lanes_ > 1 && at < count; ++at) {
         const Exit& exit = exits_[first_sockets_[at] + ports[at]];
-        marks[turns[exit.to]] |= exit.lane_after;
+        set(exit.lane_after * cells_ + turns[exit.to]);
       }
       if (ends > 1 && !only_other_pieces_end(tables, target)) return false;
     }
     return true;
   }
 
-  std::uint32_t row(const Channel& channel) const {
-    return exits_[first_sockets_[raw(channel.from)] + channel.from_port].row;
+  // Calls `visit(lane, out)` for each marked turn from this channel into another.
+  template <class Visit>
+  void each_turn_from(const Channel& in, const Marks& marks, Visit visit) const {
+    for (unsigned lane = 0; lane < lanes_; ++lane) {
+      const std::size_t row = lane * cells_ + exits_[first_sockets_[raw(in.from)] + in.from_port].row;
+      for (ChannelId out : fabric_.leaving(in.to)) {
+        const std::size_t bit = row + fabric_.channels[out].from_port;
+        if ((marks[bit / 64] >> bit % 64 & 1U) != 0) visit(static_cast<Vl>(lane), out);
+      }
+    }
   }
 
  private:
@@ -94,7 +107,8 @@ class TurnMarks {
   std::vector<Exit> exits_;
   std::vector<std::uint32_t> first_sockets_;
   std::vector<Port> port_counts_;
-  std::size_t cells_ = 0;
+  std::size_t cells_ = 0;  // on each lane
+  unsigned lanes_ = 1;
 };
 
 }  // namespace
@@ -104,29 +118,27 @@ std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, con
   const auto after = lanes_by_turn(fabric, routing.lanes);
   if (!after) return std::nullopt;
   const TurnMarks turns(fabric, *after);
-  std::vector<std::vector<std::uint16_t>> marks(std::min(thread_count(), 8U));
+  std::vector<Marks> marks(std::min(thread_count(), 8U));
   std::atomic<bool> sound = true;
   parallel_for(marks.size(), [&](std::size_t part) {
     const std::size_t count = fabric.owner.size();
     if (!turns.mark(routing.tables, id_range<TargetId>(count * part / marks.size(), count * (part + 1) / marks.size()),
-                    routing.lanes.is_single_lane(), marks[part]))
+                    marks[part]))
       sound = false;
   });
   if (!sound) return std::nullopt;
+  for (const Marks& part : std::span(marks).subspan(1))
+    std::transform(part.begin(), part.end(), marks[0].begin(), marks[0].begin(), std::bit_or{});
 
   Dependencies graph(fabric, vl_span);
   std::atomic<unsigned> used = 1;
   parallel_slices(fabric.channels.size(), [&](std::size_t begin, std::size_t end) {
     unsigned own_used = 0;
     for (ChannelId in : id_range<ChannelId>(begin, end)) {
-      const std::uint32_t row = turns.row(fabric.channels[in]);
-      for (ChannelId out : fabric.leaving(fabric.channels[in].to)) {
-        unsigned held = 0;
-        for (const std::vector<std::uint16_t>& part : marks) held |= part[row + fabric.channels[out].from_port];
-        own_used |= held == 0 ? 0 : 1U << (*after)[in];
-        for (; held != 0; held &= held - 1)
-          graph.add_alone({in, static_cast<Vl>(std::countr_zero(held))}, {out, (*after)[in]});
-      }
+      turns.each_turn_from(fabric.channels[in], marks[0], [&](Vl held, ChannelId out) {
+        own_used |= 1U << (*after)[in];
+        graph.add_alone({in, held}, {out, (*after)[in]});
+      });
     }
     used |= own_used;
   });

@@ -61,13 +61,25 @@ class Mixer {
   Sl sl_ = 0;
 };
 
+// On one lane with every switch a source, each entry of a switch leads into each entry of the next.
+void mix_on_one_lane(const Fabric& fabric, const ForwardingTables& before, const ForwardingTables& after,
+                     TargetId target, Dependencies& graph) {
+  const auto each_entry = [&](SwitchId at, auto visit) {
+    const ChannelId old = next_channel(fabric, before, at, target);
+    const ChannelId now = next_channel(fabric, after, at, target);
+    if (old != no_id<ChannelId> && old != now) visit(old);
+    if (now != no_id<ChannelId>) visit(now);
+  };
+  for (SwitchId at : fabric.switches.ids()) {
+    each_entry(at, [&](ChannelId held) {
+      each_entry(fabric.channels[held].to, [&](ChannelId wanted) { graph.add({held, 0}, {wanted, 0}); });
+    });
+  }
+}
+
 // One endpoint for each set that sends alike under both routings.
 std::vector<EndpointId> distinct_sources(const Fabric& fabric, const Routing& before, const Routing& after) {
   std::vector<EndpointId> sources;
-  if (before.needs_only_tables() && after.needs_only_tables()) {
-    for (const Switch& each : fabric.switches) sources.push_back(each.self);
-    return sources;
-  }
   const Senders old_groups = group_senders(fabric, before);
   const Senders new_groups = group_senders(fabric, after);
   for (EndpointId id : fabric.endpoints.ids()) {
@@ -90,13 +102,15 @@ bool same_lanes(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other
 
 void add_transition(const Fabric& fabric, const Routing& before, const Routing& after, Dependencies& graph) {
   const bool only_tables_differ = before.sls == after.sls && same_lanes(fabric, before.lanes, after.lanes);
-  const std::vector<EndpointId> sources = distinct_sources(fabric, before, after);
+  const bool one_lane = before.needs_only_tables() && after.needs_only_tables();
+  const std::vector<EndpointId> sources =
+      one_lane ? std::vector<EndpointId>{} : distinct_sources(fabric, before, after);
   parallel_slices(fabric.owner.size(), [&](std::size_t begin, std::size_t end) {
     Mixer mixer(fabric, before, after, graph);
     for (TargetId target : id_range<TargetId>(begin, end)) {
       const std::span<const Port> ports = after.tables.tree(target);
-      if (!only_tables_differ || !std::equal(ports.begin(), ports.end(), before.tables.tree(target).begin()))
-        mixer.follow(target, sources);
+      if (only_tables_differ && std::equal(ports.begin(), ports.end(), before.tables.tree(target).begin())) continue;
+      one_lane ? mix_on_one_lane(fabric, before.tables, after.tables, target, graph) : mixer.follow(target, sources);
     }
   });
 }

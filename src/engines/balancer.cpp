@@ -54,10 +54,9 @@ void grow_one_for_all(const Fabric& fabric, SwitchId home, TreeGrower& grower, T
   const IdRange<EndpointId> hosts = fabric.switches[home].hosts;
   Tree tree(fabric.switches.size());
   grower.grow(traffic, tree);
-  grower.follow(tree, flows);
-  traffic.add(tree, flows, static_cast<int>(hosts.size()));
   const TargetId first = fabric.endpoints[hosts.first].targets.first;
   write_tree(fabric, tree, first, tables);
+  grower.count(tables, first, static_cast<int>(hosts.size()), traffic, flows);
   for (std::size_t i = 1; i < hosts.size(); ++i) {
     const Endpoint& host = fabric.endpoints[hosts[i]];
     std::copy_n(tables.tree(first).begin(), tree.size(), tables.tree(host.targets.first).begin());
@@ -74,15 +73,10 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Tr
   Tree tree(fabric.switches.size());
   for (EndpointId host : hosts) {
     const TargetId target = fabric.endpoints[host].targets.first;
-    if (routed) {
-      read_tree(fabric, tables, target, tree);
-      grower.follow(tree, flows);
-      traffic.add(tree, flows, -1);
-    }
+    if (routed) grower.count(tables, target, -1, traffic, flows);
     grower.grow(traffic, tree);
-    grower.follow(tree, flows);
-    traffic.add(tree, flows, +1);
     write_tree(fabric, tree, target, tables);
+    grower.count(tables, target, +1, traffic, flows);
   }
 }
 

@@ -17,8 +17,10 @@ class TreeGrower {
   virtual void grow(const Traffic& traffic, Tree& tree) = 0;
   // Whether every tree to that switch is the same, whatever the traffic.
   virtual bool has_one_tree() const { return false; }
-  // For a tree of its own making, to the switch that it is aimed at.
-  virtual void follow(const Tree& tree, Flows& flows) const { flows.follow(tree); }
+  // Adds the routes of a tree of its own making, to the switch that it is aimed at.
+  virtual void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic, Flows& flows) const {
+    flows.count(tables, target, times, traffic);
+  }
   // For another thread.
   virtual std::unique_ptr<TreeGrower> clone() const = 0;
 };

@@ -2,15 +2,51 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+#include <limits>
 
 #include "fabric/distances.hpp"
 
 namespace weft {
 
+namespace {
+
+// An offer is a cost in the upper half of a double, over a channel in the lower. Floats of one sign order as their
+// bits do, so one minimum finds both the least cost and its channel.
+using Offer [[gnu::vector_size(8)]] = float;
+using TwoOffers [[gnu::vector_size(16)]] = double;
+constexpr double no_offer = std::numeric_limits<double>::max();
+static_assert(std::endian::native == std::endian::little);
+
+template <class Offers>
+Offers least(Offers a, Offers b) {
+  return a < b ? a : b;
+}
+
+}  // namespace
+
 void Choices::clear() {
   options_.clear();
   switches_.clear();
-  ends_.clear();
+  groups_.clear();
+  first_channels_.clear();
+  twin_width_ = 0;
+}
+
+void Choices::end_switch(SwitchId at) {
+  const std::size_t begin = groups_.empty() ? 0 : groups_.back().options_end;
+  const std::span<const Option> own = std::span(options_).subspan(begin);
+  switches_.push_back(at);
+  first_channels_.push_back(own.front().channel);
+  const bool wide = own.size() >= 4 && raw(own.back().channel) - raw(own.front().channel) == own.size() - 1;
+  const auto same_end = [](Option one, Option other) { return one.to == other.to; };
+  if (wide && own.size() == twin_width_ && std::equal(own.begin(), own.end(), own.data() - own.size(), same_end)) {
+    ++groups_.back().twins;
+    options_.resize(begin);
+    return;
+  }
+  groups_.push_back({static_cast<std::uint32_t>(options_.size()), 0});
+  twin_width_ = wide ? own.size() : 0;
 }
 
 void ChoiceGrower::aim_at(SwitchId home) {
@@ -23,27 +59,76 @@ void ChoiceGrower::aim_at(SwitchId home) {
 void ChoiceGrower::grow(const Traffic& traffic, Tree& tree) {
   std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
   const Choices::Option* option = choices_.options_.data();
-  const std::uint32_t* options_end = choices_.ends_.data();
-  for (SwitchId at : choices_.switches_) {
-    // Floats of one sign order as their bits do, so one integer minimum finds both the cost and its channel.
-    std::uint64_t best = UINT64_MAX;
-    for (const Choices::Option* end = choices_.options_.data() + *options_end++; option != end; ++option) {
-      const float cost = traffic.cost(option->channel) + cost_[option->to];
-      best = std::min(best, std::uint64_t{std::bit_cast<std::uint32_t>(cost)} << 32U | raw(option->channel));
+  std::size_t next = 0;
+  for (const Choices::Group& group : choices_.groups_) {
+    const std::span options(option, choices_.options_.data() + group.options_end);
+    double best = no_offer;
+    for (const Choices::Option& each : options) {
+      const Offer offer{std::bit_cast<float>(each.channel), traffic.cost(each.channel) + cost_[each.to]};
+      best = least(best, std::bit_cast<double>(offer));
     }
-    cost_[at] = std::bit_cast<float>(static_cast<std::uint32_t>(best >> 32U));
-    tree[at] = ChannelId{static_cast<std::uint32_t>(best)};
+    accept(choices_.switches_[next++], best, 0, tree);
+    if (group.twins > 0) grow_twins(options, next, group.twins, traffic, tree);
+    next += group.twins;
+    option += options.size();
   }
+}
+
+void ChoiceGrower::accept(SwitchId at, double offer, std::uint32_t first_channel, Tree& tree) {
+  const auto bits = std::bit_cast<std::uint64_t>(offer);
+  cost_[at] = std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32U));
+  tree[at] = ChannelId{first_channel + static_cast<std::uint32_t>(bits)};
+}
+
+void ChoiceGrower::grow_twins(std::span<const Choices::Option> like, std::size_t first, std::size_t count,
+                              const Traffic& traffic, Tree& tree) {
+  blocks_.clear();
+  for (std::size_t done = 0; done < like.size(); done += 4) {
+    // The last block may overlap the one before.
+    const auto from = static_cast<std::uint32_t>(std::min(done, like.size() - 4));
+    const auto onward = [&](std::uint32_t n) { return cost_[like[from + n].to]; };
+    blocks_.push_back({FourCosts{onward(0), onward(1), onward(2), onward(3)}, FourPlaces{0, 1, 2, 3} + from});
+  }
+  for (std::size_t twin = first; twin < first + count; ++twin) {
+    const ChannelId channel = choices_.first_channels_[twin];
+    const float* own = traffic.costs_from(channel);
+    TwoOffers best{no_offer, no_offer};
+    for (const Block& block : blocks_) {
+      FourCosts costs;
+      std::memcpy(&costs, own + block.places[0], sizeof costs);
+      costs += block.onward;
+      const auto places = std::bit_cast<FourCosts>(block.places);
+      best = least(best, least(std::bit_cast<TwoOffers>(__builtin_shufflevector(places, costs, 0, 4, 1, 5)),
+                               std::bit_cast<TwoOffers>(__builtin_shufflevector(places, costs, 2, 6, 3, 7))));
+    }
+    accept(choices_.switches_[twin], least(best[0], best[1]), raw(channel), tree);
+  }
+}
+
+void ChoiceGrower::count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic,
+                         Flows& flows) const {
+  flows.count_in_order(tables.tree(target), choices_.switches_, times, traffic);
 }
 
 ListChoices shortest_choices(const Fabric& fabric) {
   return [&fabric](SwitchId home, Choices& choices) {
-    const Distances distances = distances_from(fabric, {home});
-    for (SwitchId at : std::span(distances.nearest_first).subspan(1)) {
+    // Breadth first. By the time that a switch's turn comes, all nearer ones are known.
+    IdVector<SwitchId, Hops> hops(fabric.switches.size(), out_of_reach);
+    std::vector<SwitchId> queue{home};
+    hops[home] = 0;
+    for (std::size_t i = 0; i < queue.size(); ++i) {
+      const SwitchId at = queue[i];
+      const Hops here = hops[at];
       for (ChannelId channel : fabric.leaving(at)) {
-        if (distances.hops[fabric.channels[channel].to] < distances.hops[at]) choices.allow(fabric, channel);
+        const SwitchId to = fabric.heads[channel];
+        if (hops[to] < here) {
+          choices.allow(fabric, channel);
+        } else if (hops[to] == out_of_reach) {
+          hops[to] = static_cast<Hops>(here + 1);
+          queue.push_back(to);
+        }
       }
-      choices.end_switch(at);
+      if (at != home) choices.end_switch(at);
     }
   };
 }

@@ -13,12 +13,9 @@ namespace weft {
 class Choices {
  public:
   void clear();
-  void allow(const Fabric& fabric, ChannelId channel) { options_.push_back({channel, fabric.channels[channel].to}); }
-  // The channels allowed since the last call, at least one, belong to this switch.
-  void end_switch(SwitchId at) {
-    switches_.push_back(at);
-    ends_.push_back(static_cast<std::uint32_t>(options_.size()));
-  }
+  void allow(const Fabric& fabric, ChannelId channel) { options_.push_back({channel, fabric.heads[channel]}); }
+  // The channels allowed since the last call, at least one and in rising order, belong to this switch.
+  void end_switch(SwitchId at);
 
  private:
   friend class ChoiceGrower;
@@ -26,9 +23,17 @@ class Choices {
     ChannelId channel;
     SwitchId to;
   };
-  std::vector<Option> options_;
+  // A switch and the twins that follow it. Twins' options are consecutive channels to the same switches in the same
+  // order, as in a neatly cabled tree, so vector instructions can price them.
+  struct Group {
+    std::uint32_t options_end;
+    std::uint32_t twins;
+  };
+  std::vector<Option> options_;  // of each group's first switch
+  std::vector<Group> groups_;
   std::vector<SwitchId> switches_;
-  std::vector<std::uint32_t> ends_;  // of each switch's options
+  std::vector<ChannelId> first_channels_;  // of each switch
+  std::size_t twin_width_ = 0;             // the options of the last group, or 0 if it can have no twins
 };
 
 using ListChoices = std::function<void(SwitchId home, Choices&)>;
@@ -38,15 +43,27 @@ class ChoiceGrower final : public TreeGrower {
   ChoiceGrower(const Fabric& fabric, ListChoices list) : list_(std::move(list)), cost_(fabric.switches.size()) {}
   void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
-  bool has_one_tree() const override { return choices_.options_.size() == choices_.switches_.size(); }
-  void follow(const Tree& tree, Flows& flows) const override { flows.follow_in_order(tree, choices_.switches_); }
+  bool has_one_tree() const override { return choices_.options_.size() == choices_.groups_.size(); }
+  void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic, Flows& flows) const override;
   std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<ChoiceGrower>(*this); }
   bool had_a_choice() const { return *had_a_choice_; }
 
  private:
+  using FourCosts [[gnu::vector_size(16)]] = float;
+  using FourPlaces [[gnu::vector_size(16)]] = std::uint32_t;
+  struct Block {
+    FourCosts onward;   // from the far ends of four options
+    FourPlaces places;  // among a twin's options
+  };
+
+  void accept(SwitchId at, double offer, std::uint32_t first_channel, Tree& tree);
+  void grow_twins(std::span<const Choices::Option> like, std::size_t first, std::size_t count, const Traffic& traffic,
+                  Tree& tree);
+
   ListChoices list_;
   Choices choices_;
   IdVector<SwitchId, float> cost_;
+  std::vector<Block> blocks_;
   std::shared_ptr<std::atomic<bool>> had_a_choice_ = std::make_shared<std::atomic<bool>>();  // its clones' too
 };
 

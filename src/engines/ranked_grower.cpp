@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "engines/patch.hpp"
+#include "fabric/distances.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -56,10 +58,12 @@ void RankedGrower::offer_onward(SwitchId at, const Traffic& traffic) {
   const SwitchId sent_to = in_service_ && before_[at] != no_id<ChannelId> ? head(before_[at]) : no_id<SwitchId>;
   for (ChannelId out : fabric_.leaving(at)) {
     const Arrival& arrival = arrivals_[out];
-    const float cost = (here + traffic.cost(arrival.channel)) * (arrival.from == sent_to ? 16.0F : 1.0F);
+    float cost = here + traffic.cost(arrival.channel);
     // One branch for both conditions, since it is mostly false while each alone is a coin toss.
     const auto rises = static_cast<unsigned>(arrival.rank < ceilings[arrival.lane_after]);
     if ((rises & static_cast<unsigned>(cost < best_offer_[arrival.from])) == 0) continue;
+    if (arrival.from == sent_to) cost *= 16;
+    if (cost >= best_offer_[arrival.from]) continue;
     best_offer_[arrival.from] = cost;
     offered_[arrival.from] = arrival.channel;
     offers_.push(cost, arrival.from);
@@ -106,6 +110,10 @@ void RankedGrower::join_in_last_order(const Traffic& traffic, Tree& tree) {
 void RankedGrower::grow(const Traffic& traffic, Tree& tree) {
   start();
   std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
+  if (reuses_order_ && last_order_.empty() && fabric_.switches[home_].hosts.empty()) {
+    last_order_ = distances_from(fabric_, {home_}).nearest_first;
+    last_order_.erase(last_order_.begin());
+  }
   if (last_order_.empty()) {
     offer_onward(home_, traffic);
     noting_order_ = reuses_order_;
@@ -231,7 +239,8 @@ void RankedGrower::follow_escape_tree(Tree& tree) const {
     tree[head(up)] = fabric_.channels[up].reverse;
 }
 
-void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
+void mend_all(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
+  RankedGrower grower(fabric, order);
   // Mostly only switches that carry no route need mending. That leaves the loads as they are, so any thread may do it.
   IdVector<EndpointId, char> faulty(fabric.host_count);
   parallel_slices(fabric.host_count, [&](std::size_t begin, std::size_t end) {
@@ -241,8 +250,11 @@ void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft) {
       const TargetId target = fabric.endpoints[host].targets.first;
       read_tree(fabric, draft.tables, target, tree);
       if (!own.needs_mending(tree, fabric.home(target))) continue;
-      own.aim_at(fabric.home(target));
-      faulty[host] = static_cast<char>(own.mend(draft.traffic, tree));
+      if (!patch(fabric, order, draft.traffic, fabric.home(target), tree)) {
+        read_tree(fabric, draft.tables, target, tree);
+        own.aim_at(fabric.home(target));
+        faulty[host] = static_cast<char>(own.mend(draft.traffic, tree));
+      }
       if (faulty[host] == 0) write_tree(fabric, tree, target, draft.tables);
     }
   });

@@ -9,7 +9,7 @@
 // target falls back on the escape tree.
 //
 // On a large fabric only the first tree to a switch gets the search. The others take the switches in the same order,
-// which needs no heap.
+// which needs no heap. A tree to a switch without hosts takes them nearest first.
 
 #include <limits>
 #include <vector>
@@ -65,7 +65,7 @@ class RankedGrower final : public TreeGrower {
   void follow_escape_tree(Tree& tree) const;
 
   bool joined(SwitchId at) const { return best_offer_[at] < 0; }
-  SwitchId head(ChannelId channel) const { return arrivals_[channel].from; }
+  SwitchId head(ChannelId channel) const { return fabric_.heads[channel]; }
   // A buffer of this channel may lead into the tree if it ranks below this.
   Rank ceiling_for(ChannelId channel) const { return ceilings_[departures_[channel].ceiling]; }
 
@@ -96,6 +96,6 @@ class RankedGrower final : public TreeGrower {
 };
 
 // Makes every host's tree whole and rising, changing as little as it can.
-void mend_all(const Fabric& fabric, RankedGrower& grower, Draft& draft);
+void mend_all(const Fabric& fabric, const TurnOrder& order, Draft& draft);
 
 }  // namespace weft

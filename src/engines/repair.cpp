@@ -7,8 +7,10 @@
 #include "engines/dragonfly_routes.hpp"
 #include "engines/ecube.hpp"
 #include "engines/escape_tree.hpp"
+#include "engines/patch.hpp"
 #include "engines/rank_search.hpp"
 #include "engines/ranked_grower.hpp"
+#include "engines/table_traffic.hpp"
 #include "engines/turn_weights.hpp"
 #include "support/setting.hpp"
 
@@ -133,16 +135,22 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
     if (!std::binary_search(before.broken.begin(), before.broken.end(), target) &&
         !grower.needs_mending(tree, fabric.home(target)))
       continue;
+    const bool counts =
+        fabric.is_host(fabric.owner[target]) && target == fabric.endpoints[fabric.owner[target]].targets.first;
     const auto count = [&](int sign) {
-      if (!fabric.is_host(fabric.owner[target]) || target != fabric.endpoints[fabric.owner[target]].targets.first)
-        return;
+      if (!counts) return;
       flows.follow(tree);
       traffic.add(tree, flows, sign);
     };
-    count(-1);
-    tree[fabric.home(target)] = no_id<ChannelId>;
-    grower.mend(traffic, tree, true);
-    count(+1);
+    if (const auto resumed = patch(fabric, order, traffic, fabric.home(target), tree)) {
+      if (counts) add_resumed(fabric, tree, *resumed, traffic);
+    } else {
+      read_tree(fabric, tables, target, tree);
+      count(-1);
+      tree[fabric.home(target)] = no_id<ChannelId>;
+      grower.mend(traffic, tree, true);
+      count(+1);
+    }
     write_tree(fabric, tree, target, tables);
   }
   result.routing.backbone = order.escape;

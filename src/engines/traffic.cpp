@@ -1,7 +1,7 @@
 #include "engines/traffic.hpp"
 
 #include <algorithm>
-#include <mutex>
+#include <numeric>
 
 #include "support/parallel.hpp"
 
@@ -9,25 +9,30 @@ namespace weft {
 
 void read_tree(const Fabric& fabric, const ForwardingTables& tables, TargetId target, Tree& tree) {
   const std::span<const Port> ports = tables.tree(target);
-  for (SwitchId at : tree.ids()) tree[at] = fabric.socket(at, ports[raw(at)]).channel;
+  for (SwitchId at : tree.ids()) tree[at] = fabric.channel_at(at, ports[raw(at)]);
 }
 
 void write_tree(const Fabric& fabric, const Tree& tree, TargetId target, ForwardingTables& tables) {
   const std::span<Port> ports = tables.tree(target);
-  for (SwitchId at : tree.ids()) {
-    ports[raw(at)] = tree[at] == no_id<ChannelId> ? no_route : fabric.channels[tree[at]].from_port;
-  }
+  std::transform(tree.begin(), tree.end(), ports.begin(), [exits = fabric.exit_ports.data()](ChannelId channel) {
+    return channel == no_id<ChannelId> ? no_route : exits[raw(channel)];
+  });
   const Endpoint& destination = fabric.endpoints[fabric.owner[target]];
   ports[raw(destination.at)] = destination.switch_port;
 }
 
-Flows::Flows(const Fabric& fabric) : waiting_(fabric.switches.size()), order_(fabric.switches.size() + 1) {
-  IdVector<ChannelId, SwitchId> heads;
-  heads.reserve(fabric.channels.size());
-  for (const Channel& channel : fabric.channels) heads.add(channel.to);
-  heads_ = std::make_shared<const IdVector<ChannelId, SwitchId>>(std::move(heads));
-  head_ = heads_->data();
-  for (const Switch& each : fabric.switches) hosts_.add(each.hosts.size());
+Flows::Flows(const Fabric& fabric)
+    : fabric_(&fabric),
+      tree_(fabric.switches.size()),
+      waiting_(fabric.switches.size()),
+      order_(fabric.switches.size() + 1),
+      depth_(fabric.switches.size()),
+      onward_(fabric.switches.size()),
+      steps_(fabric.switches.size()) {
+  for (const Switch& each : fabric.switches) {
+    hosts_.add(each.hosts.size());
+    first_sockets_.add(each.first_socket);
+  }
 }
 
 // A switch is ready once all that forward to it are done. The counts are updated without branches, which would be
@@ -36,7 +41,7 @@ void Flows::follow(const Tree& tree) {
   routes_ = hosts_;
   for (SwitchId at : tree.ids()) waiting_[at] = tree[at] == no_id<ChannelId> ? 1 : 0;
   for (ChannelId channel : tree) {
-    if (channel != no_id<ChannelId>) ++waiting_[head_[raw(channel)]];
+    if (channel != no_id<ChannelId>) ++waiting_[head(channel)];
   }
   std::size_t count = 0;
   for (SwitchId at : tree.ids()) {
@@ -44,24 +49,74 @@ void Flows::follow(const Tree& tree) {
     count += waiting_[at] == 0 ? 1U : 0U;
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const SwitchId to = head_[raw(tree[order_[i]])];
+    const SwitchId to = head(tree[order_[i]]);
     routes_[to] += routes_[order_[i]];
     order_[count] = to;
     count += --waiting_[to] == 0 ? 1U : 0U;
   }
   ordered_ = count;
+  sorted_ = false;
 }
 
-void Flows::follow_in_order(const Tree& tree, std::span<const SwitchId> nearest_first) {
-  routes_ = hosts_;
-  std::size_t count = 0;
-  for (auto at = nearest_first.rbegin(); at != nearest_first.rend(); ++at) {
-    const std::uint32_t routes = routes_[*at];
-    routes_[head_[raw(tree[*at])]] += routes;
-    order_[count] = *at;
-    count += routes != 0 ? 1U : 0U;
+bool Flows::keeps_order(const Tree& tree) {
+  if (!sorted_ ||
+      tree.size() - static_cast<std::size_t>(std::count(tree.begin(), tree.end(), no_id<ChannelId>)) != ordered_)
+    return false;
+  for (std::size_t i = 0; i < ordered_; ++i) {
+    const ChannelId channel = tree[order_[i]];
+    if (channel == no_id<ChannelId>) return false;
+    onward_[i] = head(channel);
+    if (depth_[onward_[i]] >= depth_[order_[i]]) return false;
   }
-  ordered_ = count;
+  return true;
+}
+
+void Flows::sort_by_depth(const Tree& tree) {
+  std::fill(depth_.begin(), depth_.end(), 0);
+  std::vector<std::uint32_t> places(1);
+  for (std::size_t i = ordered_; i-- > 0;) {
+    const std::uint32_t depth = depth_[order_[i]] = depth_[head(tree[order_[i]])] + 1;
+    if (depth == places.size()) places.push_back(0);
+    ++places[depth];
+  }
+  std::exclusive_scan(places.rbegin(), places.rend(), places.rbegin(), 0U);
+  for (SwitchId at : tree.ids()) {
+    if (depth_[at] > 0) order_[places[depth_[at]]++] = at;
+  }
+  sorted_ = true;
+}
+
+void Flows::follow_like_last(const Tree& tree) {
+  if (!keeps_order(tree)) {
+    follow(tree);
+    return sort_by_depth(tree);
+  }
+  routes_ = hosts_;
+  for (std::size_t i = 0; i < ordered_; ++i) routes_[onward_[i]] += routes_[order_[i]];
+}
+
+void Flows::count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic) {
+  read_tree(*fabric_, tables, target, tree_);
+  follow(tree_);
+  traffic.add(tree_, *this, times);
+}
+
+// In two loops, since a CPU that guards against speculative store bypass holds every load until the addresses of all
+// earlier stores are known.
+void Flows::count_in_order(std::span<const Port> ports, std::span<const SwitchId> nearest_first, int times,
+                           Traffic& traffic) {
+  routes_ = hosts_;
+  for (std::size_t i = 0; i < nearest_first.size(); ++i) {
+    const SwitchId at = nearest_first[i];
+    const ChannelId channel = fabric_->socket_channels[first_sockets_[at] + ports[raw(at)]];
+    steps_[i] = {at, head(channel), channel};
+  }
+  for (std::size_t i = nearest_first.size(); i-- > 0;) {
+    const Step step = steps_[i];
+    const std::uint32_t routes = routes_[step.from];
+    routes_[step.to] += routes;
+    traffic.add(step.channel, times * std::int64_t{routes});
+  }
 }
 
 Traffic::Traffic(const Fabric& fabric) : routes_(fabric.channels.size()), cost_(fabric.channels.size()) {
@@ -83,11 +138,14 @@ void Traffic::add(const Tree& tree, const Flows& flows, int times) {
 }
 
 void Traffic::merge(Traffic& one, Traffic& other) {
-  for (ChannelId channel : routes_.ids()) {
-    add(channel, one.routes_[channel] + other.routes_[channel] - 2 * routes_[channel]);
-    one.routes_[channel] = other.routes_[channel] = routes_[channel];
-    one.cost_[channel] = other.cost_[channel] = cost_[channel];
-  }
+  parallel_for(2, [&](std::size_t half) {
+    for (ChannelId channel : id_range<ChannelId>(routes_.size() * half / 2, routes_.size() * (half + 1) / 2)) {
+      if (one.routes_[channel] == routes_[channel] && other.routes_[channel] == routes_[channel]) continue;
+      add(channel, one.routes(channel) + other.routes(channel) - 2 * routes(channel));
+      one.routes_[channel] = other.routes_[channel] = routes_[channel];
+      one.cost_[channel] = other.cost_[channel] = cost_[channel];
+    }
+  });
 }
 
 float Traffic::peak_strain() const {
@@ -100,24 +158,6 @@ float Traffic::mean_strain() const {
   double total = 0;
   for (ChannelId channel : routes_.ids()) total += strain(channel);
   return routes_.empty() ? 0 : static_cast<float>(total / static_cast<double>(routes_.size()));
-}
-
-Traffic traffic_of(const Fabric& fabric, const ForwardingTables& tables) {
-  Traffic traffic(fabric);
-  std::mutex adding;
-  parallel_slices(fabric.host_count, [&](std::size_t begin, std::size_t end) {
-    IdVector<ChannelId, std::uint32_t> routes(fabric.channels.size());
-    Tree tree(fabric.switches.size());
-    Flows flows(fabric);
-    for (EndpointId host : id_range<EndpointId>(begin, end)) {
-      read_tree(fabric, tables, fabric.endpoints[host].targets.first, tree);
-      flows.follow(tree);
-      for (SwitchId at : flows.farthest_first()) routes[tree[at]] += flows[at];
-    }
-    const std::lock_guard lock(adding);
-    for (ChannelId channel : routes.ids()) traffic.add(channel, routes[channel]);
-  });
-  return traffic;
 }
 
 }  // namespace weft

@@ -15,14 +15,22 @@ using Tree = IdVector<SwitchId, ChannelId>;
 void read_tree(const Fabric& fabric, const ForwardingTables& tables, TargetId target, Tree& tree);
 void write_tree(const Fabric& fabric, const Tree& tree, TargetId target, ForwardingTables& tables);
 
+class Traffic;
+
 // The routes that pass through each switch of one tree, if every host sends one.
 class Flows {
  public:
   explicit Flows(const Fabric& fabric);
   void follow(const Tree& tree);
-  // Quicker, given an order in which each switch comes after the one that it forwards to. It lists only switches with
-  // routes.
-  void follow_in_order(const Tree& tree, std::span<const SwitchId> nearest_first);
+  // Quicker for a run of trees in which the switches are about as far from home, as in the shortest paths to one
+  // switch.
+  void follow_like_last(const Tree& tree);
+
+  // Adds the routes of a target's tree to the traffic. The second form is quicker, given an order in which each switch
+  // comes after the one that it forwards to.
+  void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic);
+  void count_in_order(std::span<const Port> ports, std::span<const SwitchId> nearest_first, int times,
+                      Traffic& traffic);
 
   std::uint32_t& operator[](SwitchId at) { return routes_[at]; }
   std::uint32_t operator[](SwitchId at) const { return routes_[at]; }
@@ -30,13 +38,29 @@ class Flows {
   std::span<const SwitchId> farthest_first() const { return {order_.data(), ordered_}; }
 
  private:
-  std::shared_ptr<const IdVector<ChannelId, SwitchId>> heads_;  // shared, so that a copy is cheap
-  const SwitchId* head_;
+  struct Step {
+    SwitchId from;
+    SwitchId to;
+    ChannelId channel;
+  };
+
+  bool keeps_order(const Tree& tree);
+  void sort_by_depth(const Tree& tree);
+
+  SwitchId head(ChannelId channel) const { return fabric_->heads[channel]; }
+
+  const Fabric* fabric_;
+  Tree tree_;
   IdVector<SwitchId, std::uint32_t> hosts_;
   IdVector<SwitchId, std::uint32_t> routes_;
   IdVector<SwitchId, std::uint32_t> waiting_;
   std::vector<SwitchId> order_;
   std::size_t ordered_ = 0;
+  bool sorted_ = false;  // whether `order_` is by `depth_`
+  IdVector<SwitchId, std::uint32_t> depth_;
+  std::vector<SwitchId> onward_;  // for each place in `order_`
+  IdVector<SwitchId, std::uint32_t> first_sockets_;
+  std::vector<Step> steps_;
 };
 
 // The routes on each channel so far, and what one more costs there.
@@ -49,7 +73,7 @@ class Traffic {
   void charge_for_hops();
 
   void add(ChannelId channel, std::int64_t routes) {
-    routes_[channel] += routes;
+    routes_[channel] += static_cast<std::uint32_t>(routes);
     const float strained = strain(channel);
     cost_[channel] = strained * strained + hop_cost_;
   }
@@ -63,17 +87,15 @@ class Traffic {
     return static_cast<float>(routes_[channel] + more) * slowness_[channel];
   }
   float cost(ChannelId channel) const { return cost_[channel]; }
+  const float* costs_from(ChannelId first) const { return &cost_[first]; }
   float peak_strain() const;
   float mean_strain() const;
 
  private:
-  IdVector<ChannelId, std::int64_t> routes_;
+  IdVector<ChannelId, std::uint32_t> routes_;  // a subnet has fewer than 2^32 pairs
   IdVector<ChannelId, float> slowness_;
   IdVector<ChannelId, float> cost_;
   float hop_cost_ = 0;
 };
-
-// The load of the routes to the hosts' base LIDs, as far as each of them gets.
-Traffic traffic_of(const Fabric& fabric, const ForwardingTables& tables);
 
 }  // namespace weft

@@ -62,13 +62,14 @@ std::vector<float> TurnWeights::weigh_trees(const Fabric& fabric, const Forwardi
     weigh(target, starting);
     passing.assign(starting.size() * lanes, 0);
     read_tree(fabric, tables, target, tree);
-    flows.follow(tree);
+    flows.follow_like_last(tree);
     for (SwitchId at : flows.farthest_first()) {
       const ChannelId channel = tree[at];
-      const SwitchId to = fabric.channels[channel].to;
+      const SwitchId to = fabric.heads[channel];
       passing[raw(at) * lanes] += starting[at];
       for (unsigned lane = 0; lane < lanes; ++lane) {
         const float weight = passing[raw(at) * lanes + lane];
+        if (weight == 0) continue;
         passing[raw(to) * lanes + plan_.after[channel]] += weight;
         if (tree[to] != no_id<ChannelId>) sums[rows_[plan_.buffer(channel, lane)] + raw(tree[to])] += weight;
       }

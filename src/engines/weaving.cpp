@@ -107,8 +107,7 @@ Woven weave_within(const Fabric& fabric, const LanePlan& plan, Draft unhindered,
   Woven woven{std::move(order), std::move(unhindered)};
   if (nearly_free) {
     free_first_turns(woven.order);
-    RankedGrower grower(fabric, woven.order);
-    mend_all(fabric, grower, woven.draft);
+    mend_all(fabric, woven.order, woven.draft);
   } else {
     negotiate(fabric, weights, woven, seed);
   }

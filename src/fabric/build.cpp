@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "fabric/fabric.hpp"
 #include "fabric/lids.hpp"
@@ -54,23 +53,24 @@ void add_switches(Fabric& fabric) {
 }
 
 std::vector<Attachment> sorted_attachments(Fabric& fabric, const std::vector<Cable>& cables) {
-  std::vector<Attachment> attachments;
+  std::vector<Attachment> attachments(fabric.sockets.size(), {no_id<SwitchId>, 0, {}, {}});
   std::size_t back_to_back = 0;
   for (const Cable& cable : cables) {
-    const std::size_t before = attachments.size();
+    bool on_switch = false;
     for (std::size_t side : {0U, 1U}) {
       const Plug& near = cable.ends.at(side);
       if (!fabric.nodes[near.node].is_switch()) continue;
-      attachments.push_back({SwitchId{raw(near.node)}, near.port, cable.ends.at(1 - side), cable.speed});
+      const SwitchId at{raw(near.node)};
+      attachments[fabric.switches[at].first_socket + near.port] = {at, near.port, cable.ends.at(1 - side), cable.speed};
+      on_switch = true;
     }
-    back_to_back += attachments.size() == before ? 1U : 0U;
+    back_to_back += on_switch ? 0U : 1U;
   }
   if (back_to_back > 0) {
     fabric.warnings.push_back(
         fmt::format("left out {} between two adapters: no switch routes there", counted(back_to_back, "cable")));
   }
-  std::sort(attachments.begin(), attachments.end(),
-            [](const Attachment& a, const Attachment& b) { return std::tie(a.at, a.port) < std::tie(b.at, b.port); });
+  std::erase_if(attachments, [](const Attachment& each) { return each.at == no_id<SwitchId>; });
   return attachments;
 }
 
@@ -85,6 +85,7 @@ void extend(IdRange<Id>& range, Id id) {
 }
 
 void add_channels(Fabric& fabric, const std::vector<Attachment>& attachments) {
+  fabric.channels.reserve(attachments.size());
   for (const auto& [at, port, far, speed] : attachments) {
     if (!fabric.nodes[far.node].is_switch()) continue;
     const ChannelId id = fabric.channels.add({at, SwitchId{raw(far.node)}, {}, port, far.port, speed});
@@ -149,6 +150,14 @@ void number_pieces(Fabric& fabric) {
                                         grouped(fabric.piece_count), join(sizes, "; ")));
 }
 
+void pack_for_inner_loops(Fabric& fabric) {
+  for (const Channel& channel : fabric.channels) {
+    fabric.heads.add(channel.to);
+    fabric.exit_ports.add(channel.from_port);
+  }
+  for (const Socket& socket : fabric.sockets) fabric.socket_channels.push_back(socket.channel);
+}
+
 }  // namespace
 
 Fabric build_fabric(Cabling cabling) {
@@ -161,6 +170,7 @@ Fabric build_fabric(Cabling cabling) {
   add_endpoints(fabric, attachments);
   fabric.has_lids = settle_lids(fabric.endpoints, fabric.warnings);
   add_targets(fabric);
+  pack_for_inner_loops(fabric);
   number_pieces(fabric);
   return fabric;
 }

@@ -12,7 +12,7 @@ Distances distances_from(const Fabric& fabric, const std::vector<SwitchId>& orig
   for (std::size_t i = 0; i < result.nearest_first.size() && result.nearest_first.size() < result.hops.size(); ++i) {
     const SwitchId at = result.nearest_first[i];
     for (ChannelId channel : fabric.leaving(at)) {
-      const SwitchId to = fabric.channels[channel].to;
+      const SwitchId to = fabric.heads[channel];
       if (result.hops[to] != out_of_reach) continue;
       result.hops[to] = static_cast<Hops>(result.hops[at] + 1);
       result.nearest_first.push_back(to);
@@ -41,7 +41,7 @@ std::vector<Hops> distance_table(const Fabric& fabric, IdRange<SwitchId> origins
     reached.clear();
     for (const auto& [at, bits] : frontier) {
       for (ChannelId channel : fabric.leaving(at)) {
-        const SwitchId to = fabric.channels[channel].to;
+        const SwitchId to = fabric.heads[channel];
         const std::uint64_t fresh = bits & ~seen[to];
         if (fresh != 0 && arriving[to] == 0) reached.push_back(to);
         arriving[to] |= fresh;

@@ -67,6 +67,10 @@ struct Fabric {
   IdVector<EndpointId, Endpoint> endpoints;
   IdVector<TargetId, EndpointId> owner;
   std::vector<Socket> sockets;
+  // Copies of what the innermost loops read, packed so that they stay in the cache.
+  IdVector<ChannelId, SwitchId> heads;     // Channel::to
+  IdVector<ChannelId, Port> exit_ports;    // Channel::from_port
+  std::vector<ChannelId> socket_channels;  // Socket::channel
   std::uint32_t host_count = 0;
   std::uint32_t aggregation_node_count = 0;
   std::uint32_t piece_count = 0;
@@ -83,6 +87,10 @@ struct Fabric {
   // Any port number may be asked for, since tables from outside hold any.
   Socket socket(SwitchId id, Port port) const {
     return port <= switches[id].port_count ? sockets[switches[id].first_socket + port] : Socket{};
+  }
+
+  ChannelId channel_at(SwitchId id, Port port) const {
+    return port <= switches[id].port_count ? socket_channels[switches[id].first_socket + port] : no_id<ChannelId>;
   }
 
   Lid lid(TargetId id) const {

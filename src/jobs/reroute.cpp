@@ -5,7 +5,7 @@
 #include "check/check.hpp"
 #include "engines/ecube.hpp"
 #include "engines/repair.hpp"
-#include "engines/traffic.hpp"
+#include "engines/table_traffic.hpp"
 
 namespace weft {
 namespace {

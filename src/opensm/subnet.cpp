@@ -55,9 +55,10 @@ Node node_of(osm_subn_t& subnet, osm_node_t& found) {
 
 Fabric read_subnet(osm_subn_t& subnet) {
   Cabling cabling;
-  std::unordered_map<const osm_node_t*, NodeId> ids;
+  std::unordered_map<const osm_node_t*, NodeId> ids(cl_qmap_count(&subnet.node_guid_tbl));
+  cabling.nodes.reserve(cl_qmap_count(&subnet.node_guid_tbl));
   const auto id_of = [&](osm_node_t* node) {
-    const auto [entry, fresh] = ids.emplace(node, id_at<NodeId>(ids.size()));
+    const auto [entry, fresh] = ids.try_emplace(node, id_at<NodeId>(ids.size()));
     if (fresh) cabling.nodes.add(node_of(subnet, *node));
     return entry->second;
   };
@@ -85,21 +86,29 @@ osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId i
 }
 
 void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables) {
+  const std::vector<Port> nowhere(fabric.switches.size(), no_route);
+  std::vector<const Port*> trees;
+  for (TargetId target : fabric.owner.ids()) {
+    if (fabric.lid(target) >= trees.size()) trees.resize(fabric.lid(target) + 1U, nowhere.data());
+    trees[fabric.lid(target)] = tables.tree(target).data();
+  }
+  // Weft stores by target and OpenSM by switch. A tile of both at a time keeps each side in the cache.
+  constexpr std::size_t lids_per_tile = 128;
   const std::vector<IdRange<SwitchId>> batches = search_batches(fabric);
-  // Weft stores by target and OpenSM by switch. A batch of switches at a time keeps both sides in the cache.
   parallel_for(batches.size(), [&](std::size_t batch) {
-    std::vector<Port*> rows;
-    Lid top = highest_lid;
+    std::vector<std::pair<SwitchId, Port*>> rows;
+    std::size_t lids = trees.size();
     for (SwitchId at : batches[batch]) {
       osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
       std::memset(found.new_lft, no_route, found.lft_size);
-      rows.push_back(found.new_lft);
-      top = std::min(top, found.max_lid_ho);
+      rows.emplace_back(at, found.new_lft);
+      lids = std::min<std::size_t>(lids, found.max_lid_ho + 1U);
     }
-    for (TargetId target : fabric.owner.ids()) {
-      const Lid lid = fabric.lid(target);
-      const Port* ports = &tables.tree(target)[raw(batches[batch].first)];
-      for (std::size_t i = 0; lid <= top && i < rows.size(); ++i) rows[i][lid] = ports[i];
+    for (std::size_t first = 0; first < lids; first += lids_per_tile) {
+      const auto tile = std::span(trees).subspan(first, std::min(lids_per_tile, lids - first));
+      for (const auto& [at, row] : rows)
+        std::transform(tile.begin(), tile.end(), row + first,
+                       [column = raw(at)](const Port* tree) { return tree[column]; });
     }
   });
 }

@@ -70,7 +70,7 @@ struct Routing {
 
 // The channel that `target`'s packets take from switch `at`; no_id where they arrive or are dropped.
 inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tables, SwitchId at, TargetId target) {
-  return fabric.socket(at, tables.port(at, target)).channel;
+  return fabric.channel_at(at, tables.port(at, target));
 }
 
 // The remark that every imported routing starts with.
