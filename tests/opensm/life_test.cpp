@@ -79,7 +79,11 @@ TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
                         "sminfo_polling_timeout 200\npolling_retry_number 2\ntransaction_timeout 200", "standby",
                         simulator_name(fabric.node(SwitchId{12})));
   standby.wait_for("Entering STANDBY state");
+  // Paused, since a discovery that meets a master half way out can hang under ibsim.
+  kill(standby.process().id(), SIGSTOP);
   kill(master->process().id(), SIGTERM);
+  master->process().wait();
+  kill(standby.process().id(), SIGCONT);
   standby.wait_until_up();
   EXPECT_EQ(sample_sls(simulated), sls);
 }
