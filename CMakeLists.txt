@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(Weft VERSION 0.1.0 LANGUAGES CXX)
 
-
 option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -25,7 +24,8 @@ add_compile_options(-ffp-contract=off)
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  # ASan intercepts dlopen, which then ignores the caller's RUNPATH but not an RPATH.
+  add_link_options(-fsanitize=address,undefined -Wl,--disable-new-dtags)
 endif()
 
 # Every source file of a folder belongs to it, so a new engine or test needs no line here.
