@@ -17,6 +17,11 @@ namespace {
 
 unsigned count_of(unsigned mask) { return static_cast<unsigned>(std::max(1, std::popcount(mask))); }
 
+void note_vls(Verdict& verdict, unsigned mask) {
+  verdict.vls = count_of(mask);
+  verdict.highest_vl = static_cast<Vl>(std::bit_width(mask | 1U) - 1);
+}
+
 void add_multicast(const Fabric& fabric, const Routing& routing, const std::vector<MulticastGroup>& groups,
                    Dependencies& graph) {
   for (const MulticastGroup& group : groups)
@@ -66,7 +71,7 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
   unsigned sls = 0;
   for (Sl sl : routing.sls.between) sls |= 1U << sl;
   verdict.reach = pairs_of(fabric);
-  verdict.vls = count_of(vls);
+  note_vls(verdict, vls);
   verdict.sls = count_of(sls);
   return verdict;
 }
@@ -103,7 +108,7 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
   verdict.reach = all.reachability();
   verdict.loads = all.loads(shortest_paths(fabric));
   verdict.loops = loops.find();
-  verdict.vls = count_of(loops.vls_in_use());
+  note_vls(verdict, loops.vls_in_use());
   verdict.sls = count_of(loops.sls_in_use());
   const auto groups = multicast_groups(fabric, routing);
   if (!groups && options.before == nullptr) return verdict;

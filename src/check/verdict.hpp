@@ -80,6 +80,7 @@ struct Verdict {
   // was given.
   std::vector<TracedHop> transition_loop;
   unsigned vls = 1;  // in use between switches
+  Vl highest_vl = 0;
   unsigned sls = 1;
 
   bool deadlock_free() const { return loops.granted.empty(); }

@@ -46,6 +46,22 @@ void adopt_tables(Experiment& experiment) {
   experiment.scenario.tables = &checked.routing;
 }
 
+// Lanes that the tables name only for turns that no route makes, as torus-2QoS's do, get no share of the buffers.
+unsigned lanes_taken(const Fabric& fabric, const CheckedRouting& checked) {
+  const LaneMaps& lanes = checked.routing.lanes;
+  const Sl highest_sl = checked.routing.sls.highest();
+  Vl highest = checked.verdict.highest_vl;
+  const auto include = [&](SlToVl table) {
+    for (unsigned sl = 0; sl <= highest_sl; ++sl) highest = std::max(highest, table[sl] == drop_vl ? Vl{0} : table[sl]);
+  };
+  for (EndpointId host : fabric.hosts()) {
+    const Endpoint& end = fabric.endpoints[host];
+    include(lanes.at_source(host));
+    for (Port in : connected_ports(fabric, end.at)) include(lanes.at_turn(end.at, in, end.switch_port));
+  }
+  return highest + 1U;
+}
+
 // Empty if the policy is proven.
 std::string flaw_of(const Experiment& experiment, unsigned vls) {
   constexpr std::size_t most_switches = 4096;
@@ -154,8 +170,7 @@ Experiment::Experiment(const ExperimentRequest& request)
     checked = route_and_check(fabric, route);
   }
   kind ? adopt_policy(*this, *kind, request) : adopt_tables(*this);
-  const unsigned lanes = checked ? checked->routing.lanes.vl_span(checked->routing.sls.highest())
-                                 : std::clamp(policy->lanes(), 1U, request.policy_vls);
+  const unsigned lanes = checked ? lanes_taken(fabric, *checked) : std::clamp(policy->lanes(), 1U, request.policy_vls);
   scenario.network = sim::wire_up(fabric, shape, scenario.model, lanes, scenario.kind.oracle);
   if (request.routing.ends_with(fecn_suffix)) {
     routing_name += fecn_suffix;

@@ -31,6 +31,17 @@ TEST(SimCommand, AFolderRunsAsItsEngineDoes) {
   EXPECT_THAT(sandbox.run("weft sim torus:5x6 --routing out" + rest).err, HasSubstr("another fabric"));
 }
 
+TEST(SimCommand, ALaneThatNoRouteTakesGetsNoBuffer) {
+  const Sandbox sandbox;
+  const std::string sim = "weft sim out --load 0.9 --cycles 20000 --csv";
+  const std::string before = sandbox.run("weft route torus:5x5 -o out >log; " + sim).out;
+  // No route leaves by the port that it came in on. Port 2 leads to a switch.
+  const std::string edit = "sed -i 's/^2   2   :.*/2   2   : 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7/' out/sl2vl.dump";
+  ASSERT_EQ(sandbox.run(edit + "; grep -c ': 7 7' out/sl2vl.dump").out, "25\n");
+  EXPECT_THAT(before, HasSubstr("\necube,"));
+  EXPECT_EQ(sandbox.run(sim).out, before);
+}
+
 TEST(SimCommand, SearchesForTheSaturationLoad) {
   const std::string json =
       Sandbox().run("weft sim dragonfly:a=4,h=2,p=2 --routing dla --traffic adv+1 --cycles 400000 --json").out;
