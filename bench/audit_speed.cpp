@@ -32,7 +32,7 @@ void against_ibdmchk() {
 
 void growth_with_file_size() {
   const Sandbox sandbox;
-  for (const char* spec : {"fattree:k=26", "fattree:k=40", "fattree:k=54,ports=54"}) {
+  for (const char* spec : {"fattree:k=22,cables=2", "fattree:k=36,cables=2", "fattree:k=52,cables=2"}) {
     sandbox.run(fmt::format("weft gen {} -o f.net", spec));
     const Cost cost = cost_of(sandbox, "weft info f.net");
     const double size = static_cast<double>(std::filesystem::file_size(sandbox / "f.net")) / 1e6;

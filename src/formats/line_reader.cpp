@@ -43,6 +43,11 @@ bool LineReader::next() {
   if (line_.find('\0') != std::string_view::npos) {
     fail("holds NUL bytes, so this is a binary or UTF-16 file; Weft reads plain UTF-8 text");
   }
+  // Read as one line, such a file could pass for a smaller fabric.
+  if (number_ == 1 && trim(line_).find('\r') != std::string_view::npos &&
+      (!terminated_ || stream_->rdbuf()->sgetc() == EOF)) {
+    fail("lines end in a carriage return alone; Weft reads LF and CRLF");
+  }
   if (stream_->fail()) fail("the line is longer than the limit of 64 KiB");
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());

@@ -81,6 +81,8 @@ TEST(NetFile, NamesThePlaceAndCauseOfBadInput) {
                    "ELF\0\0",
                    6),
        "test.net:1: holds NUL bytes"},
+      {"SW 3 2 0x10 4x SDR 's0'\rSW 4 2 0x11 4x SDR 's1'\r", "test.net:1: lines end in a carriage return alone"},
+      {"SW 3 2 0x10 4x SDR 's0'\rSW 4 2 0x11 4x SDR 's1'\n", "test.net:1: lines end in a carriage return alone"},
       {std::string(70'000, 'x'), "test.net:1: the line is longer than the limit"},
       {edited(R"(0010"\[2\])", "0010\"[6]"), "test.net:6: port 2 of 'S-0000000000000010' leads to port 2"},
       {edited("lid 8 4xFDR", "lid 8 4xQDR"), "test.net:6: the two ends disagree on the speed"},
