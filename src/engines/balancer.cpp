@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "engines/rounds.hpp"
+#include "engines/two_sided_traffic.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -56,7 +57,7 @@ void grow_one_for_all(const Fabric& fabric, SwitchId home, TreeGrower& grower, T
   grower.grow(traffic, tree);
   const TargetId first = fabric.endpoints[hosts.first].targets.first;
   write_tree(fabric, tree, first, tables);
-  grower.count(tables, first, static_cast<int>(hosts.size()), traffic, flows);
+  grower.put_on(tree, static_cast<int>(hosts.size()), traffic, flows);
   for (std::size_t i = 1; i < hosts.size(); ++i) {
     const Endpoint& host = fabric.endpoints[hosts[i]];
     std::copy_n(tables.tree(first).begin(), tree.size(), tables.tree(host.targets.first).begin());
@@ -73,10 +74,10 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Tr
   Tree tree(fabric.switches.size());
   for (EndpointId host : hosts) {
     const TargetId target = fabric.endpoints[host].targets.first;
-    if (routed) grower.count(tables, target, -1, traffic, flows);
+    if (routed) grower.take_off(tables, target, traffic, flows);
     grower.grow(traffic, tree);
     write_tree(fabric, tree, target, tables);
-    grower.count(tables, target, +1, traffic, flows);
+    grower.put_on(tree, 1, traffic, flows);
   }
 }
 
@@ -84,31 +85,33 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Tr
 
 // Whether there are two sides depends on the fabric's size alone, so the tables do not depend on the threads.
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
-  std::array flows{Flows(fabric), Flows(fabric)};
   if (!is_large(fabric)) {
+    Flows flows(fabric);
     for (unsigned pass = 0; pass < passes; ++pass) {
       for (SwitchId home : fabric.switches.ids()) {
         if (!fabric.switches[home].hosts.empty())
-          regrow_trees_to(fabric, home, grower, draft.traffic, draft.tables, flows[0]);
+          regrow_trees_to(fabric, home, grower, draft.traffic, draft.tables, flows);
       }
     }
     return;
   }
   const std::vector<Round> rounds = rounds_of(fabric);
   const std::array growers{grower.clone(), grower.clone()};
-  std::array traffic{draft.traffic, draft.traffic};
+  std::array flows{Flows(fabric), Flows(fabric)};
+  TwoSidedTraffic traffic(draft.traffic);
   for (unsigned pass = 0; pass < passes; ++pass) {
     for (const Round& round : rounds) {
       std::atomic<bool> loads_matter = &round == &rounds.back();
-      parallel_for(2, [&](std::size_t side) {
+      traffic.run_round([&](std::size_t side, Traffic& own) {
         for (SwitchId home : round.at(side)) {
-          regrow_trees_to(fabric, home, *growers.at(side), traffic.at(side), draft.tables, flows.at(side));
+          regrow_trees_to(fabric, home, *growers.at(side), own, draft.tables, flows.at(side));
           if (!growers.at(side)->has_one_tree()) loads_matter = true;
         }
       });
-      if (loads_matter) draft.traffic.merge(traffic[0], traffic[1]);
+      if (loads_matter) traffic.share();
     }
   }
+  draft.traffic = std::move(traffic).total();
 }
 
 // LID k of a switch's host i borrows tree i + k. Each LID offset then loads the channels as evenly as the base LIDs do.

@@ -17,9 +17,14 @@ class TreeGrower {
   virtual void grow(const Traffic& traffic, Tree& tree) = 0;
   // Whether every tree to that switch is the same, whatever the traffic.
   virtual bool has_one_tree() const { return false; }
-  // Adds the routes of a tree of its own making, to the switch that it is aimed at.
-  virtual void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic, Flows& flows) const {
-    flows.count(tables, target, times, traffic);
+  // Removes the routes of a tree of its own making, to the switch that it is aimed at.
+  virtual void take_off(const ForwardingTables& tables, TargetId target, Traffic& traffic, Flows& flows) const {
+    flows.count(tables, target, -1, traffic);
+  }
+  // Adds the routes of the tree that it grew last.
+  virtual void put_on(const Tree& grown, int times, Traffic& traffic, Flows& flows) const {
+    flows.follow(grown);
+    traffic.add(grown, flows, times);
   }
   // For another thread.
   virtual std::unique_ptr<TreeGrower> clone() const = 0;

@@ -11,8 +11,8 @@ namespace weft {
 
 namespace {
 
-// An offer is a cost in the upper half of a double, over a channel in the lower. Floats of one sign order as their
-// bits do, so one minimum finds both the least cost and its channel.
+// An offer is a cost in the upper half of a double, over an option's place in the lower. Floats of one sign order as
+// their bits do, so one minimum finds both the least cost and its option.
 using Offer [[gnu::vector_size(8)]] = float;
 using TwoOffers [[gnu::vector_size(16)]] = double;
 constexpr double no_offer = std::numeric_limits<double>::max();
@@ -22,6 +22,8 @@ template <class Offers>
 Offers least(Offers a, Offers b) {
   return a < b ? a : b;
 }
+
+std::uint32_t place_of(double offer) { return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(offer)); }
 
 }  // namespace
 
@@ -53,6 +55,7 @@ void ChoiceGrower::aim_at(SwitchId home) {
   choices_.clear();
   list_(home, choices_);
   cost_[home] = 0;
+  steps_.resize(choices_.switches_.size());
   if (!has_one_tree()) *had_a_choice_ = true;
 }
 
@@ -63,21 +66,22 @@ void ChoiceGrower::grow(const Traffic& traffic, Tree& tree) {
   for (const Choices::Group& group : choices_.groups_) {
     const std::span options(option, choices_.options_.data() + group.options_end);
     double best = no_offer;
-    for (const Choices::Option& each : options) {
-      const Offer offer{std::bit_cast<float>(each.channel), traffic.cost(each.channel) + cost_[each.to]};
+    for (std::uint32_t place = 0; place < options.size(); ++place) {
+      const Offer offer{std::bit_cast<float>(place), traffic.cost(options[place].channel) + cost_[options[place].to]};
       best = least(best, std::bit_cast<double>(offer));
     }
-    accept(choices_.switches_[next++], best, 0, tree);
+    accept(next++, best, options[place_of(best)], tree);
     if (group.twins > 0) grow_twins(options, next, group.twins, traffic, tree);
     next += group.twins;
     option += options.size();
   }
 }
 
-void ChoiceGrower::accept(SwitchId at, double offer, std::uint32_t first_channel, Tree& tree) {
-  const auto bits = std::bit_cast<std::uint64_t>(offer);
-  cost_[at] = std::bit_cast<float>(static_cast<std::uint32_t>(bits >> 32U));
-  tree[at] = ChannelId{first_channel + static_cast<std::uint32_t>(bits)};
+void ChoiceGrower::accept(std::size_t nth, double offer, Choices::Option option, Tree& tree) {
+  const SwitchId at = choices_.switches_[nth];
+  cost_[at] = std::bit_cast<Offer>(offer)[1];
+  tree[at] = option.channel;
+  steps_[nth] = {at, option.to, option.channel};
 }
 
 void ChoiceGrower::grow_twins(std::span<const Choices::Option> like, std::size_t first, std::size_t count,
@@ -101,13 +105,17 @@ void ChoiceGrower::grow_twins(std::span<const Choices::Option> like, std::size_t
       best = least(best, least(std::bit_cast<TwoOffers>(__builtin_shufflevector(places, costs, 0, 4, 1, 5)),
                                std::bit_cast<TwoOffers>(__builtin_shufflevector(places, costs, 2, 6, 3, 7))));
     }
-    accept(choices_.switches_[twin], least(best[0], best[1]), raw(channel), tree);
+    const double offer = least(best[0], best[1]);
+    accept(twin, offer, {ChannelId{raw(channel) + place_of(offer)}, like[place_of(offer)].to}, tree);
   }
 }
 
-void ChoiceGrower::count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic,
-                         Flows& flows) const {
-  flows.count_in_order(tables.tree(target), choices_.switches_, times, traffic);
+void ChoiceGrower::take_off(const ForwardingTables& tables, TargetId target, Traffic& traffic, Flows& flows) const {
+  flows.count_in_order(tables.tree(target), choices_.switches_, -1, traffic);
+}
+
+void ChoiceGrower::put_on(const Tree& /*grown*/, int times, Traffic& traffic, Flows& flows) const {
+  flows.count_steps(steps_, times, traffic);
 }
 
 ListChoices shortest_choices(const Fabric& fabric) {

@@ -44,7 +44,8 @@ class ChoiceGrower final : public TreeGrower {
   void aim_at(SwitchId home) override;
   void grow(const Traffic& traffic, Tree& tree) override;
   bool has_one_tree() const override { return choices_.options_.size() == choices_.groups_.size(); }
-  void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic, Flows& flows) const override;
+  void take_off(const ForwardingTables& tables, TargetId target, Traffic& traffic, Flows& flows) const override;
+  void put_on(const Tree& grown, int times, Traffic& traffic, Flows& flows) const override;
   std::unique_ptr<TreeGrower> clone() const override { return std::make_unique<ChoiceGrower>(*this); }
   bool had_a_choice() const { return *had_a_choice_; }
 
@@ -56,7 +57,7 @@ class ChoiceGrower final : public TreeGrower {
     FourPlaces places;  // among a twin's options
   };
 
-  void accept(SwitchId at, double offer, std::uint32_t first_channel, Tree& tree);
+  void accept(std::size_t nth, double offer, Choices::Option option, Tree& tree);
   void grow_twins(std::span<const Choices::Option> like, std::size_t first, std::size_t count, const Traffic& traffic,
                   Tree& tree);
 
@@ -64,6 +65,7 @@ class ChoiceGrower final : public TreeGrower {
   Choices choices_;
   IdVector<SwitchId, float> cost_;
   std::vector<Block> blocks_;
+  std::vector<TreeStep> steps_;                                                              // of the last tree
   std::shared_ptr<std::atomic<bool>> had_a_choice_ = std::make_shared<std::atomic<bool>>();  // its clones' too
 };
 

@@ -1,9 +1,8 @@
 #include "engines/traffic.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
-
-#include "support/parallel.hpp"
 
 namespace weft {
 
@@ -105,14 +104,18 @@ void Flows::count(const ForwardingTables& tables, TargetId target, int times, Tr
 // earlier stores are known.
 void Flows::count_in_order(std::span<const Port> ports, std::span<const SwitchId> nearest_first, int times,
                            Traffic& traffic) {
-  routes_ = hosts_;
   for (std::size_t i = 0; i < nearest_first.size(); ++i) {
     const SwitchId at = nearest_first[i];
     const ChannelId channel = fabric_->socket_channels[first_sockets_[at] + ports[raw(at)]];
     steps_[i] = {at, head(channel), channel};
   }
+  count_steps(std::span(steps_).first(nearest_first.size()), times, traffic);
+}
+
+void Flows::count_steps(std::span<const TreeStep> nearest_first, int times, Traffic& traffic) {
+  routes_ = hosts_;
   for (std::size_t i = nearest_first.size(); i-- > 0;) {
-    const Step step = steps_[i];
+    const TreeStep step = nearest_first[i];
     const std::uint32_t routes = routes_[step.from];
     routes_[step.to] += routes;
     traffic.add(step.channel, times * std::int64_t{routes});
@@ -137,15 +140,13 @@ void Traffic::add(const Tree& tree, const Flows& flows, int times) {
   for (SwitchId at : flows.farthest_first()) add(tree[at], times * std::int64_t{flows[at]});
 }
 
-void Traffic::merge(Traffic& one, Traffic& other) {
-  parallel_for(2, [&](std::size_t half) {
-    for (ChannelId channel : id_range<ChannelId>(routes_.size() * half / 2, routes_.size() * (half + 1) / 2)) {
-      if (one.routes_[channel] == routes_[channel] && other.routes_[channel] == routes_[channel]) continue;
-      add(channel, one.routes(channel) + other.routes(channel) - 2 * routes(channel));
-      one.routes_[channel] = other.routes_[channel] = routes_[channel];
-      one.cost_[channel] = other.cost_[channel] = cost_[channel];
-    }
-  });
+void Traffic::add(const RouteCounts& more) {
+  std::transform(routes_.begin(), routes_.end(), more.begin(), routes_.begin(), std::plus<>());
+  std::transform(routes_.begin(), routes_.end(), slowness_.begin(), cost_.begin(),
+                 [hop_cost = hop_cost_](std::uint32_t routes, float slowness) {
+                   const float strained = static_cast<float>(routes) * slowness;
+                   return strained * strained + hop_cost;
+                 });
 }
 
 float Traffic::peak_strain() const {

@@ -17,6 +17,13 @@ void write_tree(const Fabric& fabric, const Tree& tree, TargetId target, Forward
 
 class Traffic;
 
+// One switch's part of a tree.
+struct TreeStep {
+  SwitchId from;
+  SwitchId to;
+  ChannelId channel;
+};
+
 // The routes that pass through each switch of one tree, if every host sends one.
 class Flows {
  public:
@@ -26,11 +33,12 @@ class Flows {
   // switch.
   void follow_like_last(const Tree& tree);
 
-  // Adds the routes of a target's tree to the traffic. The second form is quicker, given an order in which each switch
+  // Adds the routes of a target's tree to the traffic. The other forms are quicker, given an order in which each switch
   // comes after the one that it forwards to.
   void count(const ForwardingTables& tables, TargetId target, int times, Traffic& traffic);
   void count_in_order(std::span<const Port> ports, std::span<const SwitchId> nearest_first, int times,
                       Traffic& traffic);
+  void count_steps(std::span<const TreeStep> nearest_first, int times, Traffic& traffic);
 
   std::uint32_t& operator[](SwitchId at) { return routes_[at]; }
   std::uint32_t operator[](SwitchId at) const { return routes_[at]; }
@@ -38,12 +46,6 @@ class Flows {
   std::span<const SwitchId> farthest_first() const { return {order_.data(), ordered_}; }
 
  private:
-  struct Step {
-    SwitchId from;
-    SwitchId to;
-    ChannelId channel;
-  };
-
   bool keeps_order(const Tree& tree);
   void sort_by_depth(const Tree& tree);
 
@@ -60,8 +62,11 @@ class Flows {
   IdVector<SwitchId, std::uint32_t> depth_;
   std::vector<SwitchId> onward_;  // for each place in `order_`
   IdVector<SwitchId, std::uint32_t> first_sockets_;
-  std::vector<Step> steps_;
+  std::vector<TreeStep> steps_;
 };
+
+// A subnet has fewer than 2^32 pairs. Differences wrap round.
+using RouteCounts = IdVector<ChannelId, std::uint32_t>;
 
 // The routes on each channel so far, and what one more costs there.
 class Traffic {
@@ -78,9 +83,9 @@ class Traffic {
     cost_[channel] = strained * strained + hop_cost_;
   }
   void add(const Tree& tree, const Flows& flows, int times);
-  // Both are copies of this one that have changed since. All three end up with both changes.
-  void merge(Traffic& one, Traffic& other);
+  void add(const RouteCounts& more);
 
+  const RouteCounts& routes() const { return routes_; }
   std::int64_t routes(ChannelId channel) const { return routes_[channel]; }
   // Routes, scaled up on a channel slower than the fastest.
   float strain(ChannelId channel, std::int64_t more = 0) const {
@@ -92,7 +97,7 @@ class Traffic {
   float mean_strain() const;
 
  private:
-  IdVector<ChannelId, std::uint32_t> routes_;  // a subnet has fewer than 2^32 pairs
+  RouteCounts routes_;
   IdVector<ChannelId, float> slowness_;
   IdVector<ChannelId, float> cost_;
   float hop_cost_ = 0;

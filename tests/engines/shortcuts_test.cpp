@@ -2,9 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "engines/choice_grower.hpp"
 #include "engines/patch.hpp"
 #include "engines/table_traffic.hpp"
+#include "engines/two_sided_traffic.hpp"
 #include "fabric/distances.hpp"
 #include "jobs/load.hpp"
 #include "support/fabrics.hpp"
@@ -32,6 +35,25 @@ std::vector<std::int64_t> loads_by_walking(const Fabric& fabric, const Forwardin
     }
   }
   return loads;
+}
+
+TEST(Shortcuts, EachSideSeesItsOwnRoutesAndThoseShared) {
+  const Fabric fabric = shuffled("torus:3x3", 1, 0);
+  const ChannelId channel{5};
+  Traffic start(fabric);
+  start.add(channel, 1000);
+  TwoSidedTraffic traffic(start);
+  std::array<std::vector<float>, 2> seen;
+  for (const bool share : {false, true, true, false}) {
+    traffic.run_round([&](std::size_t side, Traffic& own) {
+      seen.at(side).push_back(std::sqrt(own.cost(channel)));
+      own.add(channel, side == 0 ? -100 : 1);
+    });
+    if (share) traffic.share();
+  }
+  EXPECT_EQ(seen[0], (std::vector<float>{1000, 900, 802, 703}));
+  EXPECT_EQ(seen[1], (std::vector<float>{1000, 1001, 802, 703}));
+  EXPECT_EQ(std::move(traffic).total().routes(channel), 604);
 }
 
 TEST(Shortcuts, EveryWayToCountRoutesAgreesWithWalkingThem) {
