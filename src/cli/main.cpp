@@ -53,14 +53,16 @@ Status run(int argc, char** argv) {
   app.footer("Exit status: 0 fine, 1 the verdict is bad or the request cannot be met, 2 bad usage or input.");
   app.require_subcommand(1);
   for (const Command& command : commands) declare(app, command);
-  for (const auto& [flag, text_of] : {std::pair("--man-page", &man_page), {"--bash-completion", &bash_completion}}) {
+  for (const auto& [flag, text_of, help] :
+       {std::tuple("--man-page", &man_page, "print the man page"),
+        {"--bash-completion", &bash_completion, "print the completion script for bash"}}) {
     app.add_flag_callback(
         flag,
         [&commands, make = text_of] {
           print(make(commands));
           throw CLI::Success();
         },
-        "print that file, as the package installs it");
+        help);
   }
   if (argc == 1) {
     std::cerr << app.help();

@@ -25,6 +25,5 @@ FileKind kind_of_line(std::string_view text);
 FileKind sniff(LineReader& reader);
 
 std::string_view to_string(FileKind kind);
-inline bool is_fabric(FileKind kind) { return kind < FileKind::lfts; }
 
 }  // namespace weft

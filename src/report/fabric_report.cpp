@@ -101,6 +101,7 @@ std::string shape_summary(const Shape& shape) {
   for (std::uint32_t level = 0; level < shape.level_count; ++level) {
     parts.push_back(grouped(static_cast<std::uint64_t>(std::count(shape.level.begin(), shape.level.end(), level))));
   }
+  if (parts.size() == 1) return "tree: 1 level";
   return parts.empty() ? "irregular"
                        : fmt::format("tree: {}, with {} switches from the leaves up", counted(parts.size(), "level"),
                                      join(parts, " + "));
