@@ -144,8 +144,7 @@ void Traffic::add(const RouteCounts& more) {
   std::transform(routes_.begin(), routes_.end(), more.begin(), routes_.begin(), std::plus<>());
   std::transform(routes_.begin(), routes_.end(), slowness_.begin(), cost_.begin(),
                  [hop_cost = hop_cost_](std::uint32_t routes, float slowness) {
-                   const float strained = static_cast<float>(routes) * slowness;
-                   return strained * strained + hop_cost;
+                   return price(static_cast<float>(routes) * slowness, hop_cost);
                  });
 }
 

@@ -79,8 +79,7 @@ class Traffic {
 
   void add(ChannelId channel, std::int64_t routes) {
     routes_[channel] += static_cast<std::uint32_t>(routes);
-    const float strained = strain(channel);
-    cost_[channel] = strained * strained + hop_cost_;
+    cost_[channel] = price(strain(channel), hop_cost_);
   }
   void add(const Tree& tree, const Flows& flows, int times);
   void add(const RouteCounts& more);
@@ -97,6 +96,8 @@ class Traffic {
   float mean_strain() const;
 
  private:
+  static float price(float strain, float hop_cost) { return strain * strain + hop_cost; }
+
   RouteCounts routes_;
   IdVector<ChannelId, float> slowness_;
   IdVector<ChannelId, float> cost_;

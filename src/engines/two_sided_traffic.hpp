@@ -8,7 +8,7 @@
 namespace weft {
 
 // Traffic that two threads change at once, each in a copy of its own. A thread writes only its own arrays and reads the
-// other's in one sweep, because cache lines that pass between cores one by one cost more than the routing.
+// other's in one sweep, because cache lines are slow to pass between cores one by one.
 class TwoSidedTraffic {
  public:
   explicit TwoSidedTraffic(const Traffic& start) : sides_{Side(start), Side(start)} {}

@@ -50,16 +50,14 @@ void adopt_tables(Experiment& experiment) {
 unsigned lanes_taken(const Fabric& fabric, const CheckedRouting& checked) {
   const LaneMaps& lanes = checked.routing.lanes;
   const Sl highest_sl = checked.routing.sls.highest();
-  Vl highest = checked.verdict.highest_vl;
-  const auto include = [&](SlToVl table) {
-    for (unsigned sl = 0; sl <= highest_sl; ++sl) highest = std::max(highest, table[sl] == drop_vl ? Vl{0} : table[sl]);
-  };
+  unsigned span = checked.verdict.highest_vl + 1U;
+  const auto include = [&](SlToVl table) { span = std::max(span, table.vl_span(highest_sl)); };
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];
     include(lanes.at_source(host));
     for (Port in : connected_ports(fabric, end.at)) include(lanes.at_turn(end.at, in, end.switch_port));
   }
-  return highest + 1U;
+  return span;
 }
 
 // Empty if the policy is proven.

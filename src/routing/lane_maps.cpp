@@ -37,13 +37,17 @@ void LaneMaps::set_source(const Fabric& fabric, EndpointId source, SlToVl table)
   of_source_[source] = number_of(table);
 }
 
-unsigned LaneMaps::vl_span(Sl highest) const {
+unsigned SlToVl::vl_span(Sl highest) const {
   unsigned span = 1;
-  for (SlToVl table : distinct_) {
-    for (unsigned sl = 0; sl <= highest; ++sl) {
-      if (table[sl] != drop_vl) span = std::max(span, table[sl] + 1U);
-    }
+  for (unsigned sl = 0; sl <= highest; ++sl) {
+    if ((*this)[sl] != drop_vl) span = std::max(span, (*this)[sl] + 1U);
   }
+  return span;
+}
+
+unsigned LaneMaps::vl_span() const {
+  unsigned span = 1;
+  for (SlToVl table : distinct_) span = std::max(span, table.vl_span());
   return span;
 }
 

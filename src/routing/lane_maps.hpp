@@ -21,6 +21,8 @@ struct SlToVl {
   Vl operator[](unsigned sl) const { return static_cast<Vl>(nibbles >> (4 * sl) & 15U); }
   void set(unsigned sl, unsigned vl) { nibbles = (nibbles & ~(15ULL << (4 * sl))) | std::uint64_t{vl} << (4 * sl); }
   bool operator==(const SlToVl&) const = default;
+  // One more than the highest data VL of the SLs from 0 to `highest`.
+  unsigned vl_span(Sl highest = sl_count - 1) const;
 
   static SlToVl all_on(unsigned vl) { return {vl * 0x1111111111111111U}; }
 
@@ -46,8 +48,8 @@ class LaneMaps {
   void set_source(const Fabric& fabric, EndpointId source, SlToVl table);
 
   bool is_single_lane() const { return distinct_.size() == 1; }
-  // One more than the highest data VL that any table has for the SLs from 0 to `highest`.
-  unsigned vl_span(Sl highest = sl_count - 1) const;
+  // One more than the highest data VL that any table has.
+  unsigned vl_span() const;
   // Whether any table discards one of the SLs from 0 to `highest`.
   bool drops_any(Sl highest) const;
 
