@@ -30,7 +30,16 @@ add_dependencies(weft_rig join_group)
 
 sources_in(test_sources support fabric formats check shape engines sim jobs cli opensm)
 add_executable(weft_tests ${test_sources})
-# The tests' own code is not what takes the time, and it compiles three times as fast this way.
-target_compile_options(weft_tests PRIVATE -O0)
-target_link_libraries(weft_tests PRIVATE weft_rig GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
-gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+target_link_libraries(weft_tests PRIVATE weft_rig nlohmann_json::nlohmann_json)
+
+# A program of their own, so that ThreadSanitizer's build needs nothing else.
+sources_in(thread_test_sources threads)
+add_executable(weft_thread_tests ${thread_test_sources} support/fabrics.cpp support/runs.cpp)
+target_include_directories(weft_thread_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+
+foreach(tests weft_tests weft_thread_tests)
+  # The tests' own code is not what takes the time, and it compiles three times as fast this way.
+  target_compile_options(${tests} PRIVATE -O0)
+  target_link_libraries(${tests} PRIVATE weft GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
+endforeach()

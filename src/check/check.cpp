@@ -2,10 +2,12 @@
 
 #include <bit>
 #include <mutex>
+#include <set>
 
 #include "check/bounds.hpp"
 #include "check/credit_loops.hpp"
 #include "check/deliveries.hpp"
+#include "check/hardware_limits.hpp"
 #include "check/multicast.hpp"
 #include "check/sound_routes.hpp"
 #include "check/transition.hpp"
@@ -63,7 +65,7 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
       looping = !graph->find_cycle().empty();
     } else {
       Dependencies mixed = *graph;
-      add_transition(fabric, *before, routing, mixed);
+      add_transition(fabric, *before, routing, mixed, {true, true, true});
       verdict.transition_loop = mixed.find_cycle();
     }
   });
@@ -76,9 +78,7 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
   return verdict;
 }
 
-}  // namespace
-
-Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
   const unsigned vl_span =
       std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
   if (!options.needs_loads) {
@@ -112,21 +112,49 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
   verdict.sls = count_of(loops.sls_in_use());
   const auto groups = multicast_groups(fabric, routing);
   if (!groups && options.before == nullptr) return verdict;
-  Dependencies graph = loops.safe_part(verdict.loops);
+  Uses uses = loops.safe_uses(verdict.loops);
   if (groups) {
+    Dependencies graph = loops.dependencies(uses);
     add_multicast(fabric, routing, *groups, graph);
     verdict.loops.multicast = with_multicast_witnesses(fabric, routing, *groups, loops, graph.find_cycle());
     verdict.multicast = verdict.loops.multicast.empty() ? MulticastVerdict::safe : MulticastVerdict::loop;
   }
   if (options.before != nullptr) {
-    add_transition(fabric, *options.before, routing, graph);
+    uses.switches = true;
+    Dependencies graph = loops.dependencies(uses);
+    add_transition(fabric, *options.before, routing, graph, uses);
     verdict.transition_loop = graph.find_cycle();
   }
   return verdict;
 }
 
+}  // namespace
+
+Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+  require_fit(fabric, routing, false);
+  if (options.before != nullptr) require_fit(fabric, *options.before, true);
+  const std::optional<Routing> narrowed = without_missing_vls(fabric, routing);
+  Verdict verdict = examine(fabric, narrowed ? *narrowed : routing, options);
+  // Tables that are safe with every packet on one VL are safe under any SLs and VLs.
+  if (!routing.lanes.is_single_lane() || !verdict.loops.granted.empty() || !verdict.loops.multicast.empty())
+    verdict.assumptions = routing.assumptions;
+  verdict.finished = Finished(options.before != nullptr);
+  return verdict;
+}
+
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables) {
   return check(fabric, Routing{"", tables}, {.needs_loads = false}).deadlock_free_all_lids();
+}
+
+// A multicast tree never turns back to the switch that it came from.
+bool safe_with_any_multicast_tree(const Fabric& fabric, const ForwardingTables& tables) {
+  std::set<std::pair<SwitchId, SwitchId>> links;
+  for (const Channel& channel : fabric.channels) {
+    if (channel.from < channel.to) links.emplace(channel.from, channel.to);
+  }
+  if (links.size() != fabric.switches.size() - fabric.piece_count) return false;
+  // A route that arrives never turns back either, so no dependency does, and none can come round.
+  return check(fabric, Routing{"", tables}, {.needs_loads = false}).fit_to_install();
 }
 
 }  // namespace weft

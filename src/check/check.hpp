@@ -17,4 +17,7 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
 // Whether the forwarding tables stay free of credit loops when every packet shares one VL, between all LIDs.
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables);
 
+// Whether they stay so whichever trees carry multicast. Only cabling without rings is ever proven that way.
+bool safe_with_any_multicast_tree(const Fabric& fabric, const ForwardingTables& tables);
+
 }  // namespace weft

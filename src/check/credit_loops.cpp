@@ -36,92 +36,85 @@ unsigned LoopFinder::sls_sent(Use use, EndpointId source, TargetId target) const
 }
 
 void LoopFinder::add(const RouteTree& tree, Scratch& seen) {
-  const bool to_host = fabric_.is_host(fabric_.owner[tree.target()]);
-  const auto forget = [&] { seen.assign(fabric_.switches.size() * sl_span_, 0); };
-  forget();
-  follow_all<Use::granted>(tree, senders_.hosts, to_host ? hosts_ : others_, seen);
-  follow_all<Use::granted>(tree, senders_.others, others_, seen);
+  const TargetId target = tree.target();
+  const bool to_host = fabric_.is_host(fabric_.owner[target]);
+  const auto afresh = [&] {
+    return TableHops<1>(fabric_, {routing_.tables.tree(target)}, {&routing_.lanes}, sl_span_, seen);
+  };
+  TableHops<1> granted = afresh();
+  follow<Use::granted>(granted, target, senders_.hosts, to_host ? hosts_ : others_);
+  follow<Use::granted>(granted, target, senders_.others, others_);
+  include(vls_in_use_, granted.vls());
   if (!to_host || sl_span_ == 1) return;
-  forget();
-  follow_all<Use::replies>(tree, senders_.hosts, *replies_, seen);
-  forget();
-  follow_all<Use::sl0>(tree, senders_.hosts, *sl0_, seen);
+  TableHops<1> replies = afresh();
+  follow<Use::replies>(replies, target, senders_.hosts, *replies_);
+  TableHops<1> on_sl0 = afresh();
+  follow<Use::sl0>(on_sl0, target, senders_.hosts, *sl0_);
 }
 
 template <LoopFinder::Use use>
-void LoopFinder::follow_all(const RouteTree& tree, const std::vector<SenderGroup>& groups, Dependencies& graph,
-                            Scratch& seen) {
-  const EndpointId destination = fabric_.owner[tree.target()];
-  unsigned vls = 0;
+void LoopFinder::follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups,
+                        Dependencies& graph) {
+  DependencySearch search(fabric_, hops);
+  const EndpointId destination = fabric_.owner[target];
   unsigned sls = 0;
   for (const SenderGroup& group : groups) {
     if (group.other_than(destination) == no_id<EndpointId>) continue;
-    for (unsigned left = sls_sent(use, group.first, tree.target()); left != 0; left &= left - 1) {
+    for (unsigned left = sls_sent(use, group.first, target); left != 0; left &= left - 1) {
       sls |= left;
-      vls |= follow(tree, group, lowest_sl(left), graph, seen);
+      if (hops.leaves(group.first, lowest_sl(left)))
+        search.send(group.first, {lowest_sl(left)}, [&](TracedHop held, TracedHop wanted) { graph.add(held, wanted); });
     }
   }
-  if (use != Use::granted) return;
-  include(vls_in_use_, vls);
-  include(sls_in_use_, sls);
+  if (use == Use::granted) include(sls_in_use_, sls);
 }
 
-// Returns the VLs that it met, as a bit mask.
-inline unsigned LoopFinder::follow(const RouteTree& tree, const SenderGroup& group, Sl sl, Dependencies& graph,
-                                   Scratch& seen) const {
-  const LaneMaps& lanes = routing_.lanes;
-  const std::span<const Port> ports = routing_.tables.tree(tree.target());
-  SwitchId at = group.at;
-  if (tree[at].channel == no_id<ChannelId> || lanes.at_source(group.first)[sl] == drop_vl) return 0;
-  unsigned vls = 0;
-  for (Vl vl = lanes.at_turn(at, group.in_port, ports[raw(at)])[sl]; vl != drop_vl;) {
-    std::uint16_t& left_on = seen[raw(at) * sl_span_ + sl];
-    if ((left_on >> vl & 1) != 0) break;
-    left_on |= static_cast<std::uint16_t>(1U << vl);
-    vls |= 1U << vl;
-    const TracedHop held{tree[at].channel, vl};
-    at = tree[at].to;
-    if (tree[at].channel == no_id<ChannelId>) break;
-    vl = lanes.at_turn(at, fabric_.channels[held.channel].to_port, ports[raw(at)])[sl];
-    if (vl != drop_vl) graph.add(held, {tree[at].channel, vl});
-  }
-  return vls;
-}
-
+// The plainest explanation of a step is hosts on their granted SL, so that use comes first.
 CreditLoops LoopFinder::find() const {
+  using enum Use;
   CreditLoops loops;
-  loops.all_lids = with_witnesses(Use::all_lids, hosts_.united_with(others_).find_cycle());
-  if (!loops.all_lids.empty()) loops.granted = with_witnesses(Use::granted, hosts_.find_cycle());
+  loops.all_lids = with_witnesses({granted, all_lids}, dependencies({.switches = true}).find_cycle());
+  if (!loops.all_lids.empty()) loops.granted = with_witnesses({granted}, hosts_.find_cycle());
   if (sl_span_ == 1) {
-    loops.replies = loops.sl0 = loops.granted;
-  } else {
-    loops.replies = with_witnesses(Use::replies, hosts_.united_with(*replies_).find_cycle());
-    loops.sl0 = with_witnesses(Use::sl0, sl0_->find_cycle());
+    loops.replies = loops.sl0 = loops.mixed = loops.granted;
+    return loops;
   }
+  loops.replies = with_witnesses({granted, replies}, dependencies({.replies = true}).find_cycle());
+  loops.sl0 = with_witnesses({sl0}, sl0_->find_cycle());
+  loops.mixed = with_witnesses({granted, sl0, replies, all_lids},
+                               dependencies({loops.all_lids.empty(), true, true}).find_cycle());
   return loops;
 }
 
-Dependencies LoopFinder::safe_part(const CreditLoops& loops) const {
-  Dependencies graph = loops.all_lids.empty() ? hosts_.united_with(others_) : hosts_;
-  if (!replies_ || !loops.replies.empty()) return graph;
-  Dependencies with_replies = graph.united_with(*replies_);
-  return with_replies.find_cycle().empty() ? with_replies : graph;
+Uses LoopFinder::safe_uses(const CreditLoops& loops) const {
+  const bool switches = loops.all_lids.empty();
+  if (loops.mixed.empty()) return {switches, true, true};
+  return {switches, loops.replies.empty() && dependencies({switches, true}).find_cycle().empty()};
+}
+
+Dependencies LoopFinder::dependencies(Uses uses) const {
+  Dependencies graph = uses.switches ? hosts_.united_with(others_) : hosts_;
+  if (uses.replies && replies_) graph = graph.united_with(*replies_);
+  if (uses.sl0 && sl0_) graph = graph.united_with(*sl0_);
+  return graph;
 }
 
 std::optional<LoopStep> LoopFinder::any_witness(TracedHop held, TracedHop wanted) const {
-  for (Use use : {Use::granted, Use::replies, Use::all_lids}) {
+  return first_witness({Use::granted, Use::replies, Use::all_lids, Use::sl0}, held, wanted);
+}
+
+std::optional<LoopStep> LoopFinder::first_witness(std::initializer_list<Use> uses, TracedHop held,
+                                                  TracedHop wanted) const {
+  for (Use use : uses) {
     if (const std::optional<LoopStep> step = witness(use, held, wanted)) return step;
   }
   return std::nullopt;
 }
 
-CreditLoop LoopFinder::with_witnesses(Use use, const std::vector<TracedHop>& cycle) const {
+CreditLoop LoopFinder::with_witnesses(std::initializer_list<Use> uses, const std::vector<TracedHop>& cycle) const {
   CreditLoop loop;
   for (std::size_t i = 0; i < cycle.size(); ++i) {
-    const TracedHop wanted = cycle[(i + 1) % cycle.size()];
-    // The plainest explanation is hosts on their granted SL.
-    std::optional<LoopStep> step = use == Use::sl0 ? std::nullopt : witness(Use::granted, cycle[i], wanted);
-    if (!step) step = witness(use, cycle[i], wanted);
+    const std::optional<LoopStep> step = first_witness(uses, cycle[i], cycle[(i + 1) % cycle.size()]);
     if (!step) throw std::logic_error("a dependency has no route that causes it");
     loop.push_back(*step);
   }

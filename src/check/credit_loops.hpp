@@ -2,8 +2,7 @@
 
 // Dally and Seitz: a routing cannot deadlock if the dependencies between its buffers form no cycle.
 //
-// For one target, all that a packet does next follows from its switch, SL and VL. So each sender's route is followed
-// only until it meets a state already seen, and a target costs about one step per switch, not one route per sender.
+// Each way of using the routing has its own graph, and a verdict is about the union of some of them.
 // Packets that never arrive count too, since they hold buffers until they are dropped.
 
 #include <atomic>
@@ -12,9 +11,17 @@
 #include "check/dependencies.hpp"
 #include "check/route_tree.hpp"
 #include "check/senders.hpp"
+#include "check/table_hops.hpp"
 #include "check/verdict.hpp"
 
 namespace weft {
+
+// Traffic beyond that of hosts on their granted SL.
+struct Uses {
+  bool switches = false;  // and aggregation nodes and routers
+  bool replies = false;
+  bool sl0 = false;
+};
 
 class LoopFinder {
  public:
@@ -26,9 +33,11 @@ class LoopFinder {
   // Several threads may add at once, each with its own scratch space.
   void add(const RouteTree& tree, Scratch& seen);
   CreditLoops find() const;
-  // The hosts' dependencies, with those of switches and of replies as far as they close no loop.
-  Dependencies safe_part(const CreditLoops& loops) const;
-  // For a dependency of that graph.
+  // As many as close no loop together.
+  Uses safe_uses(const CreditLoops& loops) const;
+  Dependencies dependencies(Uses uses) const;
+  Dependencies safe_part(const CreditLoops& loops) const { return dependencies(safe_uses(loops)); }
+  // For a dependency of any of those graphs.
   std::optional<LoopStep> any_witness(TracedHop held, TracedHop wanted) const;
 
   // Bit masks, over the granted routes.
@@ -40,9 +49,10 @@ class LoopFinder {
 
   unsigned sls_sent(Use use, EndpointId source, TargetId target) const;
   template <Use use>
-  void follow_all(const RouteTree& tree, const std::vector<SenderGroup>& groups, Dependencies& graph, Scratch& seen);
-  unsigned follow(const RouteTree& tree, const SenderGroup& group, Sl sl, Dependencies& graph, Scratch& seen) const;
-  CreditLoop with_witnesses(Use use, const std::vector<TracedHop>& cycle) const;
+  void follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups, Dependencies& graph);
+  // `uses` are tried in order for each step.
+  CreditLoop with_witnesses(std::initializer_list<Use> uses, const std::vector<TracedHop>& cycle) const;
+  std::optional<LoopStep> first_witness(std::initializer_list<Use> uses, TracedHop held, TracedHop wanted) const;
   std::optional<LoopStep> witness(Use use, TracedHop held, TracedHop wanted) const;
 
   const Fabric& fabric_;

@@ -27,6 +27,10 @@ class Dependencies {
   void add_alone(TracedHop held, TracedHop wanted) {
     cell_of(held, wanted.channel) |= static_cast<std::uint16_t>(1U << wanted.vl);
   }
+  bool has(TracedHop held, TracedHop wanted) const {
+    return held.vl < vl_span_ && wanted.vl < vl_span_ &&
+           (wanted_vls_[place_of(held, wanted.channel)] >> wanted.vl & 1) != 0;
+  }
   // Both must have the same fabric and VL span.
   Dependencies united_with(const Dependencies& other) const;
 
@@ -40,10 +44,11 @@ class Dependencies {
     std::uint32_t width;
   };
 
-  std::uint16_t& cell_of(TracedHop held, ChannelId wanted) {
+  std::size_t place_of(TracedHop held, ChannelId wanted) const {
     const Row& row = rows_[held.channel];
-    return wanted_vls_[row.first + held.vl * row.width + (raw(wanted) - raw(row.onward))];
+    return row.first + held.vl * row.width + (raw(wanted) - raw(row.onward));
   }
+  std::uint16_t& cell_of(TracedHop held, ChannelId wanted) { return wanted_vls_[place_of(held, wanted)]; }
 
   unsigned vl_span_;
   IdVector<ChannelId, Row> rows_;

@@ -9,6 +9,8 @@
 namespace weft {
 namespace {
 
+constexpr std::size_t most_listed_flows = 1000;
+
 using Visit = std::function<void(EndpointId, EndpointId)>;
 using Phase = std::function<void(const Visit&)>;
 
@@ -35,7 +37,7 @@ class Sharing {
       for (ChannelId channel : route_)
         got = std::min(got, rate(fabric_.channels[channel].speed) / static_cast<double>(flows[channel]));
       ++job.flows;
-      job.lost_flows += arrives ? 0 : 1;
+      if (!arrives && ++job.lost_flows <= most_listed_flows) job.lost.emplace_back(source, destination);
       job.slowest_flow = std::min(job.slowest_flow, got / alone);
       shares_ += got / alone;
       gigabits_ += got * fan_out;

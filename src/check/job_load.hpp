@@ -26,6 +26,7 @@ struct JobLoad {
   double slowest_flow = 1;
   double gigabits = 0;               // for each port, on average; 0 if the speeds are unknown
   std::vector<SharedLink> shared{};  // links with more flows than they can carry at that rate, the most crowded first
+  std::vector<std::pair<EndpointId, EndpointId>> lost{};  // the first 1,000 of the flows that have no route
 };
 
 // `servers` holds each server's ports, rail by rail.

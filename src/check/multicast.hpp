@@ -7,8 +7,15 @@
 
 namespace weft {
 
-// Calls `visit(held, wanted)` for each dependency that the group's members cause by sending.
+using Waits = std::function<void(TracedHop held, TracedHop wanted)>;
+
+// Each dependency that packets to the group can cause. A switch copies them whichever port they come in on, so every
+// endpoint counts as a sender, member or not.
 void each_multicast_dependency(const Fabric& fabric, const LaneMaps& lanes, const MulticastGroup& group,
-                               const std::function<void(TracedHop, TracedHop)>& visit);
+                               const Waits& visit);
+
+// The same while each switch holds either routing's entries and lanes.
+void each_mixed_multicast_dependency(const Fabric& fabric, const Routing& before, const Routing& after,
+                                     const Waits& visit);
 
 }  // namespace weft

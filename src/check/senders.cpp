@@ -52,6 +52,7 @@ Senders group_senders(const Fabric& fabric, const Routing& routing) {
   for (const Switch& each : fabric.switches) {
     add_groups(fabric, routing, each.hosts.to_vector(), senders.hosts, senders.leader);
     std::vector<EndpointId> others = each.aggregation_nodes.to_vector();
+    for (EndpointId router : each.routers) others.push_back(router);
     others.push_back(each.self);
     add_groups(fabric, routing, others, senders.others, senders.leader);
   }

@@ -11,6 +11,27 @@ namespace {
 
 using Marks = std::vector<std::uint64_t>;
 
+// The one VL that every packet takes after each channel, if it takes VL 0 after an endpoint and none is dropped.
+// Engines have their own way to tell, which this must not rely on.
+std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fabric, const LaneMaps& lanes) {
+  IdVector<ChannelId, Vl> after(fabric.channels.size());
+  if (lanes.is_single_lane()) return after;
+  if (lanes.drops_any(sl_count - 1)) return std::nullopt;
+  for (SwitchId at : fabric.switches.ids()) {
+    if (fabric.leaving(at).empty()) continue;
+    for (Port in : connected_ports(fabric, at)) {
+      const ChannelId back = fabric.channel_at(at, in);
+      const Vl vl =
+          back == no_id<ChannelId> ? 0 : lanes.at_turn(at, in, fabric.exit_ports[fabric.leaving(at).first])[0];
+      for (ChannelId out : fabric.leaving(at)) {
+        if (lanes.at_turn(at, in, fabric.exit_ports[out]) != SlToVl::all_on(vl)) return std::nullopt;
+      }
+      if (back != no_id<ChannelId>) after[fabric.channels[back].reverse] = vl;
+    }
+  }
+  return after;
+}
+
 // A bit for each lane, channel, and port of the switch that it enters: whether a route makes that turn. As bits they
 // stay in the cache.
 class TurnMarks {
@@ -115,7 +136,7 @@ class TurnMarks {
 
 std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, const Routing& routing, unsigned vl_span,
                                                        unsigned& vls_in_use) {
-  const auto after = lanes_by_turn(fabric, routing.lanes);
+  const auto after = lane_after_each_channel(fabric, routing.lanes);
   if (!after) return std::nullopt;
   const TurnMarks turns(fabric, *after);
   std::vector<Marks> marks(std::min(thread_count(), 8U));

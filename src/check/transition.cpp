@@ -1,91 +1,98 @@
 #include "check/transition.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <map>
 
-#include "check/senders.hpp"
+#include "check/multicast.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
 namespace {
 
+// Endpoints that send alike under both routings.
+std::vector<SenderGroup> common_senders(const Fabric& fabric, const Routing& before, const Routing& after) {
+  const Senders old_groups = group_senders(fabric, before);
+  const Senders new_groups = group_senders(fabric, after);
+  std::vector<SenderGroup> groups;
+  std::map<std::pair<EndpointId, EndpointId>, std::size_t> places;
+  for (EndpointId id : fabric.endpoints.ids()) {
+    const auto [place, is_new] = places.try_emplace({old_groups.leader[id], new_groups.leader[id]}, groups.size());
+    if (is_new) groups.push_back({id, no_id<EndpointId>, 0, fabric.endpoints[id].at, fabric.endpoints[id].switch_port});
+    if (++groups[place->second].size == 2) groups[place->second].second = id;
+  }
+  return groups;
+}
+
 class Mixer {
  public:
-  Mixer(const Fabric& fabric, const Routing& before, const Routing& after, Dependencies& graph)
+  Mixer(const Fabric& fabric, const Routing& before, const Routing& after, Uses uses, Dependencies& graph)
       : fabric_(fabric),
-        both_{&before, &after},
+        before_(before),
+        after_(after),
+        uses_(uses),
         graph_(graph),
         sl_span_(std::max(before.sls.highest(), after.sls.highest()) + 1U),
-        seen_(fabric.switches.size() * 2 * sl_span_) {}
+        senders_(common_senders(fabric, before, after)) {}
 
-  void follow(TargetId target, const std::vector<EndpointId>& sources) {
-    target_ = target;
-    std::fill(seen_.begin(), seen_.end(), 0);
-    for (EndpointId source : sources) {
-      const Endpoint& end = fabric_.endpoints[source];
-      for (const Routing* granting : both_) {
-        sl_ = granting->sls.sl(source, target);
-        for (leave(end.at, end.switch_port, nullptr); !pending_.empty();) {
-          const TracedHop held = pending_.back();
-          pending_.pop_back();
-          leave(fabric_.channels[held.channel].to, fabric_.channels[held.channel].to_port, &held);
-        }
-        if (sl_span_ == 1) break;
-      }
+  void add(TargetId target, std::vector<std::uint16_t>& scratch) const {
+    TableHops<2> hops(fabric_, {before_.tables.tree(target), after_.tables.tree(target)},
+                      {&before_.lanes, &after_.lanes}, sl_span_, scratch);
+    DependencySearch search(fabric_, hops);
+    const EndpointId destination = fabric_.owner[target];
+    for (const SenderGroup& group : senders_) {
+      const EndpointId source = group.other_than(destination);
+      if (source == no_id<EndpointId>) continue;
+      unsigned sls = 0;
+      for (const Routing* granting : {&before_, &after_})
+        sls |= sls_sent(granting->sls, source, target, destination, fabric_.is_host(destination));
+      send(hops, search, source, sls);
     }
   }
 
+  // Packets to a LID that is gone follow the old entries until a switch has cleared its own.
+  void add_stale(TargetId target, std::vector<std::uint16_t>& scratch) const {
+    const std::span<const Port> old = before_.tables.tree(target);
+    TableHops<2> hops(fabric_, {old, old}, {&before_.lanes, &after_.lanes}, sl_span_, scratch);
+    DependencySearch search(fabric_, hops);
+    const auto former_owner = id_at<EndpointId>(fabric_.endpoints.size() + raw(target) - fabric_.owner.size());
+    for (const SenderGroup& group : senders_)
+      send(hops, search, group.first, sls_sent(before_.sls, group.first, target, former_owner, true));
+  }
+
  private:
-  void leave(SwitchId at, Port in, const TracedHop* held) {
-    const std::array ports{both_[0]->tables.port(at, target_), both_[1]->tables.port(at, target_)};
-    for (std::size_t entry = ports[0] == ports[1] ? 1 : 0; entry < 2; ++entry) {
-      const ChannelId out = fabric_.socket(at, ports[entry]).channel;
-      if (out == no_id<ChannelId>) continue;
-      std::uint16_t& left_on = seen_[(raw(at) * 2 + entry) * sl_span_ + sl_];
-      for (const Routing* mapping : both_) {
-        const TracedHop wanted{out, mapping->lanes.at_turn(at, in, ports[entry])[sl_]};
-        if (wanted.vl == drop_vl) continue;
-        if (held != nullptr) graph_.add(*held, wanted);
-        if ((left_on >> wanted.vl & 1) == 0) pending_.push_back(wanted);
-        left_on |= static_cast<std::uint16_t>(1U << wanted.vl);
-      }
+  // As a bit mask.
+  unsigned sls_sent(const PathSls& sls, EndpointId source, TargetId target, EndpointId owner, bool to_host) const {
+    unsigned mask = 1U << sls.sl(source, target);
+    if (!to_host || !fabric_.is_host(source)) return mask;
+    if (uses_.sl0) mask |= 1U;
+    for (TargetId own : uses_.replies ? fabric_.endpoints[source].targets : IdRange<TargetId>{})
+      mask |= 1U << sls.sl(owner, own);
+    return mask;
+  }
+
+  void send(const TableHops<2>& hops, DependencySearch<TableHops<2>>& search, EndpointId source, unsigned sls) const {
+    for (; sls != 0; sls &= sls - 1) {
+      const auto sl = static_cast<Sl>(std::countr_zero(sls));
+      if (hops.leaves(source, sl))
+        search.send(source, {sl}, [&](TracedHop held, TracedHop wanted) { graph_.add(held, wanted); });
     }
   }
 
   const Fabric& fabric_;
-  std::array<const Routing*, 2> both_;
+  const Routing& before_;
+  const Routing& after_;
+  Uses uses_;
   Dependencies& graph_;
   unsigned sl_span_;
-  std::vector<std::uint16_t> seen_;  // for each switch, entry and SL, the VLs on which packets have left
-  std::vector<TracedHop> pending_;
-  TargetId target_{};
-  Sl sl_ = 0;
+  std::vector<SenderGroup> senders_;
 };
 
-// On one lane with every switch a source, each entry of a switch leads into each entry of the next.
-void mix_on_one_lane(const Fabric& fabric, const ForwardingTables& before, const ForwardingTables& after,
-                     TargetId target, Dependencies& graph) {
-  const auto each_entry = [&](SwitchId at, auto visit) {
-    const ChannelId old = next_channel(fabric, before, at, target);
-    const ChannelId now = next_channel(fabric, after, at, target);
-    if (old != no_id<ChannelId> && old != now) visit(old);
-    if (now != no_id<ChannelId>) visit(now);
-  };
-  for (SwitchId at : fabric.switches.ids()) {
-    each_entry(at, [&](ChannelId held) {
-      each_entry(fabric.channels[held].to, [&](ChannelId wanted) { graph.add({held, 0}, {wanted, 0}); });
-    });
-  }
-}
-
-// One endpoint for each set that sends alike under both routings.
-std::vector<EndpointId> distinct_sources(const Fabric& fabric, const Routing& before, const Routing& after) {
-  std::vector<EndpointId> sources;
-  const Senders old_groups = group_senders(fabric, before);
-  const Senders new_groups = group_senders(fabric, after);
+bool same_source_lanes(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other) {
   for (EndpointId id : fabric.endpoints.ids()) {
-    if (old_groups.leader[id] != new_groups.leader[id] || new_groups.leader[id] == id) sources.push_back(id);
+    if (one.at_source(id) != other.at_source(id)) return false;
   }
-  return sources;
+  return true;
 }
 
 }  // namespace
@@ -100,19 +107,23 @@ bool same_lanes(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other
   return same;
 }
 
-void add_transition(const Fabric& fabric, const Routing& before, const Routing& after, Dependencies& graph) {
-  const bool only_tables_differ = before.sls == after.sls && same_lanes(fabric, before.lanes, after.lanes);
-  const bool one_lane = before.needs_only_tables() && after.needs_only_tables();
-  const std::vector<EndpointId> sources =
-      one_lane ? std::vector<EndpointId>{} : distinct_sources(fabric, before, after);
-  parallel_slices(fabric.owner.size(), [&](std::size_t begin, std::size_t end) {
-    Mixer mixer(fabric, before, after, graph);
+void add_transition(const Fabric& fabric, const Routing& before, const Routing& after, Dependencies& graph, Uses uses) {
+  const bool only_tables_differ = before.sls == after.sls && same_lanes(fabric, before.lanes, after.lanes) &&
+                                  same_source_lanes(fabric, before.lanes, after.lanes);
+  const Mixer mixer(fabric, before, after, uses, graph);
+  parallel_slices(before.tables.targets().size(), [&](std::size_t begin, std::size_t end) {
+    std::vector<std::uint16_t> scratch;
     for (TargetId target : id_range<TargetId>(begin, end)) {
-      const std::span<const Port> ports = after.tables.tree(target);
-      if (only_tables_differ && std::equal(ports.begin(), ports.end(), before.tables.tree(target).begin())) continue;
-      one_lane ? mix_on_one_lane(fabric, before.tables, after.tables, target, graph) : mixer.follow(target, sources);
+      const std::span<const Port> old = before.tables.tree(target);
+      if (raw(target) >= fabric.owner.size()) {
+        mixer.add_stale(target, scratch);
+      } else if (!only_tables_differ || !std::equal(old.begin(), old.end(), after.tables.tree(target).begin())) {
+        mixer.add(target, scratch);
+      }
     }
   });
+  each_mixed_multicast_dependency(fabric, before, after,
+                                  [&](TracedHop held, TracedHop wanted) { graph.add_alone(held, wanted); });
 }
 
 }  // namespace weft

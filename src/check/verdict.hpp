@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "fabric/fabric.hpp"
@@ -36,6 +37,7 @@ struct CreditLoops {
   CreditLoop sl0;        // hosts send everything on SL 0
   CreditLoop all_lids;   // switches and aggregation nodes send and receive too, on their granted SL
   CreditLoop multicast;  // the multicast trees join whichever of those have no loop
+  CreditLoop mixed{};    // each packet takes any of the first three SLs; switches join in unless `all_lids` has a loop
 };
 
 enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl };
@@ -71,6 +73,28 @@ struct Loads {
   unsigned max_hops = 0;
 };
 
+struct Routing;
+struct CheckOptions;
+struct Verdict;
+
+// Which proofs have run to their end. Only `check` can say that any has.
+class Finished {
+ public:
+  Finished() = default;
+  bool routing() const { return routing_; }
+  bool transition() const { return transition_; }
+
+ private:
+  friend Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options);
+  explicit Finished(bool with_transition) : routing_(true), transition_(with_transition) {}
+
+  bool routing_ = false;
+  bool transition_ = false;
+};
+
+enum class Standing : std::uint8_t { unchecked, proven, assumed, refuted };
+
+// It fails closed: until `check` has finished, every question below is answered with no.
 struct Verdict {
   Reachability reach;
   Loads loads;
@@ -82,15 +106,23 @@ struct Verdict {
   unsigned vls = 1;  // in use between switches
   Vl highest_vl = 0;
   unsigned sls = 1;
+  std::vector<std::string> assumptions{};  // what the result depends on and the input did not say
+  Finished finished{};
 
-  bool deadlock_free() const { return loops.granted.empty(); }
-  bool reply_safe() const { return loops.replies.empty(); }
-  bool sl0_safe() const { return loops.sl0.empty(); }
-  bool deadlock_free_all_lids() const { return loops.all_lids.empty(); }
-  bool passes() const { return deadlock_free() && reach.lost_pairs == 0; }
+  bool deadlock_free() const { return finished.routing() && loops.granted.empty(); }
+  bool reply_safe() const { return finished.routing() && loops.replies.empty(); }
+  bool sl0_safe() const { return finished.routing() && loops.sl0.empty(); }
+  bool mixed_sl_safe() const { return finished.routing() && loops.mixed.empty(); }
+  bool deadlock_free_all_lids() const { return finished.routing() && loops.all_lids.empty(); }
+  bool transition_safe() const { return finished.transition() && transition_loop.empty(); }
+  bool passes() const { return deadlock_free() && reach.lost_pairs == 0 && multicast != MulticastVerdict::loop; }
   // What Weft asks of its own engines before it writes or installs anything.
-  bool fit_to_install() const {
-    return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0 && multicast != MulticastVerdict::loop;
+  bool fit_to_install() const { return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0; }
+
+  Standing standing() const {
+    if (!finished.routing()) return Standing::unchecked;
+    if (!passes()) return Standing::refuted;
+    return assumptions.empty() ? Standing::proven : Standing::assumed;
   }
 };
 

@@ -6,28 +6,35 @@
 namespace weft::cli {
 namespace {
 
-SavedRouting routing_to_check(const Arguments& arguments) {
+Assessment assess_source(const Arguments& arguments) {
   const std::string source = arguments.text("SOURCE");
   DumpFiles files{"", arguments.all("--lfts"), arguments.text("--path-sl"), arguments.text("--sl2vl"),
                   arguments.text("--mcfdbs")};
   if (files.tables.empty() && (files.path_sls + files.sl2vl + files.multicast).empty() &&
       !std::filesystem::is_regular_file(source))
-    return load_routing(source);
-  if (std::filesystem::is_directory(source)) return import_routing(with_files_in(source, files));
+    return assess_saved(load_routing(source));
+  if (is_routing_folder(source)) {
+    SavedRouting saved = load_routing_folder(source);
+    const Deviation deviation = read_back(files, saved);
+    Assessment assessment = assess_saved(std::move(saved));
+    assessment.deviation = deviation;
+    return assessment;
+  }
+  if (std::filesystem::is_directory(source)) return assess_saved(import_routing(with_files_in(source, files)));
   if (files.tables.empty())
     throw InputError("to check a fabric, give its forwarding tables with --lfts; to route it, use weft route");
   files.fabric = source;
-  return import_routing(files);
+  return assess_saved(import_routing(files));
 }
 
 Status run_check(const Arguments& arguments) {
   check_save_options(arguments);
   const JobRequest job = job_request(arguments);
-  Assessment assessment = assess_saved(routing_to_check(arguments));
+  Assessment assessment = assess_source(arguments);
   assessment.job = load_of_job(assessment.fabric, assessment.checked.routing, job);
   save_if_asked(arguments, assessment);
   print_assessment(arguments, assessment);
-  return assessment.checked.verdict.passes() ? Status::fine : Status::bad_verdict;
+  return assessment.passes() ? Status::fine : Status::bad_verdict;
 }
 
 }  // namespace
@@ -40,8 +47,8 @@ Command check_command() {
                {"--lfts", "FILE|DIR", "forwarding tables from dump_fts, ibroute, or OpenSM's LFT or fdbs dump",
                 Option::Count::repeated},
                {"--path-sl", "FILE", "path SLs, as ibdmchk reads them"},
-               {"--sl2vl", "FILE", "OpenSM's dump of the SL-to-VL tables"},
-               {"--mcfdbs", "FILE", "OpenSM's dump of the multicast tables"},
+               {"--sl2vl", "FILE", "SL-to-VL tables, from OpenSM's dump or smpquery sl2vl"},
+               {"--mcfdbs", "FILE", "multicast tables, from OpenSM's dump or dump_fts -M"},
                html_option()})),
           {"weft check routing", "weft check /var/log/opensm --html audit.html",
            "weft check cluster.net --lfts tables.txt -o today",

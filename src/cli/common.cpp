@@ -39,7 +39,7 @@ std::vector<Option> with_save_options(std::vector<Option> options) {
 }
 
 void check_save_options(const Arguments& arguments) {
-  if (arguments.has("--output")) require_replaceable(arguments.text("--output"));
+  if (arguments.has("--output")) require_replaceable(arguments.text("--output"), arguments.has("--export"));
   if (!arguments.has("--export")) return;
   one_of("export format", arguments.text("--export"), {"ibdm"});
   if (!arguments.has("--output")) throw InputError("--export adds files to the output folder, so it needs -o DIR");

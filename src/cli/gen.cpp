@@ -4,6 +4,7 @@
 #include "fabric/damage.hpp"
 #include "fabric/spec.hpp"
 #include "formats/net_writer.hpp"
+#include "formats/targets.hpp"
 #include "report/fabric_report.hpp"
 
 namespace weft::cli {
@@ -20,6 +21,7 @@ std::size_t cables_to_fail(std::string_view text, std::size_t cables) {
 
 Status run_gen(const Arguments& arguments) {
   const std::uint64_t seed = arguments.number("--seed", 0, UINT64_MAX, 1);
+  if (arguments.has("--output")) require_writable_file(arguments.text("--output"));
   const bool shuffle = arguments.has("--shuffle");
   Cabling cabling = generate(arguments.text("SPEC"), highest_lid);
   fail_switches(cabling, arguments.number("--fail-switches", 0, highest_lid, 0), seed);

@@ -4,14 +4,17 @@
 #include "report/exports.hpp"
 #include "report/fabric_report.hpp"
 #include "report/pages.hpp"
+#include "shape/readings.hpp"
 
 namespace weft::cli {
 namespace {
 
 Status run_info(const Arguments& arguments) {
-  const Fabric fabric = load_fabric(arguments.text("FABRIC"), most_generated_hosts);
+  Fabric fabric = load_fabric(arguments.text("FABRIC"), most_generated_hosts);
   const Shape shape = shape_of(fabric, arguments.text("--shape"));
+  if (!arguments.has("--shape")) warn_of_other_readings(fabric, shape, fabric.warnings);
   print_warnings(fabric.warnings);
+  if (arguments.text("--export") == "slurm") print_warnings(slurm_warnings(fabric));
   if (arguments.has("--export")) {
     print(one_of("export format", arguments.text("--export"), {"slurm", "dot"}) == 0 ? slurm_topology(fabric, shape)
                                                                                      : graphviz_text(fabric, shape));

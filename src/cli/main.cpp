@@ -8,7 +8,9 @@
 
 #include "cli/command.hpp"
 #include "cli/common.hpp"
+#include "cli/page_target.hpp"
 #include "cli/reference.hpp"
+#include "formats/output.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::cli {
@@ -80,6 +82,7 @@ Status run(int argc, char** argv) {
   const CLI::App& parser = *app.get_subcommands().front();
   const Command& command = find_named(commands, "command", parser.get_name());
   const Arguments arguments = arguments_of(parser, command);
+  check_page_target(arguments);
   Status status = Status::fine;
   with_threads(static_cast<unsigned>(arguments.number("--threads", 1, 4096, 0)),
                [&] { status = command.run(arguments); });
@@ -103,6 +106,8 @@ int main(int argc, char** argv) {
     return static_cast<int>(run(argc, argv));
   } catch (const weft::InputError& error) {
     return fail(Status::bad_input, error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail(Status::bad_input, weft::plain_words(error));
   } catch (const std::bad_alloc&) {
     return fail(Status::bad_verdict, "out of memory");
   } catch (const std::exception& error) {

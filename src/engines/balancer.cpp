@@ -131,6 +131,7 @@ ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, D
     };
     for (std::size_t i = 0; i < own.hosts.size(); ++i) route(own.hosts[i], i, 1);
     for (EndpointId node : own.aggregation_nodes) route(node, 0, 0);
+    for (EndpointId node : own.routers) route(node, 0, 0);
     route(own.self, 0, 0);
   };
   const auto finish_slice = [&](std::size_t begin, std::size_t end) {

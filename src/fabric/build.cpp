@@ -19,7 +19,11 @@ struct Attachment {
 };
 
 // SHARP's in-switch reduction units show up as adapters, told apart only by their description.
-bool is_aggregation_node(const Node& node) { return node.name.find("Aggregation Node") != std::string::npos; }
+EndpointKind kind_of(const Node& node) {
+  if (node.is_switch()) return EndpointKind::switch_port0;
+  if (node.kind == NodeKind::router) return EndpointKind::router;
+  return node.name.find("Aggregation Node") == std::string::npos ? EndpointKind::host : EndpointKind::aggregation_node;
+}
 
 // Moves the nodes over in their final order, and rewrites the cables to match.
 void adopt_nodes(Fabric& fabric, Cabling& cabling) {
@@ -54,6 +58,7 @@ void add_switches(Fabric& fabric) {
 
 std::vector<Attachment> sorted_attachments(Fabric& fabric, const std::vector<Cable>& cables) {
   std::vector<Attachment> attachments(fabric.sockets.size(), {no_id<SwitchId>, 0, {}, {}});
+  fabric.socket_vls.resize(fabric.sockets.size());
   std::size_t back_to_back = 0;
   for (const Cable& cable : cables) {
     bool on_switch = false;
@@ -62,6 +67,7 @@ std::vector<Attachment> sorted_attachments(Fabric& fabric, const std::vector<Cab
       if (!fabric.nodes[near.node].is_switch()) continue;
       const SwitchId at{raw(near.node)};
       attachments[fabric.switches[at].first_socket + near.port] = {at, near.port, cable.ends.at(1 - side), cable.speed};
+      fabric.socket_vls[fabric.switches[at].first_socket + near.port] = cable.vls;
       on_switch = true;
     }
     back_to_back += on_switch ? 0U : 1U;
@@ -96,17 +102,18 @@ void add_channels(Fabric& fabric, const std::vector<Attachment>& attachments) {
 }
 
 void add_endpoints(Fabric& fabric, const std::vector<Attachment>& attachments) {
-  for (EndpointKind kind : {EndpointKind::host, EndpointKind::aggregation_node}) {
-    const bool hosts = kind == EndpointKind::host;
+  const auto add_all = [&](EndpointKind kind, IdRange<EndpointId> Switch::*range, std::uint32_t& count) {
     for (const auto& [at, port, far, speed] : attachments) {
-      const Node& node = fabric.nodes[far.node];
-      if (node.is_switch() || is_aggregation_node(node) == hosts) continue;
+      if (kind_of(fabric.nodes[far.node]) != kind) continue;
       const EndpointId id = fabric.endpoints.add({kind, far.port, port, speed, far.node, at, far.address, {}});
       socket_of(fabric, at, port).endpoint = id;
-      extend(hosts ? fabric.switches[at].hosts : fabric.switches[at].aggregation_nodes, id);
-      ++(hosts ? fabric.host_count : fabric.aggregation_node_count);
+      extend(fabric.switches[at].*range, id);
+      ++count;
     }
-  }
+  };
+  add_all(EndpointKind::host, &Switch::hosts, fabric.host_count);
+  add_all(EndpointKind::aggregation_node, &Switch::aggregation_nodes, fabric.aggregation_node_count);
+  add_all(EndpointKind::router, &Switch::routers, fabric.router_count);
   for (SwitchId at : fabric.switches.ids()) {
     Switch& own = fabric.switches[at];
     own.self = fabric.endpoints.add({EndpointKind::switch_port0, 0, 0, {}, own.node, at, fabric.node(at).port0, {}});

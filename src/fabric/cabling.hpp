@@ -56,7 +56,13 @@ struct Plug {
 struct Cable {
   std::array<Plug, 2> ends;
   LinkSpeed speed{};
+  std::uint8_t vls = 0;  // the data VLs that it can carry; 0 if unknown
 };
+
+// VLCap and OperationalVLs are codes: 1 to 5 stand for 1, 2, 4, 8 and 15 VLs. Any other gives 0.
+constexpr std::uint8_t vls_of_code(unsigned code) {
+  return code == 0 || code > 5 ? 0 : static_cast<std::uint8_t>(code == 5 ? 15 : 1U << (code - 1));
+}
 
 struct Cabling {
   IdVector<NodeId, Node> nodes;

@@ -13,15 +13,19 @@ namespace weft {
 Cabling cabling_of(const Fabric& fabric) {
   Cabling cabling{fabric.nodes, {}, {}};
   const auto plug = [&](SwitchId at, Port port) { return Plug{fabric.switches[at].node, port}; };
+  const auto vls = [&](SwitchId at, Port port) { return static_cast<std::uint8_t>(fabric.vls_at(at, port)); };
   for (ChannelId id : fabric.channels.ids()) {
     const Channel& channel = fabric.channels[id];
     if (channel.reverse < id) continue;
-    cabling.cables.push_back(
-        {{plug(channel.from, channel.from_port), plug(channel.to, channel.to_port)}, channel.speed});
+    cabling.cables.push_back({{plug(channel.from, channel.from_port), plug(channel.to, channel.to_port)},
+                              channel.speed,
+                              vls(channel.from, channel.from_port)});
   }
   for (const Endpoint& end : fabric.endpoints) {
     if (end.kind == EndpointKind::switch_port0) continue;
-    cabling.cables.push_back({{plug(end.at, end.switch_port), Plug{end.node, end.node_port, end.address}}, end.speed});
+    cabling.cables.push_back({{plug(end.at, end.switch_port), Plug{end.node, end.node_port, end.address}},
+                              end.speed,
+                              vls(end.at, end.switch_port)});
   }
   return cabling;
 }
@@ -50,6 +54,13 @@ SwitchId find_switch(const Fabric& fabric, Guid guid) {
       std::partition_point(fabric.nodes.data(), end, [&](const Node& node) { return node.guid < guid; });
   return found != end && found->guid == guid ? SwitchId{static_cast<std::uint32_t>(found - fabric.nodes.data())}
                                              : no_id<SwitchId>;
+}
+
+unsigned vls_between_switches(const Fabric& fabric, unsigned most) {
+  for (const Channel& channel : fabric.channels) {
+    if (const unsigned vls = fabric.vls_at(channel.from, channel.from_port); vls != 0) most = std::min(most, vls);
+  }
+  return most;
 }
 
 std::vector<Port> connected_ports(const Fabric& fabric, SwitchId at) {

@@ -14,10 +14,10 @@ namespace weft {
 
 enum class SwitchId : std::uint32_t {};
 enum class ChannelId : std::uint32_t {};   // one direction of a cable between switches
-enum class EndpointId : std::uint32_t {};  // a port with LIDs: hosts first, then aggregation nodes, then switches
+enum class EndpointId : std::uint32_t {};  // a port with LIDs: hosts, aggregation nodes, routers, then switches
 enum class TargetId : std::uint32_t {};    // one LID of an endpoint: a column of the forwarding tables
 
-enum class EndpointKind : std::uint8_t { host, aggregation_node, switch_port0 };
+enum class EndpointKind : std::uint8_t { host, aggregation_node, switch_port0, router };
 
 struct Switch {
   NodeId node{};
@@ -28,6 +28,7 @@ struct Switch {
   IdRange<EndpointId> aggregation_nodes;
   std::uint32_t first_socket = 0;
   std::uint32_t piece = 0;  // switches that cables connect share a piece
+  IdRange<EndpointId> routers{};
 };
 
 struct Channel {
@@ -76,10 +77,13 @@ struct Fabric {
   std::uint32_t piece_count = 0;
   bool has_lids = true;  // false if it needs more than a subnet has; it can then be simulated but not routed
   std::vector<std::string> warnings;
+  std::uint32_t router_count = 0;
+  std::vector<std::uint8_t> socket_vls{};  // Cable::vls
+  std::string spec{};                      // that it was generated from, which then fixes its shape
 
   IdRange<EndpointId> hosts() const { return id_range<EndpointId>(0, host_count); }
   bool is_host(EndpointId id) const { return raw(id) < host_count; }
-  std::size_t link_count() const { return channels.size() / 2 + host_count + aggregation_node_count; }
+  std::size_t link_count() const { return channels.size() / 2 + host_count + aggregation_node_count + router_count; }
   const Node& node(SwitchId id) const { return nodes[switches[id].node]; }
   IdRange<ChannelId> leaving(SwitchId id) const { return switches[id].channels; }
   SwitchId home(TargetId id) const { return endpoints[owner[id]].at; }
@@ -92,6 +96,9 @@ struct Fabric {
   ChannelId channel_at(SwitchId id, Port port) const {
     return port <= switches[id].port_count ? socket_channels[switches[id].first_socket + port] : no_id<ChannelId>;
   }
+
+  // The data VLs of the cable in one of the switch's ports; 0 if unknown.
+  unsigned vls_at(SwitchId id, Port port) const { return socket_vls[switches[id].first_socket + port]; }
 
   Lid lid(TargetId id) const {
     const Endpoint& endpoint = endpoints[owner[id]];
@@ -116,6 +123,9 @@ std::unordered_map<Guid, EndpointId> endpoints_by_guid(const Fabric& fabric);
 
 // The switch with this node GUID, or no_id.
 SwitchId find_switch(const Fabric& fabric, Guid guid);
+
+// The fewest data VLs that any cable between switches is known to carry, or `most` if that is fewer.
+unsigned vls_between_switches(const Fabric& fabric, unsigned most);
 
 // Port 0, then each port that has a cable.
 std::vector<Port> connected_ports(const Fabric& fabric, SwitchId at);

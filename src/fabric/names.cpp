@@ -89,18 +89,32 @@ HostIndex::HostIndex(const Fabric& fabric) : fabric_(fabric), by_description_(fa
             [&](EndpointId a, EndpointId b) { return key(a) < key(b); });
 }
 
-std::vector<EndpointId> HostIndex::ports_of(std::string_view server, const std::string& adapters) const {
-  std::vector<EndpointId> ports;
-  bool known = false;
+std::vector<EndpointId> HostIndex::described_as(std::string_view start, char next) const {
+  std::vector<EndpointId> found;
   auto host = std::partition_point(by_description_.begin(), by_description_.end(),
-                                   [&](EndpointId id) { return description(id) < server; });
-  for (; host != by_description_.end() && description(*host).starts_with(server); ++host) {
-    const std::string_view rest = description(*host).substr(server.size());
-    if (!rest.empty() && rest.front() != ' ') continue;
-    known = true;
-    if (fnmatch(adapters.c_str(), std::string(trim(rest)).c_str(), 0) == 0) ports.push_back(*host);
+                                   [&](EndpointId id) { return description(id) < start; });
+  for (; host != by_description_.end() && description(*host).starts_with(start); ++host) {
+    const std::string_view rest = description(*host).substr(start.size());
+    if (rest.empty() ? next == ' ' : rest.front() == next) found.push_back(*host);
   }
-  if (!known) throw InputError(fmt::format("no host's description starts with the word {}", excerpt(server)));
+  return found;
+}
+
+std::vector<EndpointId> HostIndex::ports_of(std::string_view server, const std::string& adapters) const {
+  const auto first_word = [&](EndpointId id) { return description(id).substr(0, description(id).find(' ')); };
+  std::vector<EndpointId> ports = described_as(server, ' ');
+  const bool exact = !ports.empty();
+  if (ports.empty()) ports = described_as(server, '.');
+  if (!ports.empty() && first_word(ports.front()) != first_word(ports.back())) {
+    throw InputError(fmt::format("{} could be {} or {}: give the domain", excerpt(server),
+                                 excerpt(first_word(ports.front())), excerpt(first_word(ports.back()))));
+  }
+  if (ports.empty()) ports = described_as(server.substr(0, server.find('.')), ' ');
+  if (ports.empty()) throw InputError(fmt::format("no host's description starts with the word {}", excerpt(server)));
+  std::erase_if(ports, [&](EndpointId id) {
+    const std::string adapter(trim(description(id).substr(exact ? server.size() : first_word(id).size())));
+    return fnmatch(adapters.c_str(), adapter.c_str(), 0) != 0;
+  });
   if (ports.empty()) throw InputError(fmt::format("no adapter of {} matches {}", excerpt(server), excerpt(adapters)));
   return ports;
 }
@@ -122,9 +136,10 @@ std::vector<std::vector<EndpointId>> select_servers(const Fabric& fabric, std::s
                                                     const std::string& adapters) {
   const HostIndex index(fabric);
   std::vector<std::vector<EndpointId>> servers;
-  std::set<std::string> seen;
+  std::set<EndpointId> seen;
   for (const std::string& name : expand_host_list(list, 1U << 20U)) {
-    if (seen.insert(name).second) servers.push_back(index.ports_of(name, adapters));
+    std::vector<EndpointId> ports = index.ports_of(name, adapters);
+    if (seen.insert(ports.front()).second) servers.push_back(std::move(ports));
   }
   return servers;
 }

@@ -22,7 +22,8 @@ SwitchPort switch_port_named(const Fabric& fabric, std::string_view text);
 // Expands a Slurm host list, such as `gpu[01-04,09]-a,login`. Throws InputError past `most` names.
 std::vector<std::string> expand_host_list(std::string_view list, std::size_t most);
 
-// Adapters describe themselves as "server adapter", so a server is the first word of a host's description.
+// Adapters describe themselves as "server adapter", so a server is the first word of a host's description. Its
+// name matches with or without its domain.
 class HostIndex {
  public:
   explicit HostIndex(const Fabric& fabric);
@@ -33,6 +34,8 @@ class HostIndex {
 
  private:
   std::string_view description(EndpointId host) const { return fabric_.nodes[fabric_.endpoints[host].node].name; }
+  // Those whose description goes on with `next` after `start`. Its end counts as a blank.
+  std::vector<EndpointId> described_as(std::string_view start, char next) const;
 
   const Fabric& fabric_;
   std::vector<EndpointId> by_description_;

@@ -48,7 +48,6 @@ Port ports_per_switch(const Graph& graph, const Hardware& hardware, const SpecAr
 
 // Hosts take a switch's first ports. GUIDs are locally administered, so they clash with no real device.
 Cabling assemble(const Graph& graph, const Hardware& hardware, Port ports) {
-  constexpr Guid first_switch_guid = 0x0200000001000000;
   constexpr Guid first_host_guid = 0x0200000002000000;
   Cabling cabling;
   for (const Graph::Vertex& vertex : graph.switches) {

@@ -15,6 +15,9 @@ inline constexpr std::size_t most_generated_hosts = 1U << 20U;
 inline constexpr std::size_t most_generated_switches = 1U << 20U;
 inline constexpr std::size_t most_generated_cables = 1U << 23U;
 
+// Generated switches count up from here, in the order in which their topology lists them.
+inline constexpr Guid first_switch_guid = 0x0200000001000000;
+
 // Whether the text starts like a spec: a known shape and a colon.
 bool is_spec(std::string_view text);
 

@@ -94,16 +94,18 @@ const CableEnd& CableEnds::opposite(const CableEnd& end) const {
   return other;
 }
 
-LinkSpeed CableEnds::agreed_speed(const CableEnd& end, const CableEnd& other) const {
+LinkSpeed CableEnds::agreed_speed(const CableEnd& end, const CableEnd& other) {
   if (!end.speed.known() || !other.speed.known()) return end.speed.known() ? end.speed : other.speed;
   const auto [slower, faster] = std::minmax(end.speed.signalling, other.speed.signalling);
   // FDR10 is a vendor's extension, which reads as QDR from a port that was not asked for it.
   const bool same = slower == faster || (slower == Signalling::qdr && faster == Signalling::fdr10);
-  if (!same || end.speed.width != other.speed.width) {
-    reader_.fail_at(end.line, fmt::format("the two ends disagree on the speed of {}: {} here, {} on line {}",
-                                          label(end.near), to_string(end.speed), to_string(other.speed), other.line));
+  if ((!same || end.speed.width != other.speed.width) && disagreements_++ == 0) {
+    first_disagreement_ =
+        fmt::format("{}:{}: the two ends disagree on the speed of {}: {} here, {} on line {}", reader_.name(), end.line,
+                    label(end.near), to_string(end.speed), to_string(other.speed), other.line);
   }
-  return {end.speed.width, faster};
+  if (same) return {std::min(end.speed.width, other.speed.width), faster};
+  return gigabits_per_second(end.speed) < gigabits_per_second(other.speed) ? end.speed : other.speed;
 }
 
 Cabling CableEnds::finish() {
@@ -116,7 +118,14 @@ Cabling CableEnds::finish() {
   }
   for (const CableEnd& end : ends_) {
     const CableEnd& other = opposite(end);
-    if (&end < &other) cabling_.cables.push_back({{end.near, other.near}, agreed_speed(end, other)});
+    const auto [fewer, more] = std::minmax(end.vls, other.vls);
+    if (&end < &other)
+      cabling_.cables.push_back({{end.near, other.near}, agreed_speed(end, other), fewer == 0 ? more : fewer});
+  }
+  if (disagreements_ > 0) {
+    cabling_.warnings.push_back(fmt::format(
+        "{}{}. Weft takes the slower", first_disagreement_,
+        disagreements_ == 1 ? "" : fmt::format(", and so do those of {}", counted(disagreements_ - 1, "more cable"))));
   }
   if (std::none_of(cabling_.nodes.begin(), cabling_.nodes.end(), [](const Node& node) { return node.is_switch(); })) {
     fail("the fabric has no switch, so there is nothing to route");

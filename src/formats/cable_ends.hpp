@@ -20,6 +20,7 @@ struct CableEnd {
   Guid far_port_guid = 0;  // 0 if not stated
   LinkSpeed speed;
   bool near_guid_stated = false;
+  std::uint8_t vls = 0;  // that the near port can carry; 0 if not stated
 };
 
 class CableEnds {
@@ -43,7 +44,7 @@ class CableEnds {
   std::size_t line() const { return blamed_ != 0 ? blamed_ : reader_.number(); }
   [[noreturn]] void fail(std::string_view cause) const { reader_.fail_at(line(), cause); }
   const CableEnd& opposite(const CableEnd& end) const;
-  LinkSpeed agreed_speed(const CableEnd& end, const CableEnd& other) const;
+  LinkSpeed agreed_speed(const CableEnd& end, const CableEnd& other);
   void claim_port_guid(Guid guid, std::size_t line);
   void count_lids(const Address& address);
   std::string label(const Plug& plug) const;
@@ -59,6 +60,8 @@ class CableEnds {
   std::vector<CableEnd> ends_;
   std::size_t lids_ = 0;
   std::size_t blamed_ = 0;
+  std::size_t disagreements_ = 0;
+  std::string first_disagreement_;
 };
 
 }  // namespace weft

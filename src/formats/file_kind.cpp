@@ -14,8 +14,8 @@ bool is_net_line(Scanner line) {
   }
   if (Scanner rest = line; rest.word() == "include" && rest.take("\"")) return true;
   if (line.take("[")) return line.integer<unsigned>() && line.take("]") && line.skip_past("\"");
-  return (line.take("Switch") || line.take("Ca") || line.take("Hca") || line.take("Rt")) && !line.take("0x") &&
-         line.integer<std::uint64_t>() && (line.done() || line.take("\""));
+  return (line.take("Switch") || line.take("Ca") || line.take("Hca") || line.take("Rt") || line.take("???")) &&
+         !line.take("0x") && line.integer<std::uint64_t>() && (line.done() || line.take("\""));
 }
 
 }  // namespace
@@ -25,16 +25,19 @@ FileKind kind_of_line(std::string_view text) {
   Scanner line(text);
   if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
   if (text.starts_with('{') && has("Ports:") && has("NodeGUID:")) return FileKind::subnet_list;
-  if (line.take("SW") || line.take("CA") || line.take("RT")) {
+  if (line.take("SW") || line.take("CA") || line.take("RT") || line.take("??")) {
     if (line.take(":")) return FileKind::link_info;
     return line.integer<std::int64_t>() && line.integer<unsigned>() && line.take("0x") ? FileKind::port_list
                                                                                        : FileKind::unknown;
   }
-  if (has("] ==(") || text.starts_with("Switch: 0x") || (text.starts_with("Switch 0x") && text.ends_with(':')))
+  if (has("] ==(") || text.starts_with("Router: ") || text.starts_with("Switch: 0x") ||
+      (text.starts_with("Switch 0x") && text.ends_with(':')))
     return FileKind::link_info;
   if (text.starts_with("Unicast lids")) return FileKind::lfts;
   if (has("dump_ucast_routes: Switch")) return FileKind::fdbs;
-  if (text.starts_with("Channel Adapter 0x") || (text.starts_with("Switch 0x") && has("base LID")))
+  if (text.starts_with("Multicast mlids")) return FileKind::mcfdbs;
+  if (text.starts_with("# SL2VL table:") || text.starts_with("Channel Adapter 0x") ||
+      (text.starts_with("Switch 0x") && has("base LID")))
     return FileKind::sl2vl;
   if (text.starts_with("# SL of") || (line.take("Switch") && line.integer<std::uint64_t>(16) && line.done()))
     return FileKind::mcfdbs;
@@ -47,8 +50,9 @@ FileKind kind_of_line(std::string_view text) {
 
 FileKind sniff(LineReader& reader) {
   while (reader.number() < 200'000 && reader.next()) {
-    const bool comment = reader.line().starts_with('#') && !reader.line().starts_with("# SL of");
-    if (reader.line().empty() || comment) continue;
+    const std::string_view line = reader.line();
+    const bool comment = line.starts_with('#') && !line.starts_with("# SL of") && !line.starts_with("# SL2VL table:");
+    if (line.empty() || comment) continue;
     if (const FileKind kind = kind_of_line(reader.line()); kind != FileKind::unknown) {
       reader.put_back();
       return kind;

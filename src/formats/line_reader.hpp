@@ -12,7 +12,9 @@ namespace weft {
 
 inline constexpr std::size_t longest_line = 64 * 1024;
 
-// Hands out the trimmed lines of a text, in constant memory. Every error is an InputError that names file and line.
+// Hands out the trimmed lines of a text, in constant memory. Lines end in LF, CRLF or CR. What a terminal adds to a
+// pasted text is taken out: colour codes go, and non-breaking spaces become plain ones. Every error is an InputError
+// that names file and line.
 class LineReader {
  public:
   // "-" is standard input.
@@ -39,9 +41,17 @@ class LineReader {
  private:
   LineReader(std::string name, std::unique_ptr<std::istream> stream);
 
+  // Reads on, keeping what is unread. False at the end of the text.
+  bool fill();
+  // The length of the next line, once the buffer holds it and all of its ending.
+  std::size_t next_length();
+
   std::string name_;
   std::unique_ptr<std::istream> stream_;
   std::vector<char> buffer_;
+  std::string_view unread_;
+  bool is_plain_ = true;  // the buffer has no CR, NUL or pasted code, so its lines need no search for them
+  std::vector<char> cleaned_;
   std::string_view line_;
   std::size_t number_ = 0;
   bool terminated_ = true;

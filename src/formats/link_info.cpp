@@ -34,7 +34,12 @@ class LinkInfoReader {
       }
     }
     if (awaits_port_) reader_.fail("the last node has no ports: is the file truncated?");
-    return links_.finish(false);
+    Cabling cabling = links_.finish(false);
+    if (silent_ports_ > 0) {
+      cabling.warnings.push_back(fmt::format("{}:{}: left out {} whose link is up but whose far end does not answer",
+                                             reader_.name(), first_silent_line_, counted(silent_ports_, "port")));
+    }
+    return cabling;
   }
 
  private:
@@ -44,8 +49,10 @@ class LinkInfoReader {
       line.take(":");
       node = {"", NodeKind::switch_node, leading_guid(line).value_or(0)};
       if (node.node_guid == 0) return false;
-    } else if (line.take("CA:") || line.take("RT:")) {
+    } else if (line.take("CA:") || line.take("??:")) {
       node.kind = NodeKind::adapter;
+    } else if (line.take("Router:") || line.take("RT:")) {
+      node.kind = NodeKind::router;
     } else {
       return false;
     }
@@ -54,12 +61,18 @@ class LinkInfoReader {
     return awaits_port_ = true;
   }
 
-  // `LID PORT[EXTERNAL]`. Without -l, a LID is all that names the far end.
-  void read_place(Scanner& line, ListedPort& port, bool by_guid) const {
+  // `LID PORT[EXTERNAL]`.
+  void read_place(Scanner& line, ListedPort& port) const {
     port.address = {port.node_guid, Scanner(line.word()).integer<Lid>().value_or(0)};
     port.port = links_.port_number(line.integer<unsigned>());
     line.enclosed('[', ']');
-    port.key = by_guid ? fmt::format("0x{:016x}", port.node_guid) : fmt::format("LID {}", port.address.lid);
+  }
+
+  // Without -l, the far end has no GUID. Before a subnet manager has run it has no LID either, only its description.
+  static std::string key_of(const ListedPort& port, bool by_guid) {
+    if (by_guid) return fmt::format("0x{:016x}", port.node_guid);
+    if (port.address.lid != 0 && port.address.lid <= highest_lid) return fmt::format("LID {}", port.address.lid);
+    return fmt::format("the description {}", printable(trim(port.name)));
   }
 
   void read_port(Scanner line) {
@@ -74,16 +87,22 @@ class LinkInfoReader {
     }
     if (near.node_guid == 0)
       reader_.fail("this port comes before any Switch or CA line: is the start of the file missing?");
-    read_place(line, near, by_guid);
+    read_place(line, near);
+    near.key = key_of(near, by_guid);
     line.take("==(");
     const LinkSpeed speed = read_speed(Scanner(line.rest().substr(0, line.rest().find(")==>"))));
-    if (!line.skip_past(")==>") || !line.rest().ends_with(')'))
-      reader_.fail("the line stops early: is the file truncated?");
+    const bool has_arrow = line.skip_past(")==>");
+    if (has_arrow && line.rest() == "\"Port not available\"") {
+      if (silent_ports_++ == 0) first_silent_line_ = reader_.number();
+      return links_.add(near, std::nullopt, speed);
+    }
+    if (!has_arrow || !line.rest().ends_with(')')) reader_.fail("the line stops early: is the file truncated?");
     if (line.take("[")) return links_.add(near, std::nullopt, speed);
     ListedPort far{"", {}, leading_guid(line).value_or(0)};
-    read_place(line, far, by_guid);
+    read_place(line, far);
     line.take("\"");
     far.name = line.rest().substr(0, line.rest().rfind('"'));
+    far.key = key_of(far, by_guid);
     links_.add(near, far, speed);
   }
 
@@ -91,6 +110,8 @@ class LinkInfoReader {
   LinkList links_;
   ListedPort node_;
   bool awaits_port_ = false;
+  std::size_t silent_ports_ = 0;
+  std::size_t first_silent_line_ = 0;
 };
 
 }  // namespace

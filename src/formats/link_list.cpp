@@ -27,7 +27,10 @@ std::uint32_t LinkList::note_node(const ListedPort& port, bool is_near) {
     node.first = port;
     node.line = reader_.number();
   }
-  if (is_near && node.first.node_guid != port.node_guid) {
+  // Keyed by description, the ports of one adapter come with a GUID each.
+  const bool same_adapter = node.first.kind == NodeKind::adapter && port.kind == NodeKind::adapter &&
+                            !port.key.starts_with("LID") && node.first.port != port.port;
+  if (is_near && node.first.node_guid != port.node_guid && !same_adapter) {
     reader_.fail(fmt::format(
         "line {} gives {} to another node, so the links to it are ambiguous; use iblinkinfo -l or ibnetdiscover",
         node.line, port.key));
@@ -51,8 +54,9 @@ void LinkList::add(const ListedPort& near, const std::optional<ListedPort>& far,
 // Only a switch has one address for several ports, whatever the file calls it.
 void LinkList::settle_kinds() {
   for (Listed& node : nodes_) {
-    const bool like_switch =
-        node.own_lines > 1 && node.one_address && (node.first.address.lid != 0 || node.first.port_count > 2);
+    node.kind_stated = node.first.kind.has_value();
+    const bool like_switch = node.own_lines > 1 && node.one_address &&
+                             (node.first.address.lid != 0 || node.first.port_count > 2 || !node.kind_stated);
     if (like_switch || node.first.port_count > 4) node.first.kind = NodeKind::switch_node;
     if (!node.first.kind) node.first.kind = node.first.port_count > 2 ? NodeKind::switch_node : NodeKind::adapter;
   }
@@ -63,25 +67,33 @@ void LinkList::add_unlisted_ends(bool may_list_once, std::vector<std::string>& w
     return ends_.contains({entry.second.far_node, entry.second.far_port});
   };
   const bool once = may_list_once && std::none_of(ends_.begin(), ends_.end(), is_mirrored);
+  // A format that says what each node is has lines for adapters too, unless it is cut short.
   const bool switches_only = std::all_of(nodes_.begin(), nodes_.end(), [](const Listed& node) {
-    return node.own_lines == 0 ? node.first.node_guid == 0 : node.first.kind == NodeKind::switch_node;
+    return node.own_lines == 0 ? !node.kind_stated : node.first.kind == NodeKind::switch_node;
   });
   if (!once && !switches_only) return;
   const std::size_t listed = ends_.size();
+  bool invented = false;
   for (const auto& [near, end] : decltype(ends_)(ends_)) {
     Listed& far = nodes_[end.far_node];
     if (!once && (far.own_lines > 0 || far.first.kind == NodeKind::switch_node)) continue;
-    if (!once) far.first.node_guid = far.first.address.port_guid = invented_guids + far.first.address.lid;
+    if (far.first.node_guid == 0) {
+      const Lid lid = far.first.address.lid;
+      // Adapters without a LID count down from the top, where no unicast LID is.
+      far.first.node_guid = invented_guids + (lid != 0 && lid <= highest_lid ? lid : 0xffff - end.far_node);
+      far.first.address.port_guid = far.first.node_guid;
+      invented = true;
+    }
     ends_.insert(
         {{end.far_node, end.far_port},
          {near.first, near.second, once ? end.far_address : far.first.address, end.near_address, end.speed, end.line}});
     ++far.own_lines;
   }
   if (ends_.size() == listed) return;
-  warnings.push_back(reader_.name() +
-                     (once ? ": each cable is listed from one end only, so a file cut short would go unnoticed"
-                           : ": adapters are listed only from their switches, so their GUIDs are made up, and a file "
-                             "cut short may go unnoticed"));
+  warnings.push_back(
+      once ? reader_.name() + ": each cable is listed from one end only, so a file cut short would go unnoticed"
+           : fmt::format("{}: adapters are listed only from their switches, so {}a file cut short may go unnoticed",
+                         reader_.name(), invented ? "their GUIDs are made up, and " : ""));
 }
 
 Cabling LinkList::finish(bool may_list_once) {

@@ -42,6 +42,7 @@ class LinkList {
     std::size_t line;
     unsigned own_lines = 0;
     bool one_address = true;
+    bool kind_stated = false;
   };
   struct End {
     std::uint32_t far_node;

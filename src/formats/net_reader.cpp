@@ -93,7 +93,7 @@ class NetReader {
       pending_.device = static_cast<std::uint16_t>(setting_value<std::uint32_t>(line));
     } else if (key == "sysimgguid") {
       pending_.system_guid = setting_value<Guid>(line);
-    } else if (key == "switchguid" || key == "caguid" || key == "hcaguids" || key == "rtguid") {
+    } else if (key == "switchguid" || key == "caguid" || key == "hcaguids" || key == "rtguid" || key == "???guid") {
       pending_.guid = setting_value<Guid>(line);
       pending_.port0.port_guid = optional_guid(line);
       next_guid(key == "switchguid") = pending_.guid;
@@ -135,7 +135,8 @@ class NetReader {
 
   bool read_node(Scanner line) {
     Node node = pending_;
-    if (line.take("Ca") || line.take("Hca")) {
+    // ibnetdiscover prints ??? for a node whose type it does not know.
+    if (line.take("Ca") || line.take("Hca") || line.take("???")) {
       node.kind = NodeKind::adapter;
     } else if (line.take("Rt")) {
       node.kind = NodeKind::router;
@@ -152,7 +153,10 @@ class NetReader {
     node.name = comment.description.value_or(*key);
 
     Guid& automatic = next_guid(node.is_switch());
-    if (node.guid == 0) node.guid = guid_in_key(*key).value_or(automatic);
+    // The chips of a director switch may all state their system's GUID, with their own in the key.
+    const std::optional<Guid> own = guid_in_key(*key);
+    if (own && (node.guid == node.system_guid || *own == node.port0.port_guid)) node.guid = *own;
+    if (node.guid == 0) node.guid = own.value_or(automatic);
     automatic = node.guid + (node.is_switch() ? 1U : node.port_count + 1U);
     if (node.is_switch()) {
       if (node.port0.port_guid == 0) node.port0.port_guid = node.guid;
@@ -170,12 +174,17 @@ class NetReader {
     return key.size() == 18 && key[1] == '-' ? parse_integer<Guid>(key.substr(2), 16) : std::nullopt;
   }
 
-  // `[21]`, perhaps followed by a chassis's `[ext 3]` and by `(guid)`.
+  // `[21]`, perhaps followed by a chassis's `[ext 3]`, a front-panel label such as `(1/21/1)`, and `(guid)`.
   std::pair<Port, Guid> read_plug(Scanner& line) const {
     const auto number = line.enclosed('[', ']');
     if (!number) reader_.fail("expected a port number in brackets: is the file truncated?");
     const Port port = port_number(*number, "a port number");
     line.enclosed('[', ']');
+    Scanner past_label = line;
+    if (const auto text = past_label.enclosed('(', ')');
+        text && (text->find('/') != std::string_view::npos || past_label.rest().starts_with('('))) {
+      line = past_label;
+    }
     return {port, optional_guid(line)};
   }
 
@@ -204,6 +213,8 @@ class NetReader {
     const Comment comment = split_comment(line.skip_past("#") ? line.rest() : "");
     end.speed = masks.link_speed();
     for (Scanner words(comment.after); !words.done();) end.speed = parse_link_speed(words.word()).value_or(end.speed);
+    // ibnetdiscover -f adds the port's VLCap.
+    if (Scanner full(comment.after); full.skip_past(" v=")) end.vls = vls_of_code(full.integer<unsigned>().value_or(0));
     if (!node.is_switch()) {
       end.near_guid_stated = guid != 0;
       end.near.address.port_guid = guid != 0 ? guid : node.guid + port;

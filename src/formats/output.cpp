@@ -23,6 +23,11 @@ void fail_to_write(const std::filesystem::path& path, int error_number) {
   throw Refusal(fmt::format("cannot write {}: {}", printable(path.string()), std::strerror(error_number)));
 }
 
+std::string plain_words(const std::filesystem::filesystem_error& error) {
+  const std::filesystem::path& path = error.path2().empty() ? error.path1() : error.path2();
+  return printable(fmt::format("{}: {}", path.empty() ? "the working folder" : path.string(), error.code().message()));
+}
+
 void Output::write(std::string_view text) {
   buffer_ += text;
   if (buffer_.size() >= flush_size) flush();
@@ -81,6 +86,7 @@ void replace_file(const std::filesystem::path& path, const Writer& writer) {
 std::string read_bytes(const std::filesystem::path& path) {
   const std::ifstream file(path, std::ios::binary);
   if (!file) throw InputError(fmt::format("{}: cannot open: {}", printable(path.string()), std::strerror(errno)));
+  if (std::filesystem::is_directory(path)) throw InputError(printable(path.string()) + ": is a folder, not a file");
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return std::move(bytes).str();

@@ -43,6 +43,9 @@ void replace_file(const std::filesystem::path& path, const Writer& writer);
 
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, int error_number);
 
+// "routing/fabric.net: Permission denied".
+std::string plain_words(const std::filesystem::filesystem_error& error);
+
 // The whole file. Throws InputError if it cannot be read.
 std::string read_bytes(const std::filesystem::path& path);
 

@@ -32,6 +32,12 @@ std::unordered_map<Guid, std::vector<EndpointId>> endpoints_by_node(const Fabric
 }  // namespace
 
 PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::string>& warnings) {
+  std::vector<std::string> assumptions;
+  return read_psl(reader, fabric, warnings, assumptions);
+}
+
+PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::string>& warnings,
+                 std::vector<std::string>& assumptions) {
   const auto by_guid = endpoints_by_node(fabric);
   const std::vector<TargetId> by_lid = targets_by_lid(fabric);
   IdVector<EndpointId, std::string> rows(fabric.endpoints.size());
@@ -58,7 +64,11 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
     if (by_lid[*lid] == no_id<TargetId>) continue;
     for (EndpointId source : *sources) {
       rows[source].resize(fabric.owner.size(), no_sl);
-      rows[source][raw(by_lid[*lid])] = static_cast<char>(*sl);
+      const char earlier = std::exchange(rows[source][raw(by_lid[*lid])], static_cast<char>(*sl));
+      if (earlier != no_sl && earlier != static_cast<char>(*sl)) {
+        reader.fail(fmt::format("this gives SL {} to the path from {} to LID {}, and an earlier line gives it SL {}",
+                                *sl, describe(fabric, source), *lid, int{earlier}));
+      }
     }
   }
   reader.warn_of_skipped(warnings);
@@ -84,6 +94,7 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
     }
   });
   if (assumed > 0) {
+    assumptions.emplace_back("unlisted paths of switches have SL 0, and those to a further LID the SL of the first");
     warnings.push_back(
         fmt::format("{}: {} not listed: those of switches count as SL 0, and a further LID of a host as its first",
                     reader.name(), counted(assumed, "path is", "paths are")));

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <map>
 
 #include "formats/backbone_file.hpp"
 #include "formats/ibdm.hpp"
 #include "formats/lfts.hpp"
+#include "formats/manifest.hpp"
 #include "formats/mcfdbs.hpp"
 #include "formats/net_reader.hpp"
 #include "formats/net_writer.hpp"
@@ -15,6 +15,7 @@
 #include "formats/sl_classes.hpp"
 #include "formats/staged_folder.hpp"
 #include "formats/table_dump.hpp"
+#include "formats/targets.hpp"
 #include "routing/multicast.hpp"
 #include "support/errors.hpp"
 #include "support/text.hpp"
@@ -23,8 +24,7 @@ namespace weft {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* manifest_name = "manifest.json";
-constexpr const char* format_name = "weft-routing";
+constexpr std::array table_names{"verdict.json", "lfts.dump", "sl2vl.dump"};
 
 struct FolderFile {
   std::string name;
@@ -32,72 +32,69 @@ struct FolderFile {
   Writer writer;
 };
 
-struct Manifest {
-  std::string engine;
-  std::string remark;
-  std::vector<std::string> parts;  // listed, so that a lost file is an error and not a smaller routing
-};
-
-Manifest read_manifest(const fs::path& folder) {
-  const fs::path path = folder / manifest_name;
-  const std::string name = printable(path.string());
-  std::ifstream file(path);
-  if (!file) {
-    throw InputError(
-        fmt::format("{}: {}", printable(folder.string()),
-                    fs::exists(folder) ? "not a routing folder: it has no readable manifest.json" : "no such folder"));
+// The files in there that an earlier run wrote. Any other is the user's.
+std::vector<std::string> own_files(const fs::path& folder) {
+  const auto is_incidental = [](const fs::directory_entry& entry) { return is_stage(entry) || is_own_output(entry); };
+  if (!is_routing_folder(folder) &&
+      (!fs::exists(folder) || std::all_of(fs::directory_iterator(folder), {}, is_incidental))) {
+    return {};
   }
+  Manifest manifest;
   try {
-    const nlohmann::json manifest = nlohmann::json::parse(file);
-    if (manifest.at("format") != format_name) throw InputError(name + ": not the manifest of a routing folder");
-    const auto version = manifest.at("format_version").get<std::int64_t>();
-    if (version != routing_folder_version) {
-      throw InputError(fmt::format("{}: format version {} needs another Weft; this one reads version {}", name, version,
-                                   routing_folder_version));
-    }
-    return {printable(manifest.at("engine").get<std::string>()), printable(manifest.value("remark", "")),
-            manifest.value("with", std::vector<std::string>{})};
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(fmt::format("{}: {}", name, printable(error.what())));
+    while_unchanged(folder, [&] { manifest = read_manifest(folder); });
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}. Weft will not replace it: choose a new or empty folder", error.what()));
   }
+  std::vector<std::string> names{manifest_name, "fabric.net", "path-sl.dump"};
+  if (!manifest.has("only_sls")) names.insert(names.end(), table_names.begin(), table_names.end());
+  if (manifest.has("backbone")) names.emplace_back("backbone.dump");
+  if (manifest.has("multicast")) names.emplace_back("mcfdbs");
+  for (const char* name : export_names) {
+    std::error_code missing;
+    if (manifest.exports.contains(name) &&
+        fs::file_size(published_file(folder, name), missing) == manifest.exports[name])
+      names.emplace_back(name);
+  }
+  return names;
 }
 
-void carry_over(const fs::path& earlier, const fs::path& stage, const std::vector<FolderFile>& own) {
-  if (!fs::exists(earlier)) return;
-  for (const fs::directory_entry& entry : fs::directory_iterator(earlier)) {
-    const fs::path name = entry.path().filename();
-    if (std::any_of(own.begin(), own.end(), [&](const FolderFile& file) { return file.name == name; })) continue;
-    fs::copy(entry.path(), stage / name, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
-  }
+void require_own(const fs::path& folder, const std::vector<std::string>& own, const std::string& name) {
+  const fs::file_status status = fs::symlink_status(folder / name);
+  if (!fs::exists(status) || (!fs::is_directory(status) && std::find(own.begin(), own.end(), name) != own.end()))
+    return;
+  throw InputError(printable((folder / name).string()) +
+                   " was not written by Weft, and would be replaced: move it, or choose another folder");
+}
+
+Manifest manifest_of(const Fabric& fabric, const Routing& routing) {
+  Manifest manifest{routing.engine,  routing.remark,  {}, fabric.spec, routing.assumptions,
+                    fabric.warnings, routing.warnings};
+  if (!routing.backbone.empty()) manifest.parts.emplace_back("backbone");
+  if (routing.multicast) manifest.parts.emplace_back("multicast");
+  if (routing.tables.empty()) manifest.parts.emplace_back("only_sls");
+  return manifest;
 }
 
 }  // namespace
 
-void require_replaceable(const fs::path& folder) {
-  if (!fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder))) return;
-  try {
-    read_manifest(folder);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}. Weft will not replace it: choose a new or empty folder", error.what()));
-  }
+void require_replaceable(const fs::path& folder, bool with_ibdm_files) {
+  require_writable_folder(folder);
+  const std::vector<std::string> own = own_files(folder);
+  for (const char* name : with_ibdm_files ? std::span<const char* const>(export_names) : std::span<const char* const>())
+    require_own(folder, own, name);
+}
+
+bool is_routing_file(std::string_view name) {
+  constexpr std::array others{manifest_name, "fabric.net", "path-sl.dump", "backbone.dump"};
+  const auto is_among = [&](const auto& names) { return std::find(names.begin(), names.end(), name) != names.end(); };
+  return is_among(others) || is_among(table_names) || is_among(export_names);
 }
 
 void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files) {
-  require_replaceable(folder);
+  require_writable_folder(folder);
   const bool with_tables = !routing.tables.empty();
-  std::vector<std::string> parts;
-  if (!routing.backbone.empty()) parts.emplace_back("backbone");
-  if (routing.multicast) parts.emplace_back("multicast");
-  if (!with_tables) parts.emplace_back("only_sls");
-  const nlohmann::json manifest{{"format", format_name},
-                                {"format_version", routing_folder_version},
-                                {"engine", routing.engine},
-                                {"remark", routing.remark},
-                                {"with", parts}};
   const std::vector<FolderFile> files{
-      {manifest_name, true,
-       [&](Output& out) { out.print("{}\n", manifest.dump(2, ' ', false, nlohmann::json::error_handler_t::replace)); }},
       {"verdict.json", with_tables, [&](Output& out) { out.write(verdict_json); }},
       {"fabric.net", true, [&](Output& out) { write_net(out, fabric); }},
       {"lfts.dump", with_tables, [&](Output& out) { write_lfts(out, fabric, routing.tables); }},
@@ -112,39 +109,65 @@ void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Rou
       {"backbone.dump", !routing.backbone.empty(), [&](Output& out) { write_backbone(out, fabric, routing.backbone); }},
       {"paths.psl", with_ibdm_files, [&](Output& out) { write_psl(out, fabric, routing.sls); }},
   };
+  const std::vector<std::string> own = own_files(folder);
+  for (const FolderFile& file : files) {
+    if (file.wanted) require_own(folder, own, file.name);
+  }
   StagedFolder stage(folder);
   for (const FolderFile& file : files) {
     if (file.wanted) write_file(stage.path() / file.name, file.writer);
   }
-  carry_over(folder, stage.path(), files);
-  stage.publish();
+  Manifest manifest = manifest_of(fabric, routing);
+  for (const char* name : export_names) {
+    if (with_ibdm_files) manifest.exports[name] = fs::file_size(stage.path() / name);
+  }
+  write_file(stage.path() / manifest_name, [&](Output& out) { out.write(manifest_text(manifest)); });
+  stage.publish(own);
 }
 
 bool is_routing_folder(const fs::path& folder) {
   std::error_code ignored;
-  return fs::exists(folder / manifest_name, ignored);
+  return fs::exists(published_file(folder, manifest_name), ignored) || fs::exists(folder / manifest_name, ignored);
 }
 
 SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
-  const Manifest manifest = read_manifest(folder);
-  const auto has = [&](const char* part) {
-    return std::find(manifest.parts.begin(), manifest.parts.end(), part) != manifest.parts.end();
-  };
-  if (needs_tables && has("only_sls"))
+  Manifest manifest;
+  std::map<std::string, LineReader> files;
+  // An open file stays what it is, so only the opening must fall between two writers.
+  while_unchanged(folder, [&] {
+    manifest = read_manifest(folder);
+    files.clear();
+    const bool with_tables = !manifest.has("only_sls");
+    for (const auto& [name, wanted] : {std::pair("fabric.net", true),
+                                       {"path-sl.dump", true},
+                                       {"lfts.dump", with_tables},
+                                       {"sl2vl.dump", with_tables},
+                                       {"backbone.dump", manifest.has("backbone")},
+                                       {"mcfdbs", manifest.has("multicast")}}) {
+      if (wanted) files.emplace(name, LineReader::open(published_file(folder, name)));
+    }
+  });
+  if (needs_tables && manifest.has("only_sls"))
     throw InputError(printable(folder.string()) + ": this is the plugin's state, which holds SLs but no tables");
-  LineReader net = LineReader::open(folder / "fabric.net");
-  SavedRouting saved{build_fabric(read_net(net)), {.engine = manifest.engine, .remark = manifest.remark}};
+  SavedRouting saved{build_fabric(read_net(files.at("fabric.net"))),
+                     {.engine = manifest.engine,
+                      .remark = manifest.remark,
+                      .assumptions = manifest.assumptions,
+                      .warnings = manifest.table_warnings}};
   require_lids(saved.fabric);
-  const auto read = [&](const char* name, auto reader_of_format) {
-    LineReader reader = LineReader::open(folder / name);
-    return reader_of_format(reader, saved.fabric);
+  saved.fabric.spec = manifest.spec;
+  std::vector<std::string>& warnings = saved.fabric.warnings;
+  for (const std::string& warning : manifest.warnings) {
+    if (std::find(warnings.begin(), warnings.end(), warning) == warnings.end()) warnings.push_back(warning);
+  }
+  const auto read = [&](const char* name, auto& part, auto reader_of_format) {
+    if (files.contains(name)) part = reader_of_format(files.at(name), saved.fabric);
   };
-  saved.routing.sls = read("path-sl.dump", read_sl_classes);
-  if (has("only_sls")) return saved;
-  saved.routing.tables = read("lfts.dump", read_lfts);
-  saved.routing.lanes = read("sl2vl.dump", read_sl2vl);
-  if (has("backbone")) saved.routing.backbone = read("backbone.dump", read_backbone);
-  if (has("multicast")) saved.routing.multicast = read("mcfdbs", read_mcfdbs);
+  read("path-sl.dump", saved.routing.sls, read_sl_classes);
+  read("lfts.dump", saved.routing.tables, read_lfts);
+  read("sl2vl.dump", saved.routing.lanes, read_sl2vl);
+  read("backbone.dump", saved.routing.backbone, read_backbone);
+  read("mcfdbs", saved.routing.multicast, read_mcfdbs);
   return saved;
 }
 

@@ -16,10 +16,12 @@ struct SavedRouting {
   Routing routing;
 };
 
-// Throws InputError if saving there would replace something other than a routing folder.
-void require_replaceable(const std::filesystem::path& folder);
+// Throws InputError if the folder cannot be written, or saving there would replace something that Weft did not write.
+void require_replaceable(const std::filesystem::path& folder, bool with_ibdm_files = false);
+// Whether a routing folder may have a file of this name.
+bool is_routing_file(std::string_view name);
 
-// The folder appears whole or not at all. Files of the user's own in an earlier one are carried over.
+// The routing appears whole or not at all. Files that Weft did not write stay untouched.
 void save_routing_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files);
 

@@ -15,7 +15,8 @@ struct Assignment {
   std::string place;
 };
 
-// Model files and study files. `#` starts a comment at the start of a line or after a blank.
+// Model files and study files. `#` starts a comment at the start of a line or after a blank, outside quotes. In a title
+// or a note it needs a blank after it too, so that "Run #2" stays whole.
 std::vector<Assignment> read_assignments(LineReader& reader);
 Assignment parse_assignment(std::string_view text, const std::string& place);
 

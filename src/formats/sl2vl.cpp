@@ -27,87 +27,127 @@ class RowWriter {
 class Sl2vlReader {
  public:
   Sl2vlReader(LineReader& reader, const Fabric& fabric)
-      : reader_(reader), fabric_(fabric), by_guid_(endpoints_by_guid(fabric)), listed_(fabric.endpoints.size()) {}
+      : reader_(reader),
+        fabric_(fabric),
+        by_guid_(endpoints_by_guid(fabric)),
+        by_lid_(targets_by_lid(fabric)),
+        listed_(fabric.endpoints.size()) {}
 
   LaneMaps read() {
     while (reader_.next()) {
       Scanner line(reader_.line());
-      if (line.done() || line.take("#")) continue;
+      if (line.take("# SL2VL table:")) read_query_header(line);
+      if (line.done() || reader_.line().starts_with('#')) continue;
       if (line.take("Switch") || line.take("Channel Adapter") || line.take("Router")) {
-        read_header(line);
-      } else if (Scanner(line).integer<unsigned>()) {
+        read_dump_header(line);
+      } else if (line.take("ports: in") || Scanner(line).integer<unsigned>()) {
         read_row(line);
       } else {
         reader_.skip();
       }
     }
-    require_complete();
     for (EndpointId id : listed_.ids()) {
-      if (!listed_[id])
+      if (listed_[id].line != 0) require_all_rows(id);
+    }
+    for (EndpointId id : listed_.ids()) {
+      // An adapter's table picks only the VL of its own link, so few who query the switches ask for it.
+      if (listed_[id].line == 0 && (!from_queries_ || is_switch(id)))
         reader_.fail(fmt::format("there is no table for {}: is the file truncated?", describe(fabric_, id)));
     }
     return std::move(lanes_);
   }
 
  private:
-  static std::size_t row_of(Port in, Port out) { return std::size_t{in} << 8U | out; }
+  struct Listed {
+    std::size_t line = 0;  // of its first header
+    std::vector<bool> has_row;
+  };
 
-  void require_complete() const {
-    if (open_ == no_id<EndpointId>) return;
+  bool is_switch(EndpointId id) const { return fabric_.endpoints[id].kind == EndpointKind::switch_port0; }
+  std::size_t row_of(EndpointId id, Port in, Port out) const {
+    return is_switch(id) ? in * (fabric_.switches[fabric_.endpoints[id].at].port_count + 1U) + out : 0;
+  }
+
+  void require_all_rows(EndpointId id) const {
     const auto require = [&](Port in, Port out) {
-      if (has_row_[row_of(in, out)]) return;
-      reader_.fail_at(header_line_,
+      if (listed_[id].has_row[row_of(id, in, out)]) return;
+      reader_.fail_at(listed_[id].line,
                       fmt::format("this table has no row from port {} to port {}: is it truncated?", in, out));
     };
-    if (fabric_.endpoints[open_].kind != EndpointKind::switch_port0) return require(0, 0);
-    const std::vector<Port> ports = connected_ports(fabric_, fabric_.endpoints[open_].at);
+    if (!is_switch(id)) return require(0, 0);
+    const std::vector<Port> ports = connected_ports(fabric_, fabric_.endpoints[id].at);
     for (Port in : ports) {
       for (Port out : std::span(ports).subspan(1)) require(in, out);
     }
   }
 
-  void read_header(Scanner line) {
-    require_complete();
+  void open(EndpointId id) {
+    open_ = id;
+    if (listed_[id].line != 0) return;
+    const Port last = fabric_.switches[fabric_.endpoints[id].at].port_count;
+    listed_[id] = {reader_.number(), std::vector<bool>(row_of(id, last, last) + 1)};
+  }
+
+  void read_dump_header(Scanner line) {
     const auto found = by_guid_.find(line.integer<Guid>(16).value_or(0));
     if (found == by_guid_.end())
       reader_.fail("the fabric has no port with this GUID: is this file from another fabric?");
-    open_ = found->second;
-    if (listed_[open_]) reader_.fail(fmt::format("{} already has a table", describe(fabric_, open_)));
-    listed_[open_] = true;
-    header_line_ = reader_.number();
-    has_row_.assign(1U << 16U, false);
+    if (listed_[found->second].line != 0)
+      reader_.fail(fmt::format("{} already has a table", describe(fabric_, found->second)));
+    open(found->second);
   }
 
+  // smpquery prints one for each output port.
+  void read_query_header(Scanner line) {
+    const auto lid = line.take("Lid") ? line.integer<Lid>() : std::nullopt;
+    if (!lid) reader_.fail("expected 'Lid' and a number: run smpquery sl2vl by LID, not by directed route");
+    if (by_lid_[*lid] == no_id<TargetId>)
+      reader_.fail(fmt::format("the fabric has no LID {}: is this file from another fabric?", *lid));
+    from_queries_ = true;
+    open(fabric_.owner[by_lid_[*lid]]);
+  }
+
+  // `3 7 : 0 1 ...`, or what is left of `ports: in 3, out 7: | 0| 1|...`.
   void read_row(Scanner line) {
     const auto in = line.integer<Port>();
+    line.take(", out");
     const auto out = line.integer<Port>();
     bool sound = in && out && line.take(":") && open_ != no_id<EndpointId>;
     const SlToVl table = SlToVl::from([&](unsigned) {
+      line.take("|");
       const unsigned vl = line.integer<unsigned>().value_or(drop_vl + 1);
       sound = sound && vl <= drop_vl;
       return vl & drop_vl;
     });
+    line.take("|");
     if (!sound || !line.done()) {
       reader_.fail(
           fmt::format("expected 'IN OUT :' and 16 VLs from 0 to 15 under a header, found {}", excerpt(reader_.line())));
     }
-    has_row_[row_of(*in, *out)] = true;
-    const Endpoint& owner = fabric_.endpoints[open_];
-    if (owner.kind != EndpointKind::switch_port0) {
-      lanes_.set_source(fabric_, open_, table);
-    } else if (*out != 0 && fabric_.socket(owner.at, *in).connected() && fabric_.socket(owner.at, *out).connected()) {
-      lanes_.set_turn(fabric_, owner.at, *in, *out, table);
+    store(*in, *out, table);
+  }
+
+  void store(Port in, Port out, SlToVl table) {
+    const SwitchId at = fabric_.endpoints[open_].at;
+    const bool of_switch = is_switch(open_);
+    if (of_switch && (out == 0 || !fabric_.socket(at, in).connected() || !fabric_.socket(at, out).connected())) return;
+    auto has_row = listed_[open_].has_row[row_of(open_, in, out)];
+    if (has_row && table != (of_switch ? lanes_.at_turn(at, in, out) : lanes_.at_source(open_))) {
+      reader_.fail(
+          fmt::format("an earlier line gives {} other VLs from port {} to port {}", describe(fabric_, open_), in, out));
     }
+    has_row = true;
+    of_switch ? lanes_.set_turn(fabric_, at, in, out, table) : lanes_.set_source(fabric_, open_, table);
   }
 
   LineReader& reader_;
   const Fabric& fabric_;
   std::unordered_map<Guid, EndpointId> by_guid_;
-  IdVector<EndpointId, bool> listed_;
+  std::vector<TargetId> by_lid_;
+  IdVector<EndpointId, Listed> listed_;
   LaneMaps lanes_;
   EndpointId open_ = no_id<EndpointId>;
-  std::size_t header_line_ = 0;
-  std::vector<bool> has_row_;
+  bool from_queries_ = false;
 };
 
 }  // namespace

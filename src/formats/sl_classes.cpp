@@ -72,6 +72,10 @@ PathSls read_sl_classes(LineReader& reader, const Fabric& fabric) {
       sls.between.push_back(*sl);
     }
   }
+  while (reader.next()) {
+    if (!reader.line().empty() && !reader.line().starts_with('#'))
+      reader.fail(fmt::format("expected nothing after the last class, found {}", excerpt(reader.line())));
+  }
   return sls;
 }
 

@@ -165,6 +165,30 @@ std::optional<Fabric> TableDump::fabric_with_lmc() const {
   return widened ? std::optional(build_fabric(std::move(cabling))) : std::nullopt;
 }
 
+std::uint64_t TableDump::entries_differing_from(const ForwardingTables& tables) const {
+  const std::size_t lids = fabric_.lid(targets_in_lid_order(fabric_).back()) + 1U;
+  std::uint64_t count = 0;
+  for (SwitchId at : ports_.ids()) {
+    for (std::size_t lid = 1; lid < std::max(lids, ports_[at].size()); ++lid)
+      count += port(at, lid) != (by_lid_[lid] == no_id<TargetId> ? no_route : tables.port(at, by_lid_[lid])) ? 1U : 0U;
+  }
+  return count;
+}
+
+bool TableDump::circles(const Fabric& fabric, std::size_t lid) const {
+  IdVector<SwitchId, SwitchId> reached_from(fabric.switches.size(), no_id<SwitchId>);
+  for (SwitchId start : reached_from.ids()) {
+    for (SwitchId at = start; reached_from[at] == no_id<SwitchId>;) {
+      reached_from[at] = start;
+      const ChannelId out = fabric.channel_at(at, port(at, lid));
+      if (out == no_id<ChannelId>) break;
+      at = fabric.heads[out];
+      if (reached_from[at] == start) return true;
+    }
+  }
+  return false;
+}
+
 ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& name,
                                        std::vector<std::string>& warnings) const {
   ForwardingTables tables(fabric);
@@ -182,8 +206,10 @@ ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& 
   }
   std::size_t strangers = 0;
   std::size_t unrouted = 0;
+  std::size_t circling = 0;
   for (std::size_t lid = 1; lid < by_lid.size(); ++lid) {
     strangers += routed[lid] && by_lid[lid] == no_id<TargetId> ? 1U : 0U;
+    if (circling == 0 && routed[lid] && by_lid[lid] == no_id<TargetId> && circles(fabric, lid)) circling = lid;
     unrouted += !routed[lid] && by_lid[lid] != no_id<TargetId> ? 1U : 0U;
   }
   std::vector<std::string> signs;
@@ -195,6 +221,11 @@ ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& 
   if (!signs.empty())
     warnings.push_back(
         fmt::format("{}: the tables may be from another day than the fabric: {}", name, join(signs, "; ")));
+  if (circling != 0) {
+    warnings.push_back(fmt::format(
+        "{}: the entries for LID {}, which the fabric lacks, form a loop: packets still sent there can deadlock it",
+        name, circling));
+  }
   return tables;
 }
 

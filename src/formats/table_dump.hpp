@@ -22,9 +22,13 @@ class TableDump {
   std::optional<Fabric> fabric_with_lmc() const;
   // For the fabric given at first, or the one above.
   ForwardingTables tables_for(const Fabric& fabric, const std::string& name, std::vector<std::string>& warnings) const;
+  // Entries that are not those of `tables`, for LIDs that the fabric lacks too.
+  std::uint64_t entries_differing_from(const ForwardingTables& tables) const;
 
  private:
   class Parser;
+
+  bool circles(const Fabric& fabric, std::size_t lid) const;
 
   Port port(SwitchId at, std::size_t lid) const { return lid < ports_[at].size() ? ports_[at][lid] : no_route; }
 

@@ -10,8 +10,12 @@ Assessment assess(Fabric fabric, CheckedRouting checked) {
   Assessment result{std::move(fabric), std::move(checked)};
   const Routing& routing = result.checked.routing;
   result.permutation_bandwidth = permutation_bandwidth(result.fabric, routing.tables);
-  result.lfts_alone_safe = routing.needs_only_tables() ? result.checked.verdict.deadlock_free_all_lids()
-                                                       : safe_on_one_lane(result.fabric, routing.tables);
+  const Verdict& verdict = result.checked.verdict;
+  result.lfts_alone_unicast_safe =
+      verdict.reach.lost_pairs == 0 && (routing.needs_only_tables() ? verdict.deadlock_free_all_lids()
+                                                                    : safe_on_one_lane(result.fabric, routing.tables));
+  result.lfts_alone_safe =
+      result.lfts_alone_unicast_safe && safe_with_any_multicast_tree(result.fabric, routing.tables);
   return result;
 }
 
@@ -26,14 +30,14 @@ Assessment assess_cutover(const Assessment& before, SavedRouting after) {
   const CarriedOver old = carry_over(before.fabric, before.checked.routing, fabric);
   if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
     throw InputError("the two routings share no switch: they are of different fabrics");
-  Verdict verdict = check(fabric, routing, {.before = &old.routing});
+  Verdict verdict = check(fabric, routing, {.before = &old.held()});
+  std::vector<std::string> old_assumptions;
+  for (const std::string& assumption : before.checked.routing.assumptions) {
+    if (!before.checked.routing.lanes.is_single_lane() || !routing.lanes.is_single_lane())
+      old_assumptions.push_back("the verdict on the transition assumes that in the old routing " + assumption);
+  }
   const Change change = change_between(fabric, old, routing);
-  CheckedRouting checked{std::move(routing), std::move(verdict), "", {}, change};
-  if (change.moved_lids > 0)
-    checked.warnings.emplace_back(
-        "some ports have another LID; entries are matched by port, so the switches will see more changes than are "
-        "counted");
-  return assess(std::move(fabric), std::move(checked));
+  return assess(std::move(fabric), {std::move(routing), std::move(verdict), "", old_assumptions, change});
 }
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include "check/job_load.hpp"
 #include "formats/routing_folder.hpp"
+#include "jobs/import.hpp"
 #include "jobs/route.hpp"
 
 namespace weft {
@@ -11,8 +12,15 @@ struct Assessment {
   Fabric fabric;
   CheckedRouting checked;
   double permutation_bandwidth = 0;
-  bool lfts_alone_safe = false;  // without the path SLs and SL-to-VL tables, as under OpenSM's `file` engine
+  // As under OpenSM's `file` engine: without the path SLs and SL-to-VL tables, and with any multicast trees.
+  bool lfts_alone_safe = false;
   std::optional<JobLoad> job{};
+  bool lfts_alone_unicast_safe = false;  // the same with no multicast
+  std::optional<Deviation> deviation{};  // from the routing that the switches were meant to hold
+
+  bool passes() const {
+    return checked.verdict.passes() && !(job && job->lost_flows > 0) && !(deviation && deviation->any());
+  }
 };
 
 Assessment assess(Fabric fabric, CheckedRouting checked);

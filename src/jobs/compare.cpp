@@ -14,6 +14,7 @@ Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folder
   for (const std::string& folder : folders) {
     const auto [own, routing] = load_routing(folder);
     require_same_cabling(comparison.fabric, own, folder);
+    for (const std::string& warning : routing.warnings) comparison.fabric.warnings.push_back(warning);
     if (!routing.remark.empty()) comparison.fabric.warnings.push_back(printable(folder) + ": " + routing.remark);
     comparison.contenders.push_back({printable(folder), routing.engine, check(own, routing), "",
                                      permutation_bandwidth(own, routing.tables), load_of_job(own, routing, job)});

@@ -9,6 +9,7 @@
 #include "fabric/spec.hpp"
 #include "jobs/import.hpp"
 #include "jobs/load.hpp"
+#include "shape/readings.hpp"
 #include "sim/parameters.hpp"
 #include "sim/proof.hpp"
 
@@ -26,9 +27,9 @@ bool is_among(const Names& names, const std::string& name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-// A small dragonfly can be a ring as well. Then what the user calls it, or asks of it, decides.
+// A small dragonfly can be a ring as well. Then what the user asks of it decides.
 Shape shape_for(const Fabric& fabric, const ExperimentRequest& request, bool needs_dragonfly) {
-  if (request.route.shape_file.empty() && (needs_dragonfly || request.source.starts_with("dragonfly:"))) {
+  if (request.route.shape_file.empty() && needs_dragonfly) {
     if (std::optional<Shape> dragonfly = recognise_dragonfly(fabric)) return std::move(*dragonfly);
   }
   return shape_of(fabric, request.route.shape_file);
@@ -43,6 +44,8 @@ void adopt_tables(Experiment& experiment) {
   experiment.routing_name = checked.routing.engine;
   experiment.proven = checked.verdict.deadlock_free();
   if (!experiment.proven) experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
+  for (const std::string& assumption : checked.verdict.assumptions)
+    experiment.warnings.push_back("the proof and the run assume that " + assumption);
   experiment.scenario.tables = &checked.routing;
 }
 
@@ -60,21 +63,23 @@ unsigned lanes_taken(const Fabric& fabric, const CheckedRouting& checked) {
   return span;
 }
 
+constexpr std::size_t most_proven_switches = 4096;
+
 // Empty if the policy is proven.
-std::string flaw_of(const Experiment& experiment, unsigned vls) {
-  constexpr std::size_t most_switches = 4096;
+std::string flaw_of(Experiment& experiment, const ExperimentRequest& request) {
   const unsigned lanes = experiment.policy->lanes();
-  if (lanes > vls) return fmt::format("needs {} here, and may use only {} (see --vls)", counted(lanes, "VL"), vls);
-  // The tests prove the closed-form routing, which is meant for fabrics far too large for this.
-  if (!experiment.scenario.kind.adaptive) return "";
-  if (experiment.fabric.switches.size() > most_switches)
-    return fmt::format("cannot be proven on more than {} switches", grouped(most_switches));
+  if (lanes > request.policy_vls)
+    return fmt::format("needs {} here, and may use only {} (see --vls)", counted(lanes, "VL"), request.policy_vls);
+  if (experiment.fabric.switches.size() > most_proven_switches)
+    return fmt::format("cannot be proven on more than {} switches", grouped(most_proven_switches));
+  Dependencies proof = sim::policy_dependencies(experiment.fabric, *experiment.policy);
   std::vector<std::string> steps;
-  for (const TracedHop& hop : sim::find_policy_loop(experiment.fabric, *experiment.policy)) {
+  for (const TracedHop& hop : proof.find_cycle()) {
     const Channel& channel = experiment.fabric.channels[hop.channel];
     steps.push_back(
         fmt::format("{} port {} VL {}", describe(experiment.fabric, channel.from), channel.from_port, hop.vl));
   }
+  if (steps.empty() && request.own_policy) experiment.scenario.proof = std::move(proof);
   return steps.empty() ? "" : "has a credit loop: " + join(steps, " -> ");
 }
 
@@ -83,10 +88,13 @@ void adopt_policy(Experiment& experiment, const sim::PolicyKind& kind, const Exp
   experiment.policy = kind.make(experiment.fabric, experiment.shape, experiment.scenario.model);
   experiment.scenario.policy = experiment.policy.get();
   experiment.scenario.kind = kind;
-  const std::string flaw = flaw_of(experiment, request.policy_vls);
+  const std::string flaw = flaw_of(experiment, request);
   experiment.proven = flaw.empty();
   if (experiment.proven) return;
-  if (!request.allow_unproven)
+  // A closed-form routing exists for fabrics too large for tables or proofs, so there it runs with the label alone.
+  const bool beyond_proof = !kind.adaptive && experiment.policy->lanes() <= request.policy_vls &&
+                            experiment.fabric.switches.size() > most_proven_switches;
+  if (!request.allow_unproven && !beyond_proof)
     throw Refusal(fmt::format("{} {}. --allow-unproven runs it all the same", kind.name, flaw));
   experiment.warnings.push_back(fmt::format("UNPROVEN: {} {}", kind.name, flaw));
 }
@@ -156,6 +164,7 @@ Site open_site(const ExperimentRequest& request) {
 Experiment::Experiment(const ExperimentRequest& request)
     : Site(open_site(request)), model_name(request.model.preset), warnings(fabric.warnings) {
   const std::string name = without_fecn(request.routing);
+  if (request.route.shape_file.empty()) warn_of_other_readings(fabric, shape, warnings);
   scenario.fabric = &fabric;
   scenario.model = model;
   if (saved) {

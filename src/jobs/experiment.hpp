@@ -47,7 +47,7 @@ struct Experiment : Site {
   std::string model_name;
   std::optional<CheckedRouting> checked;  // for tables
   std::unique_ptr<sim::Policy> policy;
-  bool proven = true;  // free of deadlock
+  bool proven = false;  // free of deadlock
   std::vector<std::string> warnings;
   sim::Scenario scenario;
 };

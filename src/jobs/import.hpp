@@ -20,6 +20,19 @@ DumpFiles with_files_in(const std::filesystem::path& folder, DumpFiles given);
 // The routing's remark says what had to be assumed.
 SavedRouting import_routing(const DumpFiles& files);
 
+// How dumps from the switches differ from a saved routing.
+struct Deviation {
+  std::uint64_t entries = 0;
+  std::uint64_t entries_differing = 0;
+  std::uint64_t sls_differing = 0;  // pairs of a host and another's LID
+  bool lanes_differ = false;
+
+  bool any() const { return entries_differing > 0 || sls_differing > 0 || lanes_differ; }
+};
+
+// Puts the given dumps in the place of the saved routing's own parts.
+Deviation read_back(const DumpFiles& files, SavedRouting& saved);
+
 // A routing folder of Weft's, or a folder of dumps.
 SavedRouting load_routing(const std::string& folder);
 

@@ -86,7 +86,8 @@ class Rerouter {
   }
 
   CheckedRouting checked(Chosen chosen) const {
-    Verdict verdict = check(fabric_, chosen.routing, {request_.needs_loads, old_.tables.empty() ? nullptr : &old_});
+    Verdict verdict =
+        check(fabric_, chosen.routing, {request_.needs_loads, old_.tables.empty() ? nullptr : &before_.held()});
     const Change change = change_between(fabric_, before_, chosen.routing);
     return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason), {}, change};
   }

@@ -53,6 +53,7 @@ Shape shape_of(const Fabric& fabric, const std::string& shape_file) {
 
 EngineOptions options_for(const Fabric& fabric, const RouteRequest& request) {
   EngineOptions options = request.options;
+  options.vls = vls_between_switches(fabric, options.vls);
   if (!request.shape_file.empty()) options.shape = shape_of(fabric, request.shape_file);
   return options;
 }

@@ -32,10 +32,14 @@ Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequ
                   [&](const Cable& cable) { return is_there(cable.ends[0]) || is_there(cable.ends[1]); });
   }
   Consequence result{failure, hosts_together(base.fabric), {}, 1};
-  if (static_cast<std::size_t>(std::count(dead.begin(), dead.end(), true)) == base.fabric.switches.size())
+  if (static_cast<std::size_t>(std::count(dead.begin(), dead.end(), true)) == base.fabric.switches.size()) {
+    // With no switch left, nothing can loop.
+    result.passes = result.transition_safe = true;
     return result;
+  }
   remove_nodes(cabling, dead);
-  const Fabric fabric = build_fabric(std::move(cabling));
+  Fabric fabric = build_fabric(std::move(cabling));
+  fabric.spec = base.fabric.spec;
   result.hosts_cut_off -= hosts_together(fabric);
   try {
     const CheckedRouting checked = reroute(fabric, request, base.fabric, base.whole.routing);
@@ -43,10 +47,9 @@ Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequ
     result.bandwidth_lost = bandwidth == 0 ? 0 : 1 - total_bandwidth(fabric, checked.routing) / bandwidth;
     result.max_load = checked.verdict.loads.max_load;
     result.passes = checked.verdict.passes();
-    result.transition_safe = checked.verdict.transition_loop.empty();
+    result.transition_safe = checked.verdict.transition_safe();
   } catch (const Refusal& refusal) {
     result.refusal = refusal.what();
-    result.passes = false;
   }
   return result;
 }

@@ -19,8 +19,8 @@ struct Consequence {
   Change change{};
   double bandwidth_lost = 0;  // a share of the hosts' total permutation bandwidth
   std::uint64_t max_load = 0;
-  bool passes = true;
-  bool transition_safe = true;
+  bool passes = false;
+  bool transition_safe = false;
   std::string refusal{};
 };
 

@@ -77,9 +77,11 @@ std::optional<SavedRouting> routing_held(osm_opensm_t& osm, bool of_multicast) {
   if (osm.subn.opt.qos != 0) routing.lanes = lanes_held(osm.subn, fabric);
   routing.remark = imported_remark;
   if (engine == nullptr || engine->path_sl == nullptr) return held;
-  if (osm.subn.opt.qos == 0)
+  if (osm.subn.opt.qos == 0) {
+    routing.assumptions.emplace_back(assumes_one_vl);
     routing.remark +=
         ". QoS is off, so OpenSM does not know the SL-to-VL tables, and the verdicts assume that all SLs share one VL";
+  }
   routing.sls = sls_by_pair(fabric, [&, &own = fabric](EndpointId source, std::span<char> row) {
     for (TargetId target : own.owner.ids()) {
       row[raw(target)] =

@@ -3,6 +3,7 @@
 #include <exception>
 #include <string_view>
 
+#include "formats/output.hpp"
 #include "opensm/osm.hpp"
 
 namespace weft::opensm {
@@ -18,6 +19,8 @@ bool guarded(osm_opensm_t& osm, Work work) noexcept {
   try {
     work();
     return true;
+  } catch (const std::filesystem::filesystem_error& error) {
+    log_error(osm, plain_words(error));
   } catch (const std::exception& error) {
     log_error(osm, error.what());
   } catch (...) {

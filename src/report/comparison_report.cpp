@@ -8,8 +8,8 @@
 namespace weft {
 
 Table comparison_table(const Comparison& comparison) {
-  Table table{{{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "all_lids",
-                "stretch", "max_load", "/bound", "bandwidth", "seconds"}}};
+  Table table{{{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "mixed_sl",
+                "all_lids", "multicast", "stretch", "max_load", "/bound", "bandwidth", "seconds"}}};
   for (const Contender& each : comparison.contenders) {
     if (!each.verdict) {
       table.rows.push_back({each.name, "refused: " + each.refusal});
@@ -17,12 +17,15 @@ Table comparison_table(const Comparison& comparison) {
     }
     const Verdict& verdict = *each.verdict;
     const Loads& loads = verdict.loads;
-    const auto word = [](bool value) { return std::string(yes_no(value)); };
+    const auto word = [&](bool value) {
+      return std::string(value && !verdict.assumptions.empty() ? "assumed" : yes_no(value));
+    };
     table.rows.push_back(
         {each.name == each.engine ? each.name : fmt::format("{} ({})", each.name, each.engine), grouped(verdict.vls),
          grouped(verdict.sls), grouped(comparison.fabric.owner.size()), grouped(verdict.reach.lost_pairs),
          word(verdict.deadlock_free()), word(verdict.reply_safe()), word(verdict.sl0_safe()),
-         word(verdict.deadlock_free_all_lids()), fmt::format("{:.3f}", loads.stretch), grouped(loads.max_load),
+         word(verdict.mixed_sl_safe()), word(verdict.deadlock_free_all_lids()),
+         std::string(to_string(verdict.multicast)), fmt::format("{:.3f}", loads.stretch), grouped(loads.max_load),
          loads.load_bound == 0
              ? "-"
              : fmt::format("{:.2f}", static_cast<double>(loads.max_load) / static_cast<double>(loads.load_bound)),

@@ -12,13 +12,15 @@
 namespace weft {
 namespace {
 
-// Empty if the description does not start with a host name, as when an adapter still has its maker's.
+// Empty if the description does not start with a host name, as when an adapter still has its maker's, or was named
+// before its server was.
 std::string server_of(const Node& adapter) {
   const std::string word = adapter.name.substr(0, adapter.name.find(' '));
   const bool plain = std::all_of(word.begin(), word.end(), [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
   });
-  return plain && adapter.name.find("Mellanox Technologies") == std::string::npos ? word : "";
+  const bool is_default = word == "localhost" || word.starts_with("localhost.");
+  return plain && !is_default && adapter.name.find("Mellanox Technologies") == std::string::npos ? word : "";
 }
 
 // A backslash would continue a line of Slurm's, and start an escape in Graphviz.
@@ -72,9 +74,18 @@ std::string slurm_topology(const Fabric& fabric, const Shape& shape) {
   std::set<std::string> top;
   for (const auto& [name, members] : groups) add(*top.insert(name).first, "Switches", members);
   if (top.size() > 1) add("root", "Switches", top);
-  return nameless == 0 ? text
-                       : text + fmt::format("# Left out on {}: adapters whose description holds no host name.\n",
-                                            counted(nameless, "switch", "switches"));
+  return nameless == 0
+             ? text
+             : text + fmt::format("# Left out on {}: adapters whose description holds no host name of its own.\n",
+                                  counted(nameless, "switch", "switches"));
+}
+
+std::vector<std::string> slurm_warnings(const Fabric& fabric) {
+  std::vector<EndpointId> nameless = fabric.hosts().to_vector();
+  std::erase_if(nameless, [&](EndpointId id) { return !server_of(fabric.nodes[fabric.endpoints[id].node]).empty(); });
+  if (nameless.empty()) return {};
+  return {fmt::format("left out {} whose description holds no host name of its own, such as {}",
+                      counted(nameless.size(), "host"), describe(fabric, nameless.front()))};
 }
 
 std::string graphviz_text(const Fabric& fabric, const Shape& shape) {

@@ -85,28 +85,6 @@ Json shape_json(const Fabric& fabric, const Shape& shape) {
 
 }  // namespace
 
-std::string shape_summary(const Shape& shape) {
-  std::vector<std::string> parts;
-  if (shape.is_grid()) {
-    for (const Dimension& each : shape.dimensions)
-      parts.push_back(fmt::format("{}{}", each.size, each.wraps || shape.kind == ShapeKind::mesh ? "" : " (open)"));
-    return fmt::format("{}: {}", to_string(shape.kind), join(parts, " x "));
-  }
-  if (shape.group_count > 0) {
-    return fmt::format(
-        "{}: {} of {}{}", to_string(shape.kind), counted(shape.group_count, "group"),
-        counted(shape.group_size, "switch", "switches"),
-        shape.group_count == 1 ? "" : ", " + counted(shape.cables_between_groups, "cable") + " between each two");
-  }
-  for (std::uint32_t level = 0; level < shape.level_count; ++level) {
-    parts.push_back(grouped(static_cast<std::uint64_t>(std::count(shape.level.begin(), shape.level.end(), level))));
-  }
-  if (parts.size() == 1) return "tree: 1 level";
-  return parts.empty() ? "irregular"
-                       : fmt::format("tree: {}, with {} switches from the leaves up", counted(parts.size(), "level"),
-                                     join(parts, " + "));
-}
-
 std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape) {
   std::vector<Findings> findings{{"Missing", gap_lines(fabric, shape)},
                                  {"Miscabled", miscabled_lines(fabric, shape)},

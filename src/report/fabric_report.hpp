@@ -8,9 +8,6 @@
 
 namespace weft {
 
-// "dragonfly: 33 groups of 8 switches, 1 cable between each two".
-std::string shape_summary(const Shape& shape);
-
 // Under each heading, a line for each thing that is missing, miscabled or slow. Empty lists are left out.
 struct Findings {
   std::string heading;

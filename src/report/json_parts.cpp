@@ -18,6 +18,7 @@ Json counts_json(const Fabric& fabric) {
   return {{"switches", fabric.switches.size()},
           {"hosts", fabric.host_count},
           {"aggregation_nodes", fabric.aggregation_node_count},
+          {"routers", fabric.router_count},
           {"links", fabric.link_count()},
           {"lids", fabric.owner.size()},
           {"pieces", fabric.piece_count}};
@@ -61,6 +62,8 @@ Json loop_json(const Fabric& fabric, const CreditLoop& loop) {
 Json verdict_json(const Verdict& verdict) {
   const Reachability& reach = verdict.reach;
   return {{"passes", verdict.passes()},
+          {"verdict", to_string(verdict.standing())},
+          {"assumptions", verdict.assumptions},
           {"vls", verdict.vls},
           {"sls", verdict.sls},
           {"host_pairs", reach.host_pairs},
@@ -72,6 +75,7 @@ Json verdict_json(const Verdict& verdict) {
           {"deadlock_free", verdict.deadlock_free()},
           {"reply_safe", verdict.reply_safe()},
           {"sl0_safe", verdict.sl0_safe()},
+          {"mixed_sl_safe", verdict.mixed_sl_safe()},
           {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
           {"multicast", to_string(verdict.multicast)},
           {"max_load", verdict.loads.max_load},
@@ -95,7 +99,8 @@ Json change_json(const Change& change) {
           {"switches_changed", change.switches_changed},
           {"sl_changes", change.sl_changes},
           {"sl2vl_changed", change.lanes_changed},
-          {"moved_lids", change.moved_lids}};
+          {"moved_lids", change.moved_lids},
+          {"transition_covers_multicast", change.multicast_known}};
 }
 
 Json job_json(const JobLoad& job) {

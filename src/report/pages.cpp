@@ -66,12 +66,16 @@ std::string routing_page(const Assessment& assessment, const Shape& shape) {
   const Verdict& verdict = assessment.checked.verdict;
   std::vector<std::string> lost;
   for (const LostRoute& route : verdict.reach.examples) lost.push_back(describe(fabric, route));
-  return page(headline(verdict),
-              !verdict.passes()                   ? "bad"
-              : worst_loop(verdict).steps.empty() ? "good"
-                                                  : "warn",
+  const bool transition_doubtful = assessment.checked.change && !verdict.transition_safe();
+  const bool doubtful =
+      verdict.standing() != Standing::proven || !worst_loop(verdict).steps.empty() || transition_doubtful;
+  return page(headline(assessment),
+              !assessment.passes() ? "bad"
+              : doubtful           ? "warn"
+                                   : "good",
               html_facts(routing_facts(assessment)) + html_list("Warnings", all_warnings(fabric, assessment.checked)) +
                   html_list("Lost routes, one for each cause", lost) +
+                  html_list("Flows with no route", lost_flow_lines(assessment)) +
                   picture_html(fabric, shape, overlay_of(fabric, verdict)) +
                   html_list("Links that the job's flows share", shared_link_lines(assessment)));
 }
@@ -81,6 +85,7 @@ std::string comparison_page(const Comparison& comparison, const Shape& shape) {
   const Verdict* shown = nullptr;
   for (const Contender& each : comparison.contenders) {
     if (!each.verdict || !each.verdict->fit_to_install() || !each.verdict->reply_safe() ||
+        each.verdict->standing() != Standing::proven ||
         (shown != nullptr && each.verdict->loads.max_load >= shown->loads.max_load))
       continue;
     best = &each;
@@ -111,7 +116,7 @@ std::string whatif_page(const WhatIf& whatif, const Shape& shape) {
       }
     }
   }
-  const Consequence worst = whatif.worst_first.empty() ? Consequence{} : whatif.worst_first.front();
+  const Consequence worst = whatif.worst_first.empty() ? Consequence{.passes = true} : whatif.worst_first.front();
   return page(
       worst.passes ? fmt::format("The worst failure cuts off {} and costs {:.1f}% of the bandwidth",
                                  counted(worst.hosts_cut_off, "host"), 100 * worst.bandwidth_lost)

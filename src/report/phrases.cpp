@@ -17,10 +17,15 @@ std::string_view to_string(Loss cause) {
       static_cast<std::size_t>(cause));
 }
 
+std::string_view to_string(Standing standing) {
+  return std::array{"unchecked", "proven", "assumed", "refuted"}.at(static_cast<std::size_t>(standing));
+}
+
 std::string fabric_counts(const Fabric& fabric) {
   std::vector<std::string> parts{counted(fabric.switches.size(), "switch", "switches"),
                                  counted(fabric.host_count, "host")};
   if (fabric.aggregation_node_count > 0) parts.push_back(counted(fabric.aggregation_node_count, "aggregation node"));
+  if (fabric.router_count > 0) parts.push_back(counted(fabric.router_count, "router"));
   parts.push_back(counted(fabric.link_count(), "link"));
   return join(parts);
 }
@@ -51,7 +56,7 @@ std::string describe(const Fabric& fabric, const LostRoute& lost) {
       fmt::format("whose entry is port {}, which has no cable", lost.port),
       fmt::format("whose entry is port {}, which leads to another endpoint", lost.port),
       "where it has been before: a forwarding loop",
-      "where its SL is mapped to VL 15, which discards it",
+      "where its SL is mapped to VL 15, or to a VL that the link does not carry, which discards it",
   };
   return fmt::format("from {} to {}: a packet goes to {}, {}", describe(fabric, lost.source),
                      describe(fabric, lost.target), join(path, " then "),
@@ -62,18 +67,46 @@ std::string headline(const Verdict& verdict) {
   const Reachability& reach = verdict.reach;
   const std::string connected = counted(reach.host_pairs - reach.disconnected_pairs,
                                         reach.disconnected_pairs == 0 ? "host pair" : "connected host pair");
-  if (verdict.passes()) return fmt::format("SAFE: no credit loop between hosts, and none of {} is lost", connected);
+  if (verdict.standing() == Standing::unchecked) return "UNCHECKED: nothing is proven about this routing";
+  const std::string assuming =
+      verdict.assumptions.empty() ? "" : ", assuming that " + join(verdict.assumptions, " and that ");
+  if (verdict.passes()) {
+    return fmt::format("SAFE{}: no credit loop between hosts, and none of {} is lost{}",
+                       assuming.empty() ? "" : " ON AN ASSUMPTION", connected, assuming);
+  }
   std::vector<std::string> faults;
-  if (!verdict.deadlock_free()) faults.emplace_back("a credit loop can deadlock the fabric");
+  if (!verdict.deadlock_free()) {
+    faults.emplace_back("a credit loop can deadlock the fabric");
+  } else if (verdict.multicast == MulticastVerdict::loop) {
+    faults.emplace_back("multicast closes a credit loop that can deadlock the fabric");
+  }
   if (reach.lost_pairs > 0)
     faults.push_back(fmt::format("the tables lose {} of {}", grouped(reach.lost_pairs), connected));
-  return "UNSAFE: " + join(faults, ", and ");
+  return "UNSAFE: " + join(faults, ", and ") + assuming;
+}
+
+std::string headline(const Assessment& assessment) {
+  const Verdict& verdict = assessment.checked.verdict;
+  std::vector<std::string> faults;
+  if (!verdict.passes()) faults.push_back(headline(verdict));
+  if (const std::optional<Deviation>& deviation = assessment.deviation; deviation && deviation->any()) {
+    faults.push_back(fmt::format(
+        "NOT AS SAVED: {} of {} entries differ from the folder's{}{}", grouped(deviation->entries_differing),
+        grouped(deviation->entries), deviation->lanes_differ ? ", and the SL-to-VL tables differ" : "",
+        deviation->sls_differing == 0 ? "" : ", and the SLs of " + counted(deviation->sls_differing, "path")));
+  }
+  if (const std::optional<JobLoad>& job = assessment.job; job && job->lost_flows > 0)
+    faults.push_back(
+        fmt::format("NO ROUTE for {} of the job's {}", grouped(job->lost_flows), counted(job->flows, "flow")));
+  return faults.empty() ? headline(verdict) : join(faults, ". ");
 }
 
 std::string verdict_list(const Verdict& verdict) {
-  return fmt::format("deadlock_free {}, reply_safe {}, sl0_safe {}, deadlock_free_all_lids {}, multicast {}",
-                     yes_no(verdict.deadlock_free()), yes_no(verdict.reply_safe()), yes_no(verdict.sl0_safe()),
-                     yes_no(verdict.deadlock_free_all_lids()), to_string(verdict.multicast));
+  if (verdict.standing() == Standing::unchecked) return "unchecked";
+  return fmt::format(
+      "deadlock_free {}, reply_safe {}, sl0_safe {}, deadlock_free_all_lids {}, mixed_sl_safe {}, multicast {}",
+      yes_no(verdict.deadlock_free()), yes_no(verdict.reply_safe()), yes_no(verdict.sl0_safe()),
+      yes_no(verdict.deadlock_free_all_lids()), yes_no(verdict.mixed_sl_safe()), to_string(verdict.multicast));
 }
 
 std::string engine_summary(const CheckedRouting& checked) {
@@ -84,10 +117,11 @@ std::string engine_summary(const CheckedRouting& checked) {
 
 WorstLoop worst_loop(const Verdict& verdict) {
   if (!verdict.deadlock_free()) return {"deadlock_free", verdict.loops.granted};
+  if (!verdict.loops.multicast.empty()) return {"multicast", verdict.loops.multicast};
   if (!verdict.deadlock_free_all_lids()) return {"deadlock_free_all_lids", verdict.loops.all_lids};
   if (!verdict.reply_safe()) return {"reply_safe", verdict.loops.replies};
-  if (!verdict.loops.multicast.empty()) return {"multicast", verdict.loops.multicast};
-  return {"sl0_safe", verdict.loops.sl0};
+  if (!verdict.sl0_safe()) return {"sl0_safe", verdict.loops.sl0};
+  return {"mixed_sl_safe", verdict.loops.mixed};
 }
 
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
@@ -122,6 +156,11 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
         "not sl0_safe: applications must take their SL from path records. Jobs that send everything on SL 0, as many "
         "MPI setups do, can deadlock the fabric. Route with --sls 1 to be safe whatever they do");
   }
+  if (verdict.reply_safe() && verdict.sl0_safe() && !verdict.mixed_sl_safe()) {
+    warnings.emplace_back(
+        "not mixed_sl_safe: the fabric can deadlock when some applications send on SL 0 and others on the SL of their "
+        "path record, although either kind is safe alone. Route with --sls 1 to be safe whatever they do");
+  }
   if (!verdict.deadlock_free_all_lids()) {
     warnings.emplace_back(
         "not deadlock_free_all_lids: traffic from or to switches or aggregation nodes, such as in-band management "
@@ -133,15 +172,17 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
 std::string change_summary(const Change& change, const Verdict& verdict) {
   std::string sls =
       change.sl_changes == 0 ? "no SL changes" : "SLs CHANGE for " + counted(change.sl_changes, "host pair");
-  if (!change.tables_known) return sls;
+  if (!change.tables_known) return sls + "; the earlier tables are unknown, so the transition is unchecked";
   return fmt::format(
       "{} of {} entries change ({:.2f}%), on {}; {}{}{}; {}", grouped(change.entries_changed), grouped(change.entries),
       100 * change.share_changed(), counted(change.switches_changed, "switch", "switches"), sls,
       change.lanes_changed ? "; SL-to-VL tables change" : "",
       change.moved_lids == 0 ? ""
                              : fmt::format("; {} another LID", counted(change.moved_lids, "port has", "ports have")),
-      verdict.transition_loop.empty() ? "no mix of old and new entries can loop"
-                                      : "a mix of old and new entries can loop until every switch is updated");
+      !verdict.finished.transition() ? "the transition is unchecked"
+      : !verdict.transition_safe()   ? "a mix of old and new entries can loop until every switch is updated"
+      : change.multicast_known       ? "no mix of old and new entries can loop"
+                                     : "no mix of old and new unicast entries can loop, and multicast is unchecked");
 }
 
 std::string cycle_lines(const Fabric& fabric, const std::vector<TracedHop>& cycle) {

@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "jobs/route.hpp"
+#include "jobs/assessment.hpp"
 
 namespace weft {
 
 std::string_view yes_no(bool value);
 std::string_view to_string(MulticastVerdict verdict);
 std::string_view to_string(Loss cause);
+std::string_view to_string(Standing standing);
 
 // "8 switches, 145 hosts, 192 links".
 std::string fabric_counts(const Fabric& fabric);
@@ -22,8 +23,10 @@ std::string describe(const Fabric& fabric, TargetId id);
 std::string describe(const Fabric& fabric, const LoopStep& step);
 std::string describe(const Fabric& fabric, const LostRoute& lost);
 
-// "SAFE: ..." or "UNSAFE: ...".
+// "SAFE: ...", "SAFE ON AN ASSUMPTION: ...", "UNSAFE: ..." or "UNCHECKED: ...".
 std::string headline(const Verdict& verdict);
+// The same, unless the switches hold something else or a job's flows are lost.
+std::string headline(const Assessment& assessment);
 // "deadlock_free yes, reply_safe yes, ...".
 std::string verdict_list(const Verdict& verdict);
 // "weave on 1 VL and 1 SL", and the reason if there is one.

@@ -9,6 +9,7 @@ namespace weft {
 
 Facts routing_facts(const Assessment& assessment);
 std::vector<std::string> shared_link_lines(const Assessment& assessment);
+std::vector<std::string> lost_flow_lines(const Assessment& assessment);
 std::string cutover_text(const Assessment& before, const Assessment& after);
 std::string routing_text(const Assessment& assessment);
 std::string routing_json(const Assessment& assessment);

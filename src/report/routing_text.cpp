@@ -47,6 +47,11 @@ Facts routing_facts(const Assessment& assessment) {
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
   }
   if (assessment.checked.change) facts.emplace_back("change", change_summary(*assessment.checked.change, verdict));
+  if (const std::optional<Deviation>& deviation = assessment.deviation) {
+    facts.emplace_back("read back", fmt::format("{} of {} entries differ from the folder's",
+                                                grouped(deviation->entries_differing), grouped(deviation->entries)));
+    if (deviation->any()) facts.emplace_back("as dumped", verdict.passes() ? "passes the check" : "fails the check");
+  }
   if (const std::optional<JobLoad>& job = assessment.job) {
     facts.emplace_back(
         "job",
@@ -61,10 +66,12 @@ Facts routing_facts(const Assessment& assessment) {
   }
   if (verdict.passes() && !assessment.checked.routing.remark.starts_with(imported_remark)) {
     facts.emplace_back(
-        "lfts.dump", assessment.lfts_alone_safe
-                         ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes, and its "
-                           "multicast is unchecked"
-                         : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes");
+        "lfts.dump",
+        assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"
+        : assessment.lfts_alone_unicast_safe
+            ? "NOT proven safe alone: its unicast routes have no loop, but OpenSM's file engine adds multicast "
+              "trees of its own, which can close one"
+            : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes");
   }
   return facts;
 }
@@ -74,6 +81,15 @@ std::vector<std::string> shared_link_lines(const Assessment& assessment) {
   if (!assessment.job) return lines;
   for (const auto& [channel, flows] : assessment.job->shared)
     lines.push_back(fmt::format("{}: {}", counted(flows, "flow"), describe(assessment.fabric, channel)));
+  return lines;
+}
+
+std::vector<std::string> lost_flow_lines(const Assessment& assessment) {
+  std::vector<std::string> lines;
+  if (!assessment.job) return lines;
+  for (const auto& [source, destination] : assessment.job->lost)
+    lines.push_back(
+        fmt::format("from {} to {}", describe(assessment.fabric, source), describe(assessment.fabric, destination)));
   return lines;
 }
 
@@ -93,9 +109,10 @@ std::string cutover_text(const Assessment& before, const Assessment& after) {
 std::string routing_text(const Assessment& assessment) {
   const Fabric& fabric = assessment.fabric;
   const Verdict& verdict = assessment.checked.verdict;
-  return fmt::format("{}\n\n{}{}{}{}{}", headline(verdict), aligned_facts(routing_facts(assessment)),
+  return fmt::format("{}\n\n{}{}{}{}{}{}", headline(assessment), aligned_facts(routing_facts(assessment)),
                      loop_text(fabric, worst_loop(verdict)), losses_text(fabric, verdict.reach),
                      transition_text(fabric, verdict),
+                     listed_lines("Flows with no route", lost_flow_lines(assessment), 20),
                      listed_lines("Shared links, the most crowded first", shared_link_lines(assessment), 20));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "routing/multicast.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -23,6 +24,7 @@ class Carrier {
     carry_tables();
     carry_lanes();
     carry_order();
+    carry_by_lid();
     return std::move(result_);
   }
 
@@ -129,6 +131,9 @@ class Carrier {
   void carry_lanes() {
     if (old_.lanes.is_single_lane()) return;
     LaneMaps& lanes = result_.routing.lanes;
+    for (EndpointId id : fabric_.endpoints.ids()) {
+      if (result_.known_endpoint[id]) lanes.set_source(fabric_, id, old_.lanes.at_source(endpoint_was_[id]));
+    }
     for (SwitchId at : fabric_.switches.ids()) {
       const SwitchId was = switch_was_[at];
       if (was == no_id<SwitchId>) continue;
@@ -152,6 +157,47 @@ class Carrier {
       if (channel_is_[was] != no_id<ChannelId>)
         std::copy_n(&old_.ranks[raw(was) * lanes], lanes, &result_.routing.ranks[raw(channel_is_[was]) * lanes]);
     }
+  }
+
+  void carry_by_lid() {
+    const bool same_lids = result_.moved_lids == 0 && fabric_.owner.size() == earlier_.owner.size() &&
+                           std::count(target_was_.begin(), target_was_.end(), no_id<TargetId>) == 0;
+    if (same_lids && !result_.gained_cables && !old_.multicast) return;
+    std::vector<TargetId> unclaimed = targets_by_lid(earlier_);
+    IdVector<TargetId, TargetId> column_was;
+    for (TargetId target : fabric_.owner.ids())
+      column_was.add(std::exchange(unclaimed[fabric_.lid(target)], no_id<TargetId>));
+    std::erase(unclaimed, no_id<TargetId>);
+    for (TargetId stale : unclaimed) column_was.add(stale);
+
+    const Routing& by_guid = result_.routing;
+    Routing& held = result_.by_lid.emplace(Routing{old_.engine, ForwardingTables(fabric_, unclaimed.size()),
+                                                   by_guid.sls, by_guid.lanes, by_guid.backbone});
+    for (TargetId target : column_was.ids()) {
+      for (SwitchId at : column_was[target] == no_id<TargetId> ? IdRange<SwitchId>{} : switch_was_.ids()) {
+        if (result_.known_switch[at])
+          held.tables.set(at, target, old_.tables.port(switch_was_[at], column_was[target]));
+      }
+    }
+    if (held.sls.class_count > 0) {
+      held.sls.target_class.resize(column_was.size());
+      for (TargetId target : column_was.ids()) {
+        if (column_was[target] != no_id<TargetId>)
+          held.sls.target_class[target] = old_.sls.class_of(column_was[target]);
+      }
+      for (TargetId stale : unclaimed) held.sls.source_class.add(old_.sls.class_of(earlier_.owner[stale]));
+    }
+    held.multicast = multicast_by_port();
+  }
+
+  std::optional<std::vector<MulticastGroup>> multicast_by_port() const {
+    std::optional<std::vector<MulticastGroup>> groups = multicast_groups(earlier_, old_);
+    if (!groups) return groups;
+    for (MulticastGroup& group : *groups) {
+      for (auto& [at, port] : group.ports) at = find_switch(fabric_, earlier_.node(at).guid);
+      std::erase_if(group.ports, [](const auto& entry) { return entry.first == no_id<SwitchId>; });
+    }
+    return groups;
   }
 
   const Fabric& earlier_;

@@ -18,6 +18,11 @@ struct CarriedOver {
   std::size_t moved_lids = 0;
   std::size_t lost_cables = 0;  // between switches
   bool gained_cables = false;   // or switches
+
+  // Switches know LIDs and ports, not GUIDs. This is what they hold, where that differs from `routing`: a LID's entries
+  // stay with the LID, whoever has it now. A LID that is gone adds a target, and its former owner a source of SLs.
+  std::optional<Routing> by_lid{};
+  const Routing& held() const { return by_lid ? *by_lid : routing; }
 };
 
 // `routing` may be without tables; then only its SLs are carried over.

@@ -22,10 +22,12 @@ inline constexpr Port no_route = 255;
 class ForwardingTables {
  public:
   ForwardingTables() = default;
-  explicit ForwardingTables(const Fabric& fabric)
-      : switch_count_(fabric.switches.size()), ports_(switch_count_ * fabric.owner.size(), no_route) {}
+  // Switches may also hold entries for LIDs that no port has any more. These come after the fabric's own targets.
+  explicit ForwardingTables(const Fabric& fabric, std::size_t stale_lids = 0)
+      : switch_count_(fabric.switches.size()), ports_(switch_count_ * (fabric.owner.size() + stale_lids), no_route) {}
 
   bool empty() const { return ports_.empty(); }
+  IdRange<TargetId> targets() const { return id_range<TargetId>(0, empty() ? 0 : ports_.size() / switch_count_); }
   Port port(SwitchId at, TargetId target) const { return ports_[raw(target) * switch_count_ + raw(at)]; }
   void set(SwitchId at, TargetId target, Port port) { ports_[raw(target) * switch_count_ + raw(at)] = port; }
 
@@ -63,6 +65,10 @@ struct Routing {
   std::optional<std::vector<MulticastGroup>> multicast{};
   // The order of the buffers that the engine kept to, if any: a hint that makes a repair quick.
   std::vector<std::uint32_t> ranks{};
+  // What an import had to guess about SLs and VLs, each to follow the words "assuming that".
+  std::vector<std::string> assumptions{};
+  // Those of the fabric's warnings that reading these tables added.
+  std::vector<std::string> warnings{};
 
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }
@@ -76,5 +82,10 @@ inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tabl
 // The remark that every imported routing starts with.
 inline constexpr std::string_view imported_remark =
     "these are imported tables: any adaptive routing in the switches is neither checked nor modelled";
+
+inline constexpr std::string_view assumes_sl0 = "every path has SL 0";
+inline constexpr std::string_view assumes_vl_is_sl = "each SL has the VL of its own number";
+inline constexpr std::string_view assumes_one_vl = "all SLs share one VL";
+inline constexpr std::string_view assumes_multicast_on_sl0 = "multicast uses SL 0";
 
 }  // namespace weft

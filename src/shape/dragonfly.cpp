@@ -5,6 +5,7 @@
 
 #include "shape/adjacency.hpp"
 #include "shape/grouping.hpp"
+#include "shape/readings.hpp"
 
 namespace weft {
 namespace {
@@ -82,6 +83,7 @@ Shape dragonfly_with(const Fabric& fabric, const IdVector<SwitchId, std::uint32_
 }
 
 std::optional<Shape> recognise_dragonfly(const Fabric& fabric) {
+  if (auto stated = shape_of_spec(fabric); stated && stated->kind == ShapeKind::dragonfly) return stated;
   if (fabric.switches.size() == 1) return dragonfly_with(fabric, {0});
   const Adjacency graph = adjacency_of(fabric);
   const std::vector<GroupPlan> plans = possible_plans(fabric, graph);
@@ -96,6 +98,19 @@ std::optional<Shape> recognise_dragonfly(const Fabric& fabric) {
     if (best && best->miscabled.empty() && best->group_size > 5) break;
   }
   return best;
+}
+
+std::vector<Shape> dragonfly_readings(const Fabric& fabric) {
+  constexpr std::size_t most_annealed_switches = 256;
+  const Adjacency graph = adjacency_of(fabric);
+  std::vector<Shape> readings;
+  for (const GroupPlan& plan : possible_plans(fabric, graph)) {
+    Shape reading = dragonfly_with(fabric, grow_groups(graph, plan));
+    if (reading.faults() > 0 && graph.size() <= most_annealed_switches)
+      reading = dragonfly_with(fabric, anneal_groups(graph, plan));
+    if (is_plausible(fabric, reading)) readings.push_back(std::move(reading));
+  }
+  return readings;
 }
 
 }  // namespace weft

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "shape/lattice.hpp"
+#include "shape/readings.hpp"
 
 namespace weft {
 namespace {
@@ -206,6 +207,7 @@ Shape grid_with(const Fabric& fabric, const IdVector<SwitchId, Coordinates>& coo
 
 std::optional<Shape> recognise_grid(const Fabric& fabric) {
   constexpr unsigned attempts = 24;
+  if (auto stated = shape_of_spec(fabric); stated && stated->is_grid()) return stated;
   const Adjacency graph = adjacency_of(fabric);
   const auto too_wide = [](const std::vector<Neighbour>& around) { return around.size() > most_axes + 2; };
   if (graph.size() < 2 || std::any_of(graph.begin(), graph.end(), too_wide)) return std::nullopt;

@@ -21,6 +21,29 @@ std::vector<SwitchId> leaves_with_hosts(const Fabric& fabric, const Adjacency& g
   return leaves;
 }
 
+// With few hosts on each leaf, a spine's service host hides among them. But every cable of a tree joins an odd level to
+// an even one, nearly all hosts are on the side of the leaves, and a top switch has far more neighbours than a leaf.
+std::vector<SwitchId> leaves_by_side(const Fabric& fabric, const Adjacency& graph) {
+  const Distances from_first = distances_from(fabric, {SwitchId{}});
+  std::array<std::vector<SwitchId>, 2> sides;
+  std::array<std::size_t, 2> hosts{};
+  for (SwitchId at : from_first.nearest_first) {
+    const std::size_t side = from_first.hops[at] % 2U;
+    hosts.at(side) += fabric.switches[at].hosts.size();
+    if (!fabric.switches[at].hosts.empty()) sides.at(side).push_back(at);
+  }
+  const std::size_t fuller = hosts[1] > hosts[0] ? 1 : 0;
+  std::vector<SwitchId> leaves = std::move(sides.at(fuller));
+  if (leaves.size() < 3 || hosts.at(fuller) < 2 * hosts.at(1 - fuller)) return {};
+  std::vector<std::size_t> degrees;
+  degrees.reserve(leaves.size());
+  for (SwitchId at : leaves) degrees.push_back(graph[at].size());
+  std::sort(degrees.begin(), degrees.end());
+  std::erase_if(leaves, [&](SwitchId at) { return graph[at].size() >= 2 * degrees[degrees.size() / 2]; });
+  std::sort(leaves.begin(), leaves.end());
+  return leaves;
+}
+
 // A leaf without hosts looks like a third-level switch, except that it shares most of its spines with one leaf.
 bool is_empty_leaf(const Adjacency& graph, const Distances& from_leaves, SwitchId at) {
   if (from_leaves.hops[at] != 2 || graph[at].size() < 2) return false;
@@ -83,17 +106,9 @@ IdVector<SwitchId, std::uint32_t> subtrees(const Adjacency& graph, const Shape& 
   return label;
 }
 
-}  // namespace
-
-std::optional<Shape> recognise_levels(const Fabric& fabric) {
-  const Adjacency graph = adjacency_of(fabric);
-  std::vector<SwitchId> leaves = leaves_with_hosts(fabric, graph);
-  if (leaves.empty() || (leaves.size() == graph.size() && graph.size() > 1)) return std::nullopt;
-  Distances from_leaves = distances_from(fabric, leaves);
-  for (SwitchId at : graph.ids()) {
-    if (is_empty_leaf(graph, from_leaves, at)) leaves.push_back(at);
-  }
-  from_leaves = distances_from(fabric, leaves);
+std::optional<Shape> levels_above(const Fabric& fabric, const Adjacency& graph, const std::vector<SwitchId>& leaves) {
+  if (leaves.empty()) return std::nullopt;
+  const Distances from_leaves = distances_from(fabric, leaves);
   Shape shape;
   for (Hops hops : from_leaves.hops) shape.level.add(hops == out_of_reach ? 0U : hops);
   shape.level_count = *std::max_element(shape.level.begin(), shape.level.end()) + 1;
@@ -119,6 +134,29 @@ std::optional<Shape> recognise_levels(const Fabric& fabric) {
   const bool plausible = is_tree ? 16 * shape.miscabled.size() <= fabric.channels.size()
                                  : shape.group_count > 1 && is_plausible(fabric, shape);
   return plausible ? std::optional(std::move(shape)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Shape> levels_with(const Fabric& fabric, const std::vector<SwitchId>& leaves) {
+  return levels_above(fabric, adjacency_of(fabric), leaves);
+}
+
+std::optional<Shape> recognise_levels(const Fabric& fabric) {
+  const Adjacency graph = adjacency_of(fabric);
+  std::optional<Shape> best;
+  for (const auto find_leaves : {leaves_with_hosts, leaves_by_side}) {
+    std::vector<SwitchId> leaves = find_leaves(fabric, graph);
+    if (leaves.empty() || (leaves.size() == graph.size() && graph.size() > 1)) continue;
+    const Distances from_leaves = distances_from(fabric, leaves);
+    for (SwitchId at : graph.ids()) {
+      if (is_empty_leaf(graph, from_leaves, at)) leaves.push_back(at);
+    }
+    std::optional<Shape> reading = levels_above(fabric, graph, leaves);
+    if (reading && (!best || reading->faults() < best->faults())) best = std::move(reading);
+    if (best && best->faults() == 0) break;
+  }
+  return best;
 }
 
 }  // namespace weft

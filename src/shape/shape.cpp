@@ -1,7 +1,12 @@
 #include "shape/shape.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
+
+#include "shape/readings.hpp"
+#include "support/text.hpp"
 
 namespace weft {
 
@@ -16,9 +21,32 @@ std::string_view to_string(ShapeKind kind) {
   return std::array{"torus", "mesh", "dragonfly", "dragonfly+", "tree", "irregular"}.at(static_cast<std::size_t>(kind));
 }
 
+std::string shape_summary(const Shape& shape) {
+  std::vector<std::string> parts;
+  if (shape.is_grid()) {
+    for (const Dimension& each : shape.dimensions)
+      parts.push_back(fmt::format("{}{}", each.size, each.wraps || shape.kind == ShapeKind::mesh ? "" : " (open)"));
+    return fmt::format("{}: {}", to_string(shape.kind), join(parts, " x "));
+  }
+  if (shape.group_count > 0) {
+    return fmt::format(
+        "{}: {} of {}{}", to_string(shape.kind), counted(shape.group_count, "group"),
+        counted(shape.group_size, "switch", "switches"),
+        shape.group_count == 1 ? "" : ", " + counted(shape.cables_between_groups, "cable") + " between each two");
+  }
+  for (std::uint32_t level = 0; level < shape.level_count; ++level) {
+    parts.push_back(grouped(static_cast<std::uint64_t>(std::count(shape.level.begin(), shape.level.end(), level))));
+  }
+  if (parts.size() == 1) return "tree: 1 level";
+  return parts.empty() ? "irregular"
+                       : fmt::format("tree: {}, with {} switches from the leaves up", counted(parts.size(), "level"),
+                                     join(parts, " + "));
+}
+
 // The earlier reading wins a tie. Levels come first because only they take account of where the hosts are.
 Shape recognise(const Fabric& fabric) {
-  std::optional<Shape> best;
+  std::optional<Shape> best = shape_of_spec(fabric);
+  if (best) return std::move(*best);
   for (const auto read : {recognise_levels, recognise_grid, recognise_dragonfly}) {
     std::optional<Shape> reading = read(fabric);
     if (reading && (!best || reading->faults() < best->faults())) best = std::move(reading);

@@ -62,8 +62,10 @@ struct Shape {
 };
 
 std::string_view to_string(ShapeKind kind);
+// "dragonfly: 33 groups of 8 switches, 1 cable between each two".
+std::string shape_summary(const Shape& shape);
 
-// The reading with the fewest missing and misplaced cables.
+// What its spec says, or else the reading with the fewest missing and misplaced cables.
 Shape recognise(const Fabric& fabric);
 
 // One cabling can have several readings: a ring of six is also a dragonfly. Engines ask for theirs.
@@ -71,6 +73,11 @@ std::optional<Shape> recognise_dragonfly(const Fabric& fabric);
 std::optional<Shape> recognise_grid(const Fabric& fabric);
 std::optional<Shape> recognise_levels(const Fabric& fabric);
 
+// The best for each size of group that could fit.
+std::vector<Shape> dragonfly_readings(const Fabric& fabric);
+
+// The tree or Dragonfly+ above these leaves, if there is one.
+std::optional<Shape> levels_with(const Fabric& fabric, const std::vector<SwitchId>& leaves);
 // The shape that these places imply, with its faults. Group numbers are arbitrary labels.
 Shape dragonfly_with(const Fabric& fabric, const IdVector<SwitchId, std::uint32_t>& group);
 // Places must be distinct. A dimension wraps if cables join its two ends.

@@ -62,8 +62,9 @@ class Replay {
  public:
   explicit Replay(std::uint32_t switch_count) : switch_count_(switch_count) {}
 
+  // Throws Refusal past a limit, since the proof would never end.
   std::uint32_t choice(std::uint32_t count) {
-    if (position_ == choices_.size()) choices_.emplace_back(0, count);
+    if (position_ == choices_.size()) add_choice(count);
     return choices_[position_++].first;
   }
   SwitchId any_switch() { return SwitchId{choice(switch_count_)}; }
@@ -76,6 +77,8 @@ class Replay {
   }
 
  private:
+  void add_choice(std::uint32_t count);
+
   std::uint32_t switch_count_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> choices_;
   std::size_t position_ = 0;
@@ -88,6 +91,9 @@ struct Step {
   Vl lane = 0;
   std::uint8_t level = 0;  // for the results: 0 on a minimal route, and up to 3 for kinds of detour
 };
+
+// Throws Refusal: the proof has not tried that answer.
+[[noreturn]] void refuse_pick(std::uint64_t picked, std::uint32_t count);
 
 // A packet at a switch. `goal` and `stage` are what the previous step returned; they and `lane` start at 0.
 struct Junction {
@@ -103,7 +109,11 @@ struct Junction {
   template <class Pick>
   std::uint32_t choose(std::uint32_t count, Pick pick) const {
     if (count == 1) return 0;
-    return replay != nullptr ? replay->choice(count) : static_cast<std::uint32_t>(pick(*senses));
+    if (replay != nullptr) return replay->choice(count);
+    const auto picked = static_cast<std::uint64_t>(pick(*senses));
+    if (picked >= count) [[unlikely]]
+      refuse_pick(picked, count);
+    return static_cast<std::uint32_t>(picked);
   }
   // A proof forgets where a packet is going, and tries every switch at each call. So ask once, and keep it in `goal`.
   SwitchId destination() const { return replay != nullptr ? replay->any_switch() : senses->destination(); }
@@ -124,7 +134,7 @@ struct PolicyKind {
   std::string_view summary;
   // Throws Refusal if it does not fit. The arguments outlive the policy.
   std::unique_ptr<Policy> (*make)(const Fabric&, const Shape&, const Model&);
-  bool adaptive = true;
+  bool adaptive = true;  // whether it senses the load. It is proven either way
   bool oracle = false;
   Watch watch = Watch::nothing;
   bool controls_sources = false;

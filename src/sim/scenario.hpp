@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "check/dependencies.hpp"
 #include "routing/routing.hpp"
 #include "sim/network.hpp"
 #include "sim/policy.hpp"
@@ -19,6 +20,8 @@ struct Scenario {
   PolicyKind kind{.adaptive = false};
   Network network;  // with fewer lanes than an unproven policy asks for, the higher ones fold onto the last
   CongestionControl control;
+  // If set, the run stops at any step outside it. A program's own policy could keep state that its proof cannot see.
+  std::optional<Dependencies> proof{};
 };
 
 inline constexpr std::uint64_t most_cycles = 500'000'000;

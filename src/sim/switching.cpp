@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/proof.hpp"
 #include "sim/shard.hpp"
 #include "support/errors.hpp"
 
@@ -82,8 +83,10 @@ inline LaneRef Shard::route(Packet& packet) {
     return LaneRef::of(PortId{raw(in.zero) + port}, routing->lanes.at_turn(at, in.wire.number, port)[packet.stage]);
   }
   Senses senses(*this, packet, at);
-  const Step step = scenario_.policy->route({at, in.wire.number, packet.routers == 0 ? Vl{0} : packet.held.lane(),
-                                             packet.stage, packet.goal, &senses, nullptr});
+  const Junction junction{at,           in.wire.number, packet.routers == 0 ? Vl{0} : packet.held.lane(),
+                          packet.stage, packet.goal,    &senses,
+                          nullptr};
+  const Step step = scenario_.policy->route(junction);
   packet.goal = step.goal;
   packet.stage = step.stage;
   packet.flags |= step.level & Packet::level_bits;
@@ -93,6 +96,8 @@ inline LaneRef Shard::route(Packet& packet) {
       (step.port != 0 && ports_[out].wire.kind == PortKind::to_host)) [[unlikely]] {
     throw Refusal("the policy sent a packet to a port that leads to no switch, or delivered it at the wrong one");
   }
+  if (scenario_.proof && step.port != 0) [[unlikely]]
+    require_proven(*scenario_.fabric, *scenario_.proof, junction, step);
   return LaneRef::of(PortId{out}, std::min<unsigned>(step.lane, lane_count_ - 1));
 }
 

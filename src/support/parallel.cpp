@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 
 namespace weft {
 
@@ -17,7 +18,18 @@ void with_threads(unsigned threads, const std::function<void()>& work) {
 unsigned thread_count() { return static_cast<unsigned>(tbb::this_task_arena::max_concurrency()); }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see how TBB's threads hand work over, and would report each time as a race.
+  const auto every_other = [&](std::size_t first) {
+    for (std::size_t i = first; i < count; i += 2) work(i);
+  };
+  std::future<void> odd =
+      std::async(count > 1 && thread_count() > 1 ? std::launch::async : std::launch::deferred, every_other, 1);
+  every_other(0);
+  odd.get();
+#else
   tbb::parallel_for(std::size_t{0}, count, work);
+#endif
 }
 
 void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {

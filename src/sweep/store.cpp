@@ -2,15 +2,28 @@
 
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <array>
 
 #include "formats/output.hpp"
+#include "formats/targets.hpp"
 
 namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_partial(const fs::path& path) { return path.filename().string().find(".partial-") != std::string::npos; }
+// What a killed run leaves of one of the sweep's own files: its name, ".partial-" and a process id.
+bool is_partial(const fs::path& path) {
+  constexpr std::string_view mark = ".partial-";
+  const std::string suffix = path.extension().string();
+  if (!suffix.starts_with(mark) || !parse_integer<unsigned>(suffix.substr(mark.size()))) return false;
+  const fs::path name = path.stem();
+  if (path.parent_path().filename() == "points") {
+    const std::string hash = name.stem().string();
+    if (name.extension() == ".json" && hash.size() == 16 && parse_integer<std::uint64_t>(hash, 16)) return true;
+  }
+  return is_sweep_file(name.string());
+}
 
 Json read_json(const fs::path& path) {
   Json json = Json::parse(read_bytes(path), nullptr, false);
@@ -20,6 +33,11 @@ Json read_json(const fs::path& path) {
 }
 
 }  // namespace
+
+bool is_sweep_file(std::string_view name) {
+  constexpr std::array names{"manifest.json", "results.csv", "results.json", "report.html", "curves.svg"};
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
 
 SweepStore::SweepStore(fs::path folder, const Study& study, const Identities& identities)
     : folder_(std::move(folder)), identities_(identities), records_(study.points.size()) {
@@ -31,12 +49,14 @@ void SweepStore::claim_folder() {
   const fs::path manifest = folder_ / "manifest.json";
   const std::string name = printable(folder_.string());
   const Json expected{{"format", "weft-sweep"}, {"format_version", sweep_version}};
+  require_writable_folder(folder_);
   std::error_code error;
   fs::create_directories(folder_, error);
   if (error) fail_to_write(folder_, error.value());
   if (!fs::exists(manifest)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-      if (!is_partial(entry)) throw InputError(name + " holds other files and no sweep: choose a new or empty folder");
+      if (!is_partial(entry) && !is_own_output(entry))
+        throw InputError(name + " holds other files and no sweep: choose a new or empty folder");
     }
     replace_file(manifest, [&](Output& out) { out.write(json_text(expected)); });
   }

@@ -4,6 +4,9 @@
 
 namespace weft {
 
+// Whether a sweep writes a file of this name in its folder.
+bool is_sweep_file(std::string_view name);
+
 // A sweep's folder. Each point is a file that appears whole, so a kill loses only the points under way.
 class SweepStore {
  public:

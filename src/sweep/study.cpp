@@ -25,10 +25,15 @@ struct Part {
 };
 
 std::vector<std::string> words_of(const Assignment& line) {
+  // Elsewhere a comma beside a blank only separates values. Here it may be inside one, so it is left to the parser.
+  const bool takes_commas = line.key == "hosts" || line.key == "vl_weights";
   std::vector<std::string> words;
   for (Scanner rest(line.value); !rest.done();) {
     const auto quoted = rest.enclosed('"', '"');
-    words.emplace_back(quoted ? *quoted : rest.word());
+    std::string_view word = quoted ? *quoted : rest.word();
+    if (!quoted && !takes_commas && word.starts_with(',')) word.remove_prefix(1);
+    if (!quoted && !takes_commas && word.ends_with(',')) word.remove_suffix(1);
+    if (quoted || !word.empty()) words.emplace_back(word);
   }
   if (words.empty()) throw InputError(line.key + " has no value");
   return words;
@@ -39,6 +44,12 @@ std::vector<std::string> values_of(const std::string& key, const std::string& wo
   std::vector<std::string> values;
   if (key == "load") {
     for (double load : parse_loads(word)) values.push_back(fmt::format("{}", load));
+  } else if (key == "seed" && word.find(',') != std::string::npos) {
+    for (std::string_view part : split(word, ',')) {
+      const std::vector<std::string> more = values_of(key, std::string(part));
+      values.insert(values.end(), more.begin(), more.end());
+      if (values.size() > most_study_points) break;
+    }
   } else if (const auto ends = split(word, ':'); key == "seed" && ends.size() == 2) {
     const std::uint64_t first = whole_number(key, ends[0], 0, UINT32_MAX);
     const std::uint64_t last = whole_number("the last seed", ends[1], first, first + most_study_points);

@@ -90,7 +90,7 @@ void lead(const Study& study, const Identities& identities, SweepStore& store, c
 
 }  // namespace
 
-std::optional<SweepResult> run_sweep(const Study& study, const SweepJob& job) {
+std::optional<SweepResult> run_sweep(const Study& study, const SweepJob& job) try {
   const Identities identities(study, job.build);
   if (job.ranks != nullptr && job.ranks->rank() != 0) {
     follow(study, identities, *job.ranks);
@@ -110,6 +110,10 @@ std::optional<SweepResult> run_sweep(const Study& study, const SweepJob& job) {
     replace_file(job.folder / file.first, [&](Output& out) { out.write(file.second); });
   }
   return result;
+} catch (const Json::exception&) {
+  throw InputError(
+      printable((job.folder / "points").string()) +
+      ": a point lacks a value or has one of the wrong type; remove any that were edited, to have them made again");
 }
 
 }  // namespace weft

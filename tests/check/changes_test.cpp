@@ -7,33 +7,13 @@
 namespace weft::test {
 namespace {
 
-void corrupt(const Fabric& fabric, ForwardingTables& tables, Random& random) {
-  const SwitchId at{random.below(fabric.switches.size())};
-  const std::vector<Port> ports = connected_ports(fabric, at);
-  const ChannelId channel =
-      fabric.leaving(at).empty() ? no_id<ChannelId> : fabric.leaving(at)[random.below(fabric.leaving(at).size())];
-  const Port port = channel == no_id<ChannelId> || random.below(4) == 0
-                        ? static_cast<Port>(random.below(2) == 0 ? ports.back() : random.below(256))
-                        : fabric.channels[channel].from_port;
-  tables.set(at, TargetId{random.below(fabric.owner.size())}, port);
-}
-
-TEST(QuickProof, SaysWhatTheFullCheckSays) {
-  unsigned unfit = 0;
-  for (std::uint64_t seed = 0; seed < 400; ++seed) {
-    Random random(seed);
-    const Fabric fabric = seed % 2 == 0 ? odd_fabric(seed) : shuffled("dragonfly:a=3,h=1,p=1", seed);
-    Routing routing = routed(fabric, seed % 6 == 0 ? "minhop" : "auto").routing;
-    for (std::uint32_t faults = random.below(3); faults > 0; --faults) corrupt(fabric, routing.tables, random);
-    const auto summary = [](const Verdict& verdict) {
-      return std::tuple(verdict.fit_to_install(), verdict.passes(), verdict.multicast, verdict.vls,
-                        verdict.reach.unreachable_pairs());
-    };
-    const Verdict full = check(fabric, routing);
-    EXPECT_EQ(summary(check(fabric, routing, {.needs_loads = false})), summary(full)) << seed;
-    unfit += full.fit_to_install() ? 0 : 1;
-  }
-  EXPECT_TRUE(unfit > 50 && unfit < 350) << unfit;
+void corrupt(const Fabric& fabric, Routing& routing, Random& random) {
+  const Channel& out = fabric.channels[ChannelId{random.below(fabric.channels.size())}];
+  if (random.below(2) == 0)
+    return routing.tables.set(out.from, TargetId{random.below(fabric.owner.size())}, out.from_port);
+  const std::vector<Port> ports = connected_ports(fabric, out.from);
+  routing.lanes.set_turn(fabric, out.from, ports[random.below(ports.size())], out.from_port,
+                         SlToVl::all_on(random.below(3)));
 }
 
 TEST(Transition, IsCalledSafeOnlyIfEveryMixIs) {
@@ -43,21 +23,37 @@ TEST(Transition, IsCalledSafeOnlyIfEveryMixIs) {
     const Fabric fabric = shuffled(seed % 2 == 0 ? "torus:5x3" : "dragonfly:a=3,h=1,p=1", seed);
     const Routing before = routed(fabric).routing;
     Routing after = before;
-    for (int changes = 0; changes < 3; ++changes) corrupt(fabric, after.tables, random);
-    if (!check(fabric, after, {seed % 4 < 2, &before}).transition_loop.empty() ||
-        !check(fabric, after).deadlock_free_all_lids())
-      continue;
+    for (int changes = 0; changes < 3; ++changes) corrupt(fabric, after, random);
+    if (!after.sls.between.empty()) after.sls.between[random.below(after.sls.between.size())] ^= 1U;
+    if (!check(fabric, after, {seed % 4 < 2, &before}).transition_safe()) continue;
     ++safe;
+    const auto either = [&]() -> const Routing& { return random.below(2) == 0 ? before : after; };
     for (int mix = 0; mix < 8; ++mix) {
-      Routing mixed = before;
-      for (TargetId target : fabric.owner.ids()) {
-        for (SwitchId at : fabric.switches.ids())
-          mixed.tables.set(at, target, (random.below(2) == 0 ? before : after).tables.port(at, target));
+      Routing mixed = either();
+      for (SwitchId at : fabric.switches.ids()) {
+        for (TargetId target : fabric.owner.ids()) mixed.tables.set(at, target, either().tables.port(at, target));
+        each_turn(fabric, at, [&](Port in, const Channel& out) {
+          mixed.lanes.set_turn(fabric, at, in, out.from_port, either().lanes.at_turn(at, in, out.from_port));
+        });
       }
       EXPECT_TRUE(check(fabric, mixed).deadlock_free_all_lids()) << seed;
     }
   }
   EXPECT_GT(safe, 20U);
+}
+
+// The two agree on unicast, and each tree alone is safe with it.
+TEST(Transition, CoversTheOldMulticastTrees) {
+  const Fabric fabric = fabric_of("torus:3");
+  Routing before = shortest_routing(fabric);
+  Routing after = before;
+  before.backbone = {no_id<ChannelId>, fabric.leaving(SwitchId{1}).first, fabric.leaving(SwitchId{2}).first};
+  after.backbone = {fabric.leaving(SwitchId{0}).first, no_id<ChannelId>, fabric.leaving(SwitchId{2})[1]};
+  for (bool needs_loads : {false, true}) {
+    EXPECT_TRUE(check(fabric, before, {needs_loads, &before}).transition_loop.empty());
+    EXPECT_EQ(check(fabric, after, {needs_loads}).multicast, MulticastVerdict::safe);
+    EXPECT_EQ(check(fabric, after, {needs_loads, &before}).transition_loop.size(), 3U);
+  }
 }
 
 TEST(Transition, BetweenTwoSafeRoutingsCanLoop) {

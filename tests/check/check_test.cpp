@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "check/permutations.hpp"
+#include "report/phrases.hpp"
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"
 #include "support/random.hpp"
@@ -48,7 +49,9 @@ TEST(Check, AgreesWithTheNaiveCheckerOnCorruptedRoutings) {
   for (std::uint64_t seed = 0; seed < 600 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed, 1);
-    const Fabric fabric = seed % 4 == 0 ? shuffled("torus:5x2,p=1", seed, 0.1) : odd_fabric(seed);
+    Cabling cabling = cabling_of(seed % 4 == 0 ? shuffled("torus:5x2,p=1", seed, 0.1) : odd_fabric(seed));
+    for (Cable& cable : cabling.cables) cable.vls = seed % 5 == 0 && random.below(8) == 0 ? 2 : 0;
+    const Fabric fabric = build_fabric(std::move(cabling));
     Routing routing = shortest_routing(fabric);
     corrupt_tables(fabric, routing, random);
     if (seed % 3 != 0) scramble_lanes(fabric, routing, random);
@@ -58,6 +61,38 @@ TEST(Check, AgreesWithTheNaiveCheckerOnCorruptedRoutings) {
                      verdict.deadlock_free_all_lids()});
   }
   EXPECT_GE(outcomes.size(), 12U) << "the samples must tell the verdicts apart";
+}
+
+TEST(Check, AVerdictIsUncheckedUntilAProofHasFinished) {
+  const Verdict none;
+  EXPECT_EQ(none.standing(), Standing::unchecked);
+  EXPECT_FALSE(none.deadlock_free() || none.reply_safe() || none.sl0_safe() || none.mixed_sl_safe() ||
+               none.deadlock_free_all_lids() || none.passes() || none.fit_to_install() || none.transition_safe());
+  EXPECT_TRUE(headline(none).starts_with("UNCHECKED"));
+  const Fabric line = fabric_of("mesh:3");
+  const Verdict alone = check(line, shortest_routing(line));
+  EXPECT_EQ(alone.standing(), Standing::proven);
+  EXPECT_FALSE(alone.transition_safe()) << "no earlier routing was given";
+  EXPECT_THROW(check(fabric_of("mesh:4"), shortest_routing(line)), InputError);
+}
+
+// Each SL alone breaks the ring, SL 0 at switch 0 and SL 1 at switch 2, by taking VL 1 for one hop.
+TEST(Check, SlsThatAreSafeAloneCanLoopTogether) {
+  const Fabric ring = fabric_of("torus:5");
+  Routing routing = shortest_routing(ring);
+  routing.sls = sls_by_pair(ring, [](EndpointId, std::span<char> row) { std::fill(row.begin(), row.end(), 1); });
+  for (Sl sl : {Sl{0}, Sl{1}}) {
+    const SwitchId at{2U * sl};
+    each_turn(ring, at, [&](Port in, const Channel& out) {
+      if (ring.socket(at, in).channel != no_id<ChannelId>)
+        routing.lanes.set_turn(ring, at, in, out.from_port, SlToVl::from([&](unsigned each) { return each == sl; }));
+    });
+  }
+  const Verdict verdict = check(ring, routing);
+  EXPECT_TRUE(verdict.deadlock_free() && verdict.reply_safe() && verdict.sl0_safe());
+  EXPECT_FALSE(verdict.mixed_sl_safe());
+  EXPECT_EQ(worst_loop(verdict).steps.size(), 5U);
+  expect_naive_checker_agrees(ring, routing, verdict);
 }
 
 TEST(Check, ShortestPathsOnARingLoopAllTheWayRound) {

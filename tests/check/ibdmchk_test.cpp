@@ -25,15 +25,17 @@ std::pair<bool, bool> compare_with_ibdmchk(const Fabric& fabric, const Routing& 
 
 TEST(Ibdmchk, AgreesOnRoutingsWithAndWithoutLoops) {
   std::set<std::pair<bool, bool>> outcomes;
-  for (const char* spec :
-       {"torus:5x5", "fattree:k=4", "dragonfly:a=4,h=2,p=2", "mesh:5", "random:switches=16,degree=3,p=2"}) {
+  using Engines = std::vector<std::string>;
+  for (auto [spec, fitting] : {std::pair("torus:5x5", Engines{"ecube"}),
+                               {"fattree:k=4", {}},
+                               {"dragonfly:a=4,h=2,p=2", {"dla", "d3r", "d3r3"}},
+                               {"mesh:5", {"ecube"}},
+                               {"random:switches=16,degree=3,p=2", {}}}) {
     SCOPED_TRACE(spec);
     const Fabric fabric = shuffled(spec);
-    outcomes.insert(compare_with_ibdmchk(fabric, shortest_routing(fabric)));
-    for (const Engine& engine : engines()) {
-      error_of<Refusal>(
-          [&] { outcomes.insert(compare_with_ibdmchk(fabric, routed(fabric, std::string(engine.name)).routing)); });
-    }
+    fitting.insert(fitting.end(), {"weave", "updown", "flexible", "minhop"});
+    for (const std::string& engine : fitting)
+      outcomes.insert(compare_with_ibdmchk(fabric, routed(fabric, engine).routing));
   }
   EXPECT_EQ(outcomes, (std::set<std::pair<bool, bool>>{{false, false}, {true, false}, {true, true}}));
 }

@@ -54,7 +54,9 @@ TEST(NetFile, ReadsIbsimRecordsAndGivesThemIbsimsGuids) {
 TEST(NetFile, ReadsAFileAsPeopleSaveIt) {
   const std::string clean = net_text(parse_fabric(small_dump));
   for (const std::string& text :
-       {edited("\n", "\r\n"), "\xef\xbb\xbf" + small_dump, edited("\t", ""), edited("\t", "    "),
+       {edited("\n", "\r\n"), edited("\n", "\r"), edited("\n", "\r\r\n"), edited("[ \t]", "\xc2\xa0"),
+        edited("(Switch|lid|4xEDR)", "\x1b[01;31m\x1b[K$1\x1b[m\x1b[K"), edited(R"(\n\[(\d)\])", "\n[$1](1/1/$1)"),
+        "\xef\xbb\xbf" + small_dump, edited("\t", ""), edited("\t", "    "),
         small_dump.substr(0, small_dump.size() - 1), edited(R"(\n\[(\d)\]\t)", "\n[$1]($1) "),
         "Last login: Monday\n[root@sm ~]# ibnetdiscover\n" + small_dump + "[root@sm ~]# ",
         edited("\ncaguid", "\nibwarn: [71] mad_rpc: timeout\ncaguid")}) {
@@ -62,6 +64,42 @@ TEST(NetFile, ReadsAFileAsPeopleSaveIt) {
   }
   EXPECT_THAT(parse_fabric("banner\n" + small_dump + "$ ").warnings,
               testing::ElementsAre(HasSubstr("2 lines that the format does not have: 1, 20")));
+}
+
+TEST(NetFile, LineEndsMayFallAnywhereInALongFile) {
+  const std::string clean = net_text(fabric_of("fattree:k=12"));
+  for (const char* ending : {"\r", "\r\n"}) {
+    for (std::size_t shift = 0; shift < 3; ++shift) {
+      const std::string text = std::string(shift, ' ') + std::regex_replace(clean, std::regex("\n"), ending);
+      EXPECT_EQ(net_text(parse_fabric(text)), clean);
+    }
+  }
+}
+
+TEST(NetFile, TakesTheSlowerOfTwoEndsThatDisagree) {
+  for (const auto& [stated, taken] : {std::pair("4xQDR", "4xQDR"), {"1xFDR", "1xFDR"}, {"4xHDR", "4xFDR"}}) {
+    const Fabric fabric = parse_fabric(edited("lid 8 4xFDR", std::string("lid 8 ") + stated));
+    EXPECT_EQ(to_string(fabric.endpoints[EndpointId{1}].speed), taken);
+    EXPECT_THAT(fabric.warnings, testing::ElementsAre(HasSubstr("test.net:6: the two ends disagree on the speed")));
+  }
+}
+
+TEST(NetFile, ADirectorsChipsMayShareTheirSystemsGuid) {
+  const Fabric fabric = parse_fabric(R"(switchguid=0x7(71)
+Switch 2 "S-0000000000000071" # "line" base port 0 lid 1 lmc 0
+[1] "S-0000000000000072"[1]
+switchguid=0x7(72)
+Switch 2 "S-0000000000000072" # "spine" base port 0 lid 2 lmc 0
+[1] "S-0000000000000071"[1]
+)");
+  EXPECT_EQ(fabric.node(SwitchId{1}).guid, 0x72U);
+}
+
+TEST(NetFile, ARouterIsRoutedAndCountedApart) {
+  const Fabric fabric = parse_fabric(edited(R"(Ca\t1)", "Rt\t1"));
+  EXPECT_EQ(std::tuple(fabric.host_count, fabric.router_count, fabric.link_count()), std::tuple(2U, 1U, 4U));
+  EXPECT_TRUE(routed(fabric).verdict.fit_to_install());
+  EXPECT_EQ(parse_fabric(net_text(fabric)).router_count, 1U);
 }
 
 TEST(NetFile, AssignsLidsWhereTheFilesAreUnusable) {
@@ -81,11 +119,8 @@ TEST(NetFile, NamesThePlaceAndCauseOfBadInput) {
                    "ELF\0\0",
                    6),
        "test.net:1: holds NUL bytes"},
-      {"SW 3 2 0x10 4x SDR 's0'\rSW 4 2 0x11 4x SDR 's1'\r", "test.net:1: lines end in a carriage return alone"},
-      {"SW 3 2 0x10 4x SDR 's0'\rSW 4 2 0x11 4x SDR 's1'\n", "test.net:1: lines end in a carriage return alone"},
       {std::string(70'000, 'x'), "test.net:1: the line is longer than the limit"},
       {edited(R"(0010"\[2\])", "0010\"[6]"), "test.net:6: port 2 of 'S-0000000000000010' leads to port 2"},
-      {edited("lid 8 4xFDR", "lid 8 4xQDR"), "test.net:6: the two ends disagree on the speed"},
       {edited("caguid=0x30", "caguid=0x20"), "test.net:17: repeated GUID 0x0000000000000020"},
       {edited(R"(\(31\))", "(21)"), "test.net:18: repeated port GUID"},
       {edited("Switch\t8", "Switch\t255"), "test.net:4: the number of ports must be from 1 to the limit of 254"},

@@ -13,24 +13,23 @@ using testing::HasSubstr;
 
 TEST(RoutingFolder, HoldsEveryEnginesRoutingWhole) {
   const Sandbox sandbox;
-  unsigned saved = 0;
-  for (const Fabric& fabric : {shuffled("torus:5x6,lmc=1"), shuffled("dragonfly:a=3,h=1,p=2"), odd_fabric(5)}) {
-    for (const std::string& engine : engine_names()) {
-      error_of<Refusal>([&] {
-        const CheckedRouting checked = routed(fabric, engine);
-        save_routing_folder(sandbox / "out", fabric, checked.routing, "{}", false);
-        const SavedRouting loaded = load_routing_folder(sandbox / "out");
-        EXPECT_EQ(net_text(loaded.fabric), net_text(fabric));
-        EXPECT_TRUE(loaded.routing.tables == checked.routing.tables && loaded.routing.sls == checked.routing.sls)
-            << engine;
-        const Verdict verdict = check(loaded.fabric, loaded.routing);
-        EXPECT_EQ(std::pair(verdict.vls, verdict.passes()), std::pair(checked.verdict.vls, checked.verdict.passes()))
-            << engine;
-        ++saved;
-      });
+  using Engines = std::vector<std::string>;
+  for (auto [fabric, fitting] : {std::pair(shuffled("torus:5x6,lmc=1"), Engines{"ecube"}),
+                                 {shuffled("dragonfly:a=3,h=1,p=2"), {"dla", "d3r", "d3r3"}},
+                                 {odd_fabric(5), {}}}) {
+    fitting.insert(fitting.end(), {"auto", "weave", "updown", "flexible", "minhop"});
+    for (const std::string& engine : fitting) {
+      const CheckedRouting checked = routed(fabric, engine);
+      save_routing_folder(sandbox / "out", fabric, checked.routing, "{}", false);
+      const SavedRouting loaded = load_routing_folder(sandbox / "out");
+      EXPECT_EQ(net_text(loaded.fabric), net_text(fabric));
+      EXPECT_TRUE(loaded.routing.tables == checked.routing.tables && loaded.routing.sls == checked.routing.sls)
+          << engine;
+      const Verdict verdict = check(loaded.fabric, loaded.routing);
+      EXPECT_EQ(std::pair(verdict.vls, verdict.passes()), std::pair(checked.verdict.vls, checked.verdict.passes()))
+          << engine;
     }
   }
-  EXPECT_GE(saved, engine_names().size());
 }
 
 TEST(RoutingFolder, ACutFileIsAnErrorAndNotAVerdict) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -11,6 +12,15 @@ namespace {
 using Buffer = std::pair<ChannelId, Vl>;
 using Waits = std::set<std::pair<Buffer, Buffer>>;
 
+bool carries(const Fabric& fabric, SwitchId at, Port port, Vl vl) {
+  return vl != 15 && (fabric.vls_at(at, port) == 0 || vl < fabric.vls_at(at, port));
+}
+
+Waits united(Waits one, const Waits& other) {
+  one.insert(other.begin(), other.end());
+  return one;
+}
+
 struct Walk {
   std::vector<Buffer> buffers;
   bool arrives = false;
@@ -18,15 +28,15 @@ struct Walk {
 
 Walk walk(const Fabric& fabric, const Routing& routing, EndpointId source, TargetId target, Sl sl) {
   Walk result;
-  if (routing.lanes.at_source(source)[sl] == 15) return result;
   SwitchId at = fabric.endpoints[source].at;
   Port in = fabric.endpoints[source].switch_port;
+  if (!carries(fabric, at, in, routing.lanes.at_source(source)[sl])) return result;
   while (result.buffers.size() < 2 * fabric.switches.size() + 2) {
     const Port out = routing.tables.port(at, target);
     const Socket socket = fabric.socket(at, out);
     if (!socket.connected()) break;
     const Vl vl = routing.lanes.at_turn(at, in, out)[sl];
-    if (vl == 15 && out != 0) break;
+    if (!carries(fabric, at, out, vl) && out != 0) break;
     result.arrives = socket.endpoint == fabric.owner[target];
     if (socket.channel == no_id<ChannelId>) break;
     result.buffers.emplace_back(socket.channel, vl);
@@ -51,7 +61,9 @@ bool is_acyclic(Waits waits) {
 }
 
 struct Tally {
-  Waits granted, replies, sl0, all_lids;
+  Waits granted, replies, sl0, all_lids, mixed;
+  Waits safe;  // as many of those as close no loop together
+  bool with_replies = false, with_sl0 = false;
   std::map<ChannelId, std::uint64_t> loads;
   std::uint64_t disconnected = 0, lost = 0, lost_other = 0;
 };
@@ -89,15 +101,123 @@ void expect_true_loop(const Fabric& fabric, const Routing& routing, const Credit
   }
 }
 
-}  // namespace
-
-void expect_naive_checker_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict) {
+Tally tally_of(const Fabric& fabric, const Routing& routing) {
   Tally tally;
   for (EndpointId from : fabric.endpoints.ids()) {
     for (EndpointId to : fabric.endpoints.ids()) {
       if (from != to) add_pair(fabric, routing, from, to, tally);
     }
   }
+  tally.safe = is_acyclic(tally.all_lids) ? tally.all_lids : tally.granted;
+  tally.mixed = united(united(tally.safe, tally.replies), tally.sl0);
+  tally.with_sl0 = is_acyclic(tally.mixed);
+  tally.with_replies = is_acyclic(united(tally.safe, tally.replies));
+  if (tally.with_replies) tally.safe = tally.with_sl0 ? tally.mixed : united(tally.safe, tally.replies);
+  return tally;
+}
+
+using Exits = std::map<SwitchId, std::set<Port>>;
+
+// One source's packet, or its copies, by every exit and under every set of lanes.
+void spread(const Fabric& fabric, const Exits& exits, const std::vector<const LaneMaps*>& lanes, EndpointId source,
+            Sl sl, bool may_turn_back, Waits& waits) {
+  std::set<Buffer> seen;
+  const std::function<void(SwitchId, Port, const Buffer*)> leave = [&](SwitchId at, Port in, const Buffer* held) {
+    if (!exits.contains(at)) return;
+    for (Port out : exits.at(at)) {
+      const ChannelId channel = fabric.socket(at, out).channel;
+      if (channel == no_id<ChannelId> || (out == in && !may_turn_back)) continue;
+      for (const LaneMaps* each : lanes) {
+        const Buffer wanted{channel, each->at_turn(at, in, out)[sl]};
+        if (!carries(fabric, at, out, wanted.second)) continue;
+        if (held != nullptr) waits.emplace(*held, wanted);
+        if (seen.insert(wanted).second) leave(fabric.channels[channel].to, fabric.channels[channel].to_port, &wanted);
+      }
+    }
+  };
+  leave(fabric.endpoints[source].at, fabric.endpoints[source].switch_port, nullptr);
+}
+
+// For routings with at most one group. False if neither has multicast.
+bool add_multicast(const Fabric& fabric, const std::vector<const Routing*>& routings, Waits& waits) {
+  Exits exits;
+  std::vector<const LaneMaps*> lanes;
+  std::set<Sl> sls;
+  for (const Routing* routing : routings) {
+    lanes.push_back(&routing->lanes);
+    if (routing->multicast) {
+      for (const auto& [at, port] : routing->multicast->at(0).ports) exits[at].insert(port);
+      sls.insert(routing->multicast->at(0).sl);
+      continue;
+    }
+    for (ChannelId up : routing->backbone) {
+      sls.insert(0);
+      if (up == no_id<ChannelId>) continue;
+      exits[fabric.channels[up].from].insert(fabric.channels[up].from_port);
+      exits[fabric.channels[up].to].insert(fabric.channels[up].to_port);
+    }
+  }
+  for (Sl sl : sls) {
+    for (EndpointId source : fabric.endpoints.ids()) spread(fabric, exits, lanes, source, sl, false, waits);
+  }
+  return !sls.empty();
+}
+
+std::map<Lid, TargetId> lids_of(const Fabric& fabric) {
+  std::map<Lid, TargetId> targets;
+  for (TargetId target : fabric.owner.ids()) targets[fabric.lid(target)] = target;
+  return targets;
+}
+
+}  // namespace
+
+bool naive_transition_is_safe(const Fabric& earlier, const Routing& before, const Fabric& fabric,
+                              const Routing& after) {
+  const Tally tally = tally_of(fabric, after);
+  Waits waits = united(tally.safe, tally.all_lids);
+  add_multicast(fabric, {&before, &after}, waits);
+  const std::map<Lid, TargetId> old_lids = lids_of(earlier);
+  const std::map<Lid, TargetId> new_lids = lids_of(fabric);
+  // A LID that nobody had gets the SLs that its owner had.
+  const auto old_target = [&](TargetId now) {
+    return old_lids.contains(fabric.lid(now)) ? old_lids.at(fabric.lid(now)) : now;
+  };
+  std::map<Lid, TargetId> all = new_lids;
+  all.insert(old_lids.begin(), old_lids.end());
+  for (const auto& [lid, target] : all) {
+    const bool is_gone = !new_lids.contains(lid);
+    Exits exits;
+    for (SwitchId at : fabric.switches.ids()) {
+      if (old_lids.contains(lid)) exits[at].insert(before.tables.port(at, old_lids.at(lid)));
+      if (!is_gone) exits[at].insert(after.tables.port(at, target));
+    }
+    const EndpointId owner = fabric.owner[target];
+    for (EndpointId source : fabric.endpoints.ids()) {
+      if (source == owner && !is_gone) continue;
+      std::set<Sl> sls{before.sls.sl(source, is_gone ? target : old_target(target))};
+      if (!is_gone) sls.insert(after.sls.sl(source, target));
+      const bool of_hosts = fabric.is_host(source) && (is_gone || fabric.is_host(owner));
+      if (of_hosts && tally.with_sl0) sls.insert(0);
+      for (TargetId back : of_hosts&& tally.with_replies ? fabric.endpoints[source].targets : IdRange<TargetId>{}) {
+        sls.insert(before.sls.sl(owner, old_target(back)));
+        if (!is_gone) sls.insert(after.sls.sl(owner, back));
+      }
+      for (Sl sl : sls) {
+        if (before.lanes.at_source(source)[sl] != 15 || after.lanes.at_source(source)[sl] != 15)
+          spread(fabric, exits, {&before.lanes, &after.lanes}, source, sl, true, waits);
+      }
+    }
+  }
+  return is_acyclic(waits);
+}
+
+void expect_naive_checker_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict) {
+  const Tally tally = tally_of(fabric, routing);
+  Waits with_multicast = tally.safe;
+  EXPECT_EQ(verdict.multicast, !add_multicast(fabric, {&routing}, with_multicast) ? MulticastVerdict::unchecked
+                               : is_acyclic(with_multicast)                       ? MulticastVerdict::safe
+                                                                                  : MulticastVerdict::loop);
+  expect_true_loop(fabric, routing, verdict.loops.mixed, tally.mixed);
   EXPECT_EQ(verdict.reach.disconnected_pairs, tally.disconnected);
   EXPECT_EQ(verdict.reach.lost_pairs, tally.lost);
   EXPECT_EQ(verdict.reach.lost_other_pairs, tally.lost_other);

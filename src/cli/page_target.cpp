@@ -1,0 +1,64 @@
+#include "cli/page_target.hpp"
+
+#include <fmt/core.h>
+
+#include "formats/file_kind.hpp"
+#include "formats/routing_folder.hpp"
+#include "formats/targets.hpp"
+#include "sweep/store.hpp"
+
+namespace weft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Neither needs to exist yet.
+bool is_same_place(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored) / "", ignored) / "";
+  };
+  return fs::equivalent(one, other, ignored) || resolved(one) == resolved(other);
+}
+
+FileKind kind_of_file(const fs::path& path) {
+  try {
+    LineReader reader = LineReader::open(path);
+    // A page lists switches too, and may well be replaced.
+    if (!reader.next() || reader.line().starts_with("<!DOCTYPE")) return FileKind::unknown;
+    reader.put_back();
+    return sniff(reader);
+  } catch (const InputError&) {
+    return FileKind::unknown;
+  }
+}
+
+}  // namespace
+
+void check_page_target(const Arguments& arguments) {
+  if (!arguments.has("--html")) return;
+  const fs::path given = arguments.text("--html");
+  const auto refuse = [&](std::string_view what) {
+    throw InputError(fmt::format("--html {} would replace {}: choose another name", given.string(), what));
+  };
+  if (given.empty()) throw InputError("--html needs the name of a file");
+  const fs::path page = fs::weakly_canonical(fs::absolute(given));
+  const bool in_output = arguments.has("--output") && is_same_place(page.parent_path(), arguments.text("--output"));
+  if (!in_output || fs::exists(page)) require_writable_file(given);
+  if (fs::exists(given) && !fs::is_regular_file(given)) return;
+
+  for (const auto& [key, values] : arguments.given) {
+    for (std::string_view value : values) {
+      if (value.starts_with("file:")) value.remove_prefix(std::string_view("file:").size());
+      const fs::path other = value == "-" ? "/dev/stdin" : value;
+      if (key == "--output" && is_same_place(page, other)) refuse("the output folder");
+      if (key != "--html" && fs::exists(page) && is_same_place(page, other)) refuse("an input");
+    }
+  }
+  const std::string name = page.filename().string();
+  const bool is_reserved = is_routing_file(name) || (is_sweep_file(name) && page.extension() != ".html");
+  if (is_reserved && (in_output || is_routing_folder(page.parent_path()))) refuse("one of its folder's own files");
+  if (const FileKind kind = kind_of_file(page); kind != FileKind::unknown) refuse(to_string(kind));
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,66 @@
+// Every use of threads, on inputs that take those paths. These also run under ThreadSanitizer.
+
+#include <gtest/gtest.h>
+
+#include "check/check.hpp"
+#include "engines/balancer.hpp"
+#include "jobs/reroute.hpp"
+#include "jobs/whatif.hpp"
+#include "support/fabrics.hpp"
+#include "support/parallel.hpp"
+#include "support/runs.hpp"
+
+namespace weft::test {
+namespace {
+
+template <class Work>
+auto on_threads(unsigned threads, Work work) {
+  std::optional<decltype(work())> result;
+  with_threads(threads, [&] { result.emplace(work()); });
+  return std::move(result).value();
+}
+
+class LargeFabric : public testing::TestWithParam<std::tuple<const char*, double, double>> {};
+
+// Many hosts on few switches make a fabric large at little cost.
+TEST_P(LargeFabric, IsRoutedAndRepairedAlikeOnOneThreadAndTwo) {
+  const auto [spec, dead, most_over_bound] = GetParam();
+  const Fabric fabric = shuffled(spec, 1, dead);
+  ASSERT_TRUE(is_large(fabric));
+  const CheckedRouting checked = on_threads(2, [&] { return routed(fabric, "auto", 2); });
+  EXPECT_TRUE(checked.routing.tables == on_threads(1, [&] {
+                                          return route_afresh(fabric, {"auto", {2}});
+                                        }).routing.tables);
+  EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.reply_safe());
+  EXPECT_LE(checked.verdict.loads.max_load, most_over_bound * static_cast<double>(checked.verdict.loads.load_bound));
+
+  const Fabric damaged = unplugged(fabric, ChannelId{5});
+  const CheckedRouting repaired = reroute(damaged, {.options = {2}, .needs_loads = false}, fabric, checked.routing);
+  EXPECT_TRUE(repaired.verdict.fit_to_install());
+  EXPECT_TRUE(check(damaged, repaired.routing).fit_to_install());
+  EXPECT_LE(repaired.change.value().share_changed(), 0.02);
+}
+
+INSTANTIATE_TEST_SUITE_P(Threads, LargeFabric,
+                         testing::Values(std::tuple("dragonfly+:leaves=48,spines=60,p=160,h=0", 0.0, 1.1),
+                                         std::tuple("dragonfly+:leaves=48,spines=60,p=160,h=0", 0.02, 1.3),
+                                         std::tuple("dragonfly:a=16,h=12,p=128,g=7", 0.0, 2.0)));
+
+TEST(Threads, ASimulationIsTheSameOnOneAndTwo) {
+  for (const char* routing : {"dla+fecn", "amlr"}) {
+    const Experiment experiment(request_for("dragonfly:a=10,h=5,p=5", routing, "booksim"));
+    ASSERT_GT(experiment.scenario.network.shards.size(), 1U);
+    const auto run = [&] { return run_point(experiment, "hotspot", 0.2, 100, 200); };
+    EXPECT_EQ(on_threads(2, run).latency_mean, on_threads(1, run).latency_mean) << routing;
+  }
+}
+
+TEST(Threads, FailuresAreTriedSideBySide) {
+  const Fabric fabric = fabric_of("torus:5x4");
+  const WhatIf whatif = try_failures(fabric, routed(fabric), {}, each_switch(fabric), [](std::size_t, std::size_t) {});
+  for (const Consequence& each : whatif.worst_first) EXPECT_TRUE(each.passes && each.hosts_cut_off == 1);
+  EXPECT_EQ(whatif.worst_first.size(), 20U);
+}
+
+}  // namespace
+}  // namespace weft::test
