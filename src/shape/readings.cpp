@@ -63,8 +63,9 @@ void warn_of_other_readings(const Fabric& fabric, const Shape& shape, std::vecto
   // Beyond this size, nothing but a dragonfly is also a dragonfly.
   constexpr std::size_t most_switches_across_kinds = 64;
   const bool is_small = fabric.switches.size() <= most_switches_across_kinds;
-  if (shape.kind == ShapeKind::irregular || (!is_small && shape.kind != ShapeKind::dragonfly) || shape_of_spec(fabric))
-    return;
+  // Where the hosts are settles a reading by levels.
+  const bool may_be_ambiguous = shape.kind == ShapeKind::dragonfly || (is_small && shape.is_grid());
+  if (!may_be_ambiguous || shape_of_spec(fabric)) return;
   std::vector<Shape> readings = dragonfly_readings(fabric);
   // Any clique is a dragonfly of one group, which says nothing.
   std::erase_if(readings, [](const Shape& each) { return each.group_count == 1 || each.group_size == 1; });

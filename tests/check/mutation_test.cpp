@@ -31,10 +31,13 @@ std::vector<SavedRouting> safe_routings() {
     all.push_back({fabric, routed(fabric, engine, vls).routing});
   }
   // Shortest paths on a ring, safe only because they pass switch 0 on VL 1.
-  for (const char* spec : {"torus:5", "torus:7"}) {
+  for (const char* spec : {"torus:5", "torus:5,p=2"}) {
     const Fabric ring = fabric_of(spec);
     Routing routing = shortest_routing(ring);
-    routing.backbone = routed(ring, "updown").routing.backbone;
+    routing.backbone.assign(5, no_id<ChannelId>);
+    for (ChannelId id : ring.channels.ids()) {
+      if (raw(ring.channels[id].to) + 1 == raw(ring.channels[id].from)) routing.backbone[ring.channels[id].from] = id;
+    }
     each_turn(ring, SwitchId{}, [&](Port in, const Channel& out) {
       const bool passes_through = ring.channel_at(SwitchId{}, in) != no_id<ChannelId>;
       routing.lanes.set_turn(ring, SwitchId{}, in, out.from_port, SlToVl::all_on(passes_through ? 1 : 0));
