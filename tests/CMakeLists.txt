@@ -22,11 +22,18 @@ target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR
                                    WEFT_UMAD2SIM="${UMAD2SIM}")
 add_dependencies(weft_rig weft_command weft_opensm)
 
-# It runs on ibsim's preloaded library, which the sanitizer's would have to come before.
-add_executable(join_group rig/tools/join_group.cpp)
-set_target_properties(join_group PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
-target_link_libraries(join_group PRIVATE ibumad)
-add_dependencies(weft_rig join_group)
+# They run on ibsim's preloaded library, which the sanitizer's would have to come before.
+foreach(tool join_group query_ports)
+  add_executable(${tool} rig/tools/${tool}.cpp)
+  set_target_properties(${tool} PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+  target_link_libraries(${tool} PRIVATE ibumad)
+  add_dependencies(weft_rig ${tool})
+endforeach()
+
+add_library(other_plugin MODULE rig/tools/other_plugin.cpp)
+target_include_directories(other_plugin SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
+target_include_directories(other_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_dependencies(weft_rig other_plugin)
 
 sources_in(test_sources support fabric formats check shape engines sim jobs cli opensm)
 add_executable(weft_tests ${test_sources})

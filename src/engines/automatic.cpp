@@ -18,6 +18,8 @@ Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
     const auto [vls, sls] = shape.is_grid() ? ecube_budget(shape) : std::pair(2U, 1U);
     if (shape.faults() > 0) {
       situation = fmt::format("a {} with {} missing or misplaced", kind, counted(shape.faults(), "cable"));
+    } else if (!fabric.hop_weights.empty()) {
+      situation = fmt::format("a {} with hop weights", kind);
     } else if (vls <= options.vls && sls <= options.sls) {
       return {(shape.is_grid() ? route_ecube : route_dla)(fabric, options), fmt::format("an intact {}", kind)};
     } else {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <set>
 
 #include "fabric/distances.hpp"
 
@@ -24,6 +25,24 @@ Offers least(Offers a, Offers b) {
 }
 
 std::uint32_t place_of(double offer) { return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(offer)); }
+
+// Dijkstra's search, from the home switch against the direction of travel.
+void list_lightest_choices(const Fabric& fabric, SwitchId home, Choices& choices) {
+  IdVector<SwitchId, std::uint32_t> hops(fabric.switches.size(), UINT32_MAX);
+  std::set<std::pair<std::uint32_t, SwitchId>> queue{{hops[home] = 0, home}};
+  while (!queue.empty()) {
+    const auto [here, at] = queue.extract(queue.begin()).value();
+    for (ChannelId channel : fabric.leaving(at)) {
+      const SwitchId to = fabric.heads[channel];
+      if (hops[to] < here && hops[to] + fabric.hop_weights[channel] == here) choices.allow(fabric, channel);
+      const std::uint32_t through_here = here + fabric.hop_weights[fabric.channels[channel].reverse];
+      if (through_here >= hops[to]) continue;
+      queue.erase({hops[to], to});
+      queue.emplace(hops[to] = through_here, to);
+    }
+    if (at != home) choices.end_switch(at);
+  }
+}
 
 }  // namespace
 
@@ -120,6 +139,7 @@ void ChoiceGrower::put_on(const Tree& /*grown*/, int times, Traffic& traffic, Fl
 
 ListChoices shortest_choices(const Fabric& fabric) {
   return [&fabric](SwitchId home, Choices& choices) {
+    if (!fabric.hop_weights.empty()) return list_lightest_choices(fabric, home, choices);
     // Breadth first. By the time that a switch's turn comes, all nearer ones are known.
     IdVector<SwitchId, Hops> hops(fabric.switches.size(), out_of_reach);
     std::vector<SwitchId> queue{home};

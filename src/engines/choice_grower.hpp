@@ -69,7 +69,7 @@ class ChoiceGrower final : public TreeGrower {
   std::shared_ptr<std::atomic<bool>> had_a_choice_ = std::make_shared<std::atomic<bool>>();  // its clones' too
 };
 
-// Every channel on a shortest path.
+// Every channel on a shortest path, by the fabric's hop weights if it has any.
 ListChoices shortest_choices(const Fabric& fabric);
 
 // The hosts' base LIDs, balanced within the given choices.

@@ -131,8 +131,12 @@ class Relief {
       if (other == tree_[at] || head(other) == at || !rises_through(other, floors)) continue;
       if (penalty(other, 0) + price_[head(other)] >= price_[at]) continue;
       double total = 0;
-      each_changed(at, other, [&](ChannelId channel, int sign) { total += change(channel, sign * routes); });
-      if (total < best_change) std::tie(best, best_change) = std::pair(other, total);
+      int extra_hops = 0;
+      each_changed(at, other, [&](ChannelId channel, int sign) {
+        total += change(channel, sign * routes);
+        if (!fabric_.hop_weights.empty()) extra_hops += sign * (fabric_.hop_weights[channel] - 1);
+      });
+      if (total < best_change && extra_hops <= 0) std::tie(best, best_change) = std::pair(other, total);
     }
     if (best == tree_[at]) return false;
     each_changed(at, best, [&](ChannelId channel, int sign) {

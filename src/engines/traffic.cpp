@@ -128,6 +128,10 @@ Traffic::Traffic(const Fabric& fabric) : routes_(fabric.channels.size()), cost_(
   for (const Channel& channel : fabric.channels) {
     slowness_.add(channel.speed.known() ? static_cast<float>(fastest / gigabits_per_second(channel.speed)) : 1);
   }
+  // A real hop also costs its load. This is what one costs at four times the mean, so that a weight outweighs a busy
+  // detour as it does in OpenSM.
+  constexpr float busy_hop = 17;
+  for (std::uint8_t weight : fabric.hop_weights) extra_hops_.add(busy_hop * static_cast<float>(weight - 1));
 }
 
 void Traffic::charge_for_hops() {
@@ -146,6 +150,7 @@ void Traffic::add(const RouteCounts& more) {
                  [hop_cost = hop_cost_](std::uint32_t routes, float slowness) {
                    return price(static_cast<float>(routes) * slowness, hop_cost);
                  });
+  for (ChannelId channel : extra_hops_.ids()) add(channel, 0);
 }
 
 float Traffic::peak_strain() const {

@@ -80,6 +80,8 @@ class Traffic {
   void add(ChannelId channel, std::int64_t routes) {
     routes_[channel] += static_cast<std::uint32_t>(routes);
     cost_[channel] = price(strain(channel), hop_cost_);
+    if (!extra_hops_.empty()) [[unlikely]]
+      cost_[channel] += extra_hops_[channel] * hop_cost_;
   }
   void add(const Tree& tree, const Flows& flows, int times);
   void add(const RouteCounts& more);
@@ -101,6 +103,7 @@ class Traffic {
   RouteCounts routes_;
   IdVector<ChannelId, float> slowness_;
   IdVector<ChannelId, float> cost_;
+  IdVector<ChannelId, float> extra_hops_;  // empty without hop weights
   float hop_cost_ = 0;
 };
 

@@ -78,8 +78,9 @@ struct Fabric {
   bool has_lids = true;  // false if it needs more than a subnet has; it can then be simulated but not routed
   std::vector<std::string> warnings;
   std::uint32_t router_count = 0;
-  std::vector<std::uint8_t> socket_vls{};  // Cable::vls
-  std::string spec{};                      // that it was generated from, which then fixes its shape
+  std::vector<std::uint8_t> socket_vls{};           // Cable::vls
+  IdVector<ChannelId, std::uint8_t> hop_weights{};  // how many hops each channel counts as; empty if all count as one
+  std::string spec{};                               // that it was generated from, which then fixes its shape
 
   IdRange<EndpointId> hosts() const { return id_range<EndpointId>(0, host_count); }
   bool is_host(EndpointId id) const { return raw(id) < host_count; }

@@ -46,15 +46,11 @@ std::map<std::string, std::uintmax_t> exports_in(const fs::path& folder) {
 bool Manifest::has(std::string_view part) const { return std::find(parts.begin(), parts.end(), part) != parts.end(); }
 
 std::string manifest_text(const Manifest& manifest) {
-  const nlohmann::json json{{"format", format_name},
-                            {"format_version", routing_folder_version},
-                            {"engine", manifest.engine},
-                            {"remark", manifest.remark},
-                            {"with", manifest.parts},
-                            {"spec", manifest.spec},
-                            {"assumptions", manifest.assumptions},
-                            {"warnings", manifest.warnings},
-                            {"table_warnings", manifest.table_warnings},
+  const nlohmann::json json{{"format", format_name},         {"format_version", routing_folder_version},
+                            {"engine", manifest.engine},     {"remark", manifest.remark},
+                            {"with", manifest.parts},        {"spec", manifest.spec},
+                            {"settings", manifest.settings}, {"assumptions", manifest.assumptions},
+                            {"warnings", manifest.warnings}, {"table_warnings", manifest.table_warnings},
                             {"exports", manifest.exports}};
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -89,6 +85,7 @@ Manifest read_manifest(const fs::path& folder) {
   read("remark", manifest.remark);
   read("with", manifest.parts);
   read("spec", manifest.spec);
+  read("settings", manifest.settings);
   manifest.assumptions = assumptions_in(manifest.remark);
   read("assumptions", manifest.assumptions);
   read("warnings", manifest.warnings);

@@ -24,9 +24,11 @@ bool is_routing_file(std::string_view name);
 // The routing appears whole or not at all. Files that Weft did not write stay untouched.
 void save_routing_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files);
+// The same with the tables in binary, and nothing for other programs to read.
+void save_compact_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing);
 
 bool is_routing_folder(const std::filesystem::path& folder);
-// A routing saved without tables, as the plugin's state is, loads only if they are not needed.
+// A routing saved without tables, as the first release's plugin state is, loads only if they are not needed.
 SavedRouting load_routing_folder(const std::filesystem::path& folder, bool needs_tables = true);
 
 }  // namespace weft

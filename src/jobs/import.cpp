@@ -232,6 +232,7 @@ Deviation read_back(const DumpFiles& files, SavedRouting& saved) {
     routing.engine = "imported";
     if (!routing.remark.starts_with(imported_remark)) routing.remark = imported_remark;
     routing.backbone = {};
+    routing.ranks = {};
   }
   finish_import(files, saved);
   return deviation;

@@ -6,15 +6,19 @@
 #include <algorithm>
 #include <map>
 
+#include "formats/hop_weights.hpp"
 #include "formats/line_reader.hpp"
 #include "formats/output.hpp"
+#include "formats/routing_folder.hpp"
 #include "formats/scanner.hpp"
 #include "jobs/plugin_options.hpp"
+#include "jobs/site_settings.hpp"
 
 namespace weft {
 namespace {
 
 using Level = Finding::Level;
+using Configuration = std::map<std::string, std::string>;
 
 // OpenSM compares these strings, and skips a plugin whose own differs.
 std::string version_in(const std::string& path) {
@@ -73,11 +77,9 @@ void check_engines(const std::string& listed, const PluginOptions& options, std:
   }
 }
 
-}  // namespace
-
-std::vector<Finding> preflight(const std::string& config, const std::string& opensm, std::string plugin) {
-  std::map<std::string, std::string> settings;
-  for (LineReader reader = LineReader::open(config); reader.next();) {
+Configuration read_configuration(const std::string& path) {
+  Configuration settings;
+  for (LineReader reader = LineReader::open(path); reader.next();) {
     Scanner line(reader.line().substr(0, reader.line().find('#')));
     const std::string key(line.word());
     const std::string_view value = trim(line.rest());
@@ -85,26 +87,82 @@ std::vector<Finding> preflight(const std::string& config, const std::string& ope
                     : value.size() > 1 && value.front() == '"' ? value.substr(1, value.size() - 2)
                                                                : value;
   }
+  return settings;
+}
+
+template <class Check>
+void note_failure(Level level, const std::string& what, std::vector<Finding>& findings, Check check) {
+  try {
+    check();
+  } catch (const InputError& error) {
+    findings.push_back({level, what + error.what()});
+  }
+}
+
+void check_folders(const PluginOptions& options, std::vector<Finding>& findings) {
+  if (!options.save.empty()) note_failure(Level::fault, "save: ", findings, [&] { require_replaceable(options.save); });
+  if (options.audit) return;
+  // OpenSM runs as root, and its own cache folder is closed to other users.
+  const bool is_unknown = geteuid() != 0 && options.state == parse_options("").state;
+  note_failure(is_unknown ? Level::warning : Level::fault, is_unknown ? "state, for this user: " : "state: ", findings,
+               [&] { require_replaceable(options.state); });
+  if (options.save == options.state) findings.push_back({Level::fault, "save and state must be different folders"});
+}
+
+void check_site(Configuration& settings, const PluginOptions& options, std::vector<Finding>& findings) {
+  const auto is_set = [&](const std::string& name) {
+    const std::string& value = settings[name];
+    return value != "FALSE" && value.find_first_not_of("0x") != std::string::npos;
+  };
+  SiteSettings site{{}, is_set("sm_sl"), is_set("hop_weights_file")};
+#define WEFT_NAME(name) #name,
+  for (const char* name : {WEFT_IGNORED_SETTINGS(WEFT_NAME) "dimn_ports_file"}) {
+    if (is_set(name)) site.ignored.emplace_back(name);
+  }
+#undef WEFT_NAME
+  for (const auto& [name, value] : settings) {
+    const bool is_table = name.ends_with("_sl2vl") || name.find("_vlarb_") != std::string::npos;
+    site.own_lane_tables = site.own_lane_tables || (name.starts_with("qos_") && is_table && !value.empty());
+  }
+  if (site.hop_weights) {
+    note_failure(Level::fault, "hop_weights_file: ", findings, [&] {
+      LineReader reader = LineReader::open(settings["hop_weights_file"]);
+      read_hop_weights(reader);
+    });
+  }
+  const std::string& listed = settings["routing_engine"];
+  const std::string first = listed.substr(0, listed.find_first_of(", "));
+  const std::string engine = first.starts_with("weft-") ? first.substr(std::string_view("weft-").size()) : "auto";
+  const EngineOptions& budget = options.request.options;
+  const bool sets_lanes = budget.vls > 1 && engine != "updown" && engine != "flexible" && engine != "minhop";
+  const bool sets_sls = sets_lanes && budget.sls > 1 && engine != "dla" && engine != "weave";
+  for (std::string& warning : site_warnings(site, {engine, sets_sls, sets_lanes, false}))
+    findings.push_back({Level::warning, std::move(warning)});
+}
+
+}  // namespace
+
+std::vector<Finding> preflight(const std::string& config, const std::string& opensm, std::string plugin) {
+  Configuration settings = read_configuration(config);
   if (plugin.empty()) plugin = find_plugin();
   std::vector<Finding> findings{check_versions(opensm, plugin)};
-  std::string names = " " + settings["event_plugin_name"] + " ";
-  std::replace(names.begin(), names.end(), ',', ' ');
-  if (names.find(" weft_opensm ") == std::string::npos)
-    findings.push_back({Level::fault, "event_plugin_name does not list weft_opensm"});
-  PluginOptions options = parse_options("");
-  try {
-    options = parse_options(settings["event_plugin_options"].c_str());
-  } catch (const InputError& error) {
-    findings.push_back({Level::fault, error.what()});
+  const std::vector<std::string> names = plugin_names(settings["event_plugin_name"]);
+  if (std::find(names.begin(), names.end(), "weft_opensm") == names.end()) {
+    findings.push_back({Level::fault, settings["event_plugin_name"].find(',') == std::string::npos
+                                          ? "event_plugin_name does not list weft_opensm"
+                                          : "event_plugin_name does not list weft_opensm as OpenSM reads it: it splits "
+                                            "only at the first comma, so put blanks between the names"});
   }
+  PluginOptions options = parse_options("");
+  note_failure(Level::fault, "", findings,
+               [&] { options = parse_options(settings["event_plugin_options"].c_str(), names.size() <= 1); });
+  for (const std::string& warning : options.warnings) findings.push_back({Level::warning, warning});
   check_engines(settings["routing_engine"], options, findings);
+  check_folders(options, findings);
   if (options.audit) return findings;
   if (settings["qos"] != "TRUE" && options.request.options.vls > 1)
     findings.push_back({Level::warning, "qos is not TRUE, so unless OpenSM runs with -Q, Weft has one lane"});
-  const std::string parent = std::filesystem::absolute(options.state).parent_path();
-  if (access(parent.c_str(), W_OK) != 0)
-    findings.push_back(
-        {Level::warning, fmt::format("this user cannot write to {}, where the plugin keeps its SLs", parent)});
+  check_site(settings, options, findings);
   return findings;
 }
 

@@ -48,7 +48,7 @@ class Rerouter {
 
   // A torus stays with ecube while that works, since a change of engine changes most entries.
   Chosen first_choice() const {
-    if (request_.engine == "auto" && old_.engine == "ecube") {
+    if (request_.engine == "auto" && old_.engine == "ecube" && fabric_.hop_weights.empty()) {
       const std::optional<Shape> grid = grid_of(fabric_, options_);
       const auto fits = [&](std::pair<unsigned, unsigned> needs) {
         return needs.first <= options_.vls && needs.second <= options_.sls;

@@ -6,8 +6,8 @@
 
 #include "check/check.hpp"
 #include "formats/routing_folder.hpp"
-#include "jobs/plugin_options.hpp"
 #include "opensm/log.hpp"
+#include "opensm/site.hpp"
 #include "opensm/subnet.hpp"
 #include "report/phrases.hpp"
 #include "report/routing_report.hpp"
@@ -65,9 +65,7 @@ std::vector<MulticastGroup> multicast_held(osm_subn_t& subnet, const Fabric& fab
 
 // Nothing if multicast is wanted and there is none.
 std::optional<SavedRouting> routing_held(osm_opensm_t& osm, bool of_multicast) {
-  cl_plock_acquire(&osm.lock);
-  const std::unique_ptr<cl_plock_t, void (*)(cl_plock_t*)> release(&osm.lock,
-                                                                   [](cl_plock_t* lock) { cl_plock_release(lock); });
+  const Lock lock = lock_shared(osm);
   const osm_routing_engine* engine = osm.routing_engine_used;
   SavedRouting held{read_subnet(osm.subn),
                     {engine == nullptr || engine->name == nullptr ? "minhop" : engine->name, {}}};
@@ -102,7 +100,7 @@ void save_checked(osm_opensm_t& osm, const std::string& folder, Fabric fabric, C
 }
 
 void audit(osm_opensm_t& osm, bool of_multicast) {
-  const PluginOptions options = parse_options(osm.subn.opt.event_plugin_options);
+  const PluginOptions options = options_of(osm.subn.opt);
   std::optional<SavedRouting> held = routing_held(osm, of_multicast);
   if (!held) return;
   with_threads(options.threads, [&] {

@@ -44,13 +44,14 @@ std::string why_one_lane(osm_subn_t& subnet) {
 
 }  // namespace
 
-std::string limit_lanes(osm_subn_t& subnet, EngineOptions& options) {
+std::string limit_lanes(osm_subn_t& subnet, const Fabric& fabric, EngineOptions& options) {
   std::string why = why_one_lane(subnet);
   if (!why.empty()) {
     options.vls = 1;
-  } else if (options.vls > subnet.min_sw_data_vls) {
-    options.vls = std::max<unsigned>(1, subnet.min_sw_data_vls);
-    why = fmt::format("a link between switches runs only {} (see max_op_vls)", counted(options.vls, "VL"));
+  } else if (const unsigned carried = vls_between_switches(fabric, options.vls); carried < options.vls) {
+    options.vls = carried;
+    why = fmt::format("a link between switches runs only {} (see max_op_vls, and its ports' VLCap)",
+                      counted(carried, "VL"));
   }
   if (options.vls == 1) options.sls = 1;
   return why;
@@ -60,7 +61,8 @@ Installed::Installed(Fabric fabric, Routing routing)
     : fabric_(std::move(fabric)),
       routing_(std::move(routing)),
       by_lid_(targets_by_lid(fabric_)),
-      vl_span_(routing_.lanes.vl_span()) {}
+      vl_span_(routing_.lanes.vl_span()),
+      sets_lanes_(!routing_.needs_only_tables()) {}
 
 Sl Installed::path_sl(Lid source, Lid destination) const {
   const TargetId from = by_lid_[source];

@@ -3,7 +3,6 @@
 // What OpenSM can give a routing by way of SLs and VLs, and the answers to its questions about them.
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "engines/engine.hpp"
@@ -13,7 +12,7 @@ namespace weft::opensm {
 
 // OpenSM silently folds a VL that a port lacks onto another, so the budget must be cut beforehand.
 // Returns why it was cut; empty if it was not.
-std::string limit_lanes(osm_subn_t& subnet, EngineOptions& options);
+std::string limit_lanes(osm_subn_t& subnet, const Fabric& fabric, EngineOptions& options);
 
 // A routing that the switches hold, indexed as OpenSM asks about it.
 class Installed {
@@ -22,6 +21,7 @@ class Installed {
 
   const Fabric& fabric() const { return fabric_; }
   const Routing& routing() const { return routing_; }
+  bool sets_lanes() const { return sets_lanes_; }
 
   Sl path_sl(Lid source, Lid destination) const;
   void fill_sl2vl(const osm_physp_t& port, Port in, Port out, ib_slvl_table_t& table) const;
@@ -32,6 +32,7 @@ class Installed {
   Routing routing_;
   std::vector<TargetId> by_lid_;
   unsigned vl_span_;
+  bool sets_lanes_;
 };
 
 }  // namespace weft::opensm

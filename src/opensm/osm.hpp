@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -19,13 +20,27 @@
 #include <opensm/osm_opensm.h>
 #include <opensm/osm_partition.h>
 extern "C" {
-#include <opensm/osm_qos_policy.h>  // it alone does not say so itself
+#include <opensm/osm_qos_policy.h>                      // it alone does not say so itself
+int wait_for_pending_transactions(osm_stats_t* stats);  // OpenSM exports it, and no header declares it
 }
 #include <opensm/osm_switch.h>
+#include <opensm/osm_ucast_cache.h>
 #include <opensm/osm_version.h>
 #undef delete
 
 namespace weft::opensm {
+
+using Lock = std::unique_ptr<cl_plock_t, void (*)(cl_plock_t*)>;
+
+inline Lock lock_shared(osm_opensm_t& osm) {
+  cl_plock_acquire(&osm.lock);
+  return {&osm.lock, [](cl_plock_t* lock) { cl_plock_release(lock); }};
+}
+
+inline Lock lock_exclusively(osm_opensm_t& osm) {
+  cl_plock_excl_acquire(&osm.lock);
+  return {&osm.lock, [](cl_plock_t* lock) { cl_plock_release(lock); }};
+}
 
 // The items of one of OpenSM's maps. Each starts with its map node.
 template <class Item>

@@ -7,6 +7,7 @@
 #include "opensm/audit.hpp"
 #include "opensm/log.hpp"
 #include "opensm/router.hpp"
+#include "opensm/site.hpp"
 
 namespace weft::opensm {
 namespace {
@@ -28,13 +29,18 @@ int set_up(osm_routing_engine* hooks, osm_opensm_t* /*osm*/) {
 }
 
 void register_engines(osm_opensm_t& osm, Plugin& plugin) {
+  std::vector<std::string> registered;
   for (const std::string& engine : engine_names()) {
     Router& router = plugin.routers.emplace_back(osm, engine);
     const std::string name = router.name();
     const external_routing_engine_module_t module{name.c_str(), set_up, nullptr};
-    if (osm_register_external_routing_engine(&osm, &module, &router) != CL_SUCCESS)
+    if (osm_register_external_routing_engine(&osm, &module, &router) == CL_SUCCESS) {
+      registered.push_back(name);
+    } else {
       log_error(osm, "cannot register " + name);
+    }
   }
+  hide_no_fallback(osm.subn.opt, registered);
 }
 
 void* create(osm_opensm_t* osm) {
@@ -45,7 +51,7 @@ void* create(osm_opensm_t* osm) {
   // Once an engine is registered the plugin must stay loaded, so a later failure still returns it.
   auto* plugin = new (std::nothrow) Plugin{*osm};
   if (plugin == nullptr) return nullptr;
-  guarded(*osm, [&] { plugin->audits = parse_options(osm->subn.opt.event_plugin_options).audit; });
+  guarded(*osm, [&] { plugin->audits = options_of(osm->subn.opt).audit; });
   if (!plugin->audits) guarded(*osm, [&] { register_engines(*osm, *plugin); });
   return plugin;
 }
@@ -54,11 +60,11 @@ void destroy(void* plugin) { delete static_cast<Plugin*>(plugin); }
 
 // Under `opensm -o`, SUBNET_UP never comes.
 void report(void* context, osm_epi_event_id_t event, void* /*data*/) {
-  if (event != OSM_EVENT_ID_UCAST_ROUTING_DONE && event != OSM_EVENT_ID_SUBNET_UP) return;
   Plugin& plugin = *static_cast<Plugin*>(context);
   guarded(plugin.osm, [&] {
-    if (plugin.audits) audit(plugin.osm, event == OSM_EVENT_ID_SUBNET_UP);
-    for (Router& router : plugin.routers) router.save();
+    if (plugin.audits && (event == OSM_EVENT_ID_UCAST_ROUTING_DONE || event == OSM_EVENT_ID_SUBNET_UP))
+      audit(plugin.osm, event == OSM_EVENT_ID_SUBNET_UP);
+    for (Router& router : plugin.routers) router.report(event);
   });
 }
 

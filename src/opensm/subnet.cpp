@@ -36,6 +36,12 @@ LinkSpeed speed_of(osm_physp_t& switch_port) {
   return speed;
 }
 
+// Those that the link runs by the end of this sweep.
+std::uint8_t vls_of(osm_subn_t& subnet, const osm_physp_t& port) {
+  return vls_of_code(
+      osm_physp_calc_link_op_vls(&subnet.p_osm->log, &subnet, &port, ib_port_info_get_op_vls(&port.port_info)));
+}
+
 Node node_of(osm_subn_t& subnet, osm_node_t& found) {
   const ib_node_info_t& info = found.node_info;
   Node node{info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::router : NodeKind::adapter, cl_ntoh64(info.node_guid),
@@ -72,7 +78,7 @@ Fabric read_subnet(osm_subn_t& subnet) {
       if (to_switch && (far->p_node->sw == nullptr || osm_link_is_healthy(port) == 0)) continue;
       const Plug there{id_of(far->p_node), far->port_num, to_switch ? Address{} : address_of(subnet, *far)};
       if (to_switch && std::pair(there.node, there.port) <= std::pair(own, number)) continue;
-      cabling.cables.push_back({{Plug{own, number}, there}, speed_of(*port)});
+      cabling.cables.push_back({{Plug{own, number}, there}, speed_of(*port), vls_of(subnet, *port)});
     }
   }
   Fabric fabric = build_fabric(std::move(cabling));
@@ -99,10 +105,11 @@ void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTa
     std::vector<std::pair<SwitchId, Port*>> rows;
     std::size_t lids = trees.size();
     for (SwitchId at : batches[batch]) {
-      osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
-      std::memset(found.new_lft, no_route, found.lft_size);
-      rows.emplace_back(at, found.new_lft);
-      lids = std::min<std::size_t>(lids, found.max_lid_ho + 1U);
+      osm_switch_t* found = osm_switch_of(subnet, fabric, at);
+      if (found == nullptr) continue;
+      std::memset(found->new_lft, no_route, found->lft_size);
+      rows.emplace_back(at, found->new_lft);
+      lids = std::min<std::size_t>(lids, found->max_lid_ho + 1U);
     }
     for (std::size_t first = 0; first < lids; first += lids_per_tile) {
       const auto tile = std::span(trees).subspan(first, std::min(lids_per_tile, lids - first));
@@ -111,11 +118,6 @@ void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTa
                        [column = raw(at)](const Port* tree) { return tree[column]; });
     }
   });
-}
-
-void keep_tables(osm_subn_t& subnet) {
-  for (osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl))
-    std::memcpy(each->new_lft, each->lft, each->lft_size);
 }
 
 std::vector<const osm_mgrp_t*> groups_in(const osm_mgrp_box_t& box) {
@@ -129,6 +131,15 @@ std::vector<const osm_mgrp_t*> groups_in(const osm_mgrp_box_t& box) {
 }
 
 Sl sl_of(const osm_mgrp_t& group) { return static_cast<Sl>(cl_ntoh32(group.mcmember_rec.sl_flow_hop) >> 28U); }
+
+void overwrite_multicast(osm_subn_t& subnet, Lid mlid) {
+  const auto block = static_cast<std::int16_t>((mlid - IB_LID_MCAST_START_HO) / IB_MCAST_BLOCK_SIZE);
+  for (osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
+    osm_mcast_tbl_t& table = each->mcast_tbl;
+    if (table.p_mask_tbl != nullptr && mlid <= table.max_mlid_ho)
+      table.max_block_in_use = std::max(table.max_block_in_use, block);
+  }
+}
 
 unsigned install_multicast(osm_subn_t& subnet, const Fabric& fabric, const Backbone& backbone, osm_mgrp_box_t& box) {
   unsigned sls = 0;

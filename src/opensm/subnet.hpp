@@ -16,8 +16,9 @@ osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId i
 // Fills the tables that OpenSM sends next.
 void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables);
 
-// Sends the switches what they already hold.
-void keep_tables(osm_subn_t& subnet);
+// OpenSM sends a switch only the blocks of multicast LIDs in which it has itself set an entry, so another subnet
+// manager's entries would stay. This has it send the group's block to every switch.
+void overwrite_multicast(osm_subn_t& subnet, Lid mlid);
 
 // Sets the group's multicast tables to its part of the backbone, and returns the SLs of its traffic as a bit mask.
 unsigned install_multicast(osm_subn_t& subnet, const Fabric& fabric, const Backbone& backbone, osm_mgrp_box_t& box);

@@ -69,6 +69,8 @@ struct Routing {
   std::vector<std::string> assumptions{};
   // Those of the fabric's warnings that reading these tables added.
   std::vector<std::string> warnings{};
+  // The plugin's settings when it made this. Under others it routes afresh.
+  std::string settings{};
 
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }

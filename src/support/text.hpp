@@ -28,6 +28,9 @@ std::string grouped(std::uint64_t number);
 // "1 switch", "1,200 switches". The plural is the singular with an s unless given.
 std::string counted(std::uint64_t number, std::string_view singular, std::string_view plural = {});
 
+// The letters to add, drop or change to make one the other.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
 // "unknown engine 'weve'; did you mean 'weave'? Choose from: ...".
 std::string unknown_choice(std::string_view what, std::string_view given, const std::vector<std::string>& choices);
 

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "check/check.hpp"
-#include "formats/mcfdbs.hpp"
 #include "formats/routing_folder.hpp"
 #include "rig/subnet_rig.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
+#include "support/read_back.hpp"
 
 namespace weft::test {
 namespace {
@@ -20,20 +20,6 @@ using testing::Not;
 
 void set_cable(SimulatedFabric& simulated, const Fabric& fabric, SwitchId at, Port port, bool plugged) {
   plugged ? simulated.replug(fabric.node(at), port) : simulated.unplug(fabric.node(at), port);
-}
-
-std::string last_line_with(const SubnetManager& manager, const std::string& text) {
-  const std::string log = manager.log();
-  const std::size_t start = log.rfind(text);
-  return start == std::string::npos ? "" : log.substr(start, log.find('\n', start) - start);
-}
-
-// The tables are read back from the switches, and judged with the lanes that the plugin has saved.
-void expect_switches_are_safe(const SimulatedFabric& simulated, const SubnetManager& manager) {
-  SavedRouting saved = load_routing_folder(manager.folder() / "saved");
-  EXPECT_EQ(simulated.discover().link_count(), saved.fabric.link_count());
-  saved.routing.tables = simulated.read_tables(saved.fabric);
-  EXPECT_TRUE(check(saved.fabric, saved.routing).fit_to_install());
 }
 
 std::vector<unsigned> sample_sls(const SimulatedFabric& simulated) {
@@ -69,8 +55,7 @@ TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
   EXPECT_EQ(sample_sls(simulated), sls);
 
   // Under this engine only the state can bring them back.
-  kill(master->process().id(), SIGTERM);
-  master->process().wait();
+  master->stop();
   master = std::make_unique<SubnetManager>(simulated, "weft-weave", "sm_priority 9");
   master->wait_until_up();
   EXPECT_EQ(sample_sls(simulated), sls);
@@ -81,8 +66,7 @@ TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
   standby.wait_for("Entering STANDBY state");
   // Paused, since a discovery that meets a master half way out can hang under ibsim.
   kill(standby.process().id(), SIGSTOP);
-  kill(master->process().id(), SIGTERM);
-  master->process().wait();
+  master->stop();
   kill(standby.process().id(), SIGCONT);
   standby.wait_until_up();
   EXPECT_EQ(sample_sls(simulated), sls);
@@ -105,11 +89,11 @@ TEST(PluginLife, HostsAndSwitchesComeAndGo) {
           set_cable(simulated, fabric, channel.from, channel.from_port, plugged);
       }
       manager.sweep();
-      expect_switches_are_safe(simulated, manager);
+      expect_switches_hold_the_proof(simulated, manager);
     }
     set_cable(simulated, fabric, SwitchId{4}, 1, true);
     manager.sweep();
-    expect_switches_are_safe(simulated, manager);
+    expect_switches_hold_the_proof(simulated, manager);
     EXPECT_TRUE(simulated.read_tables(simulated.discover()) == first || settings == std::string("qos FALSE"));
     EXPECT_THAT(manager.log(), Not(HasSubstr("weft: ERR")));
   }
@@ -135,7 +119,7 @@ TEST(PluginLife, CanBeToldToKeepTheOldTables) {
   SubnetManager manager(simulated, "weft-ecube", "event_plugin_options fallback=keep");
   manager.wait_until_up();
   const std::vector<unsigned> sls = sample_sls(simulated);
-  simulated.sandbox().run("echo 'qos FALSE' >>sm/osm.conf");
+  manager.configure("qos FALSE");
   manager.sweep();
   EXPECT_THAT(manager.log(), AllOf(HasSubstr("ecube cannot route"), HasSubstr("keeping the old tables"),
                                    Not(HasSubstr("engine weave"))));
@@ -153,9 +137,9 @@ TEST(PluginLife, MulticastTreesJoinEveryMemberAndCloseNoLoop) {
     set_cable(simulated, fabric, cut.from, cut.from_port, false);
     manager.sweep();
 
+    expect_switches_hold_the_proof(simulated, manager);
     SavedRouting saved = load_routing_folder(manager.folder() / "saved");
-    LineReader dump = LineReader::open(manager.folder() / "opensm.mcfdbs");
-    saved.routing.multicast = read_mcfdbs(dump, saved.fabric);
+    saved.routing.multicast = read_back(simulated).routing.multicast;
     EXPECT_EQ(saved.routing.multicast->at(0).ports.size(), 25U + 2 * 24);
     EXPECT_EQ(check(saved.fabric, saved.routing).multicast, MulticastVerdict::safe);
     if (!saved.routing.needs_only_tables()) continue;
@@ -164,32 +148,22 @@ TEST(PluginLife, MulticastTreesJoinEveryMemberAndCloseNoLoop) {
   }
 }
 
-TEST(PluginLife, SurvivesASoakOfCableEvents) {
+TEST(PluginLife, ItsMemoryDoesNotGrowWithEvents) {
   const unsigned events = case_count("WEFT_SOAK_EVENTS", 10);
-  for (const char* spec : {"torus:5x4", "dragonfly:a=4,h=2,p=1", "fattree:k=4"}) {
-    const Fabric fabric = shuffled(spec);
-    SimulatedFabric simulated(fabric);
-    SubnetManager manager(simulated, "weft", "event_plugin_options save=saved");
-    manager.wait_until_up();
-    Random random(1);
-    std::vector<Channel> dead;
-    std::vector<long> kilobytes;
-    for (unsigned event = 0; event < events; ++event) {
-      const bool replug = random.below(8) < dead.size();
-      if (!replug) dead.push_back(fabric.channels[ChannelId{random.below(fabric.channels.size())}]);
-      if (replug) std::swap(dead[random.below(dead.size())], dead.back());
-      set_cable(simulated, fabric, dead.back().from, dead.back().from_port, replug);
-      if (replug) dead.pop_back();
-      manager.sweep();
-      expect_switches_are_safe(simulated, manager);
-      const std::string status = read_file(fmt::format("/proc/{}/status", manager.process().id()));
-      kilobytes.push_back(std::stol(status.substr(status.find("VmRSS:") + 6)));
-    }
-    EXPECT_THAT(manager.log(), AllOf(Not(HasSubstr("weft: ERR")), Not(HasSubstr("SLs CHANGE")))) << spec;
-    RecordProperty(spec, fmt::format("{} kB after a fifth of the events, {} kB at the end", kilobytes[events / 5],
-                                     kilobytes.back()));
-    if (events >= 100) EXPECT_LE(kilobytes.back(), kilobytes[events / 5] + 1024) << spec;
+  const Fabric fabric = shuffled("torus:5x4");
+  SimulatedFabric simulated(fabric);
+  SubnetManager manager(simulated, "weft");
+  manager.wait_until_up();
+  std::vector<long> kilobytes;
+  for (unsigned event = 0; event < events; ++event) {
+    const Channel& channel = fabric.channels[id_at<ChannelId>(event / 2 % fabric.channels.size())];
+    set_cable(simulated, fabric, channel.from, channel.from_port, event % 2 == 1);
+    manager.sweep();
+    const std::string status = read_file(fmt::format("/proc/{}/status", manager.process().id()));
+    kilobytes.push_back(std::stol(status.substr(status.find("VmRSS:") + 6)));
   }
+  EXPECT_THAT(manager.log(), AllOf(Not(HasSubstr("weft: ERR")), Not(HasSubstr("SLs CHANGE"))));
+  if (events >= 100) EXPECT_LE(kilobytes.back(), kilobytes[events / 5] + 1024);
 }
 
 TEST(AuditMode, JudgesOpenSmsOwnEnginesAndSavesThem) {

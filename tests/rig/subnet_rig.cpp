@@ -43,22 +43,28 @@ unsigned SimulatedFabric::path_sl(Lid source, Lid destination) const {
   return fields.integer<unsigned>(16).value();
 }
 
-void SimulatedFabric::command(const std::string& verb, const Node& node, Port port) {
+void SimulatedFabric::command(const std::string& verb, const Node& node, Port port, const std::string& rest) {
   const auto prompts = [&] { return occurrences(read_file(sandbox_ / "sim.log"), "sim> "); };
   const std::size_t before = prompts();
-  ibsim_->send_line(fmt::format("{} \"{}\"[{}]", verb, simulator_name(node), port));
+  ibsim_->send_line(fmt::format("{} \"{}\"[{}]{}", verb, simulator_name(node), port, rest));
   wait_until("ibsim's prompt", [&] { return prompts() > before; });
 }
 
 void SimulatedFabric::unplug(const Node& node, Port port) { command("Unlink", node, port); }
 void SimulatedFabric::replug(const Node& node, Port port) { command("ReLink", node, port); }
 
+void SimulatedFabric::drop_packets(const Node& node, unsigned attribute, bool dropped) {
+  for (Port port = 1; port <= node.port_count; ++port)
+    command("Error", node, port, fmt::format(" {} {}", dropped ? 100 : 0, attribute));
+}
+
+void SimulatedFabric::join_broadcast_group(const Fabric& discovered, EndpointId host) const {
+  const Endpoint& end = discovered.endpoints[host];
+  tool(fmt::format("SIM_HOST={} join_group {}", simulator_name(discovered.nodes[end.node]), end.address.port_guid));
+}
+
 void SimulatedFabric::join_broadcast_group(const Fabric& discovered) const {
-  for (EndpointId host : discovered.hosts()) {
-    const Endpoint& end = discovered.endpoints[host];
-    tool(fmt::format("SIM_HOST={} join_group {} {}", simulator_name(discovered.nodes[end.node]), end.address.port_guid,
-                     discovered.node(SwitchId{0}).port0.lid));
-  }
+  for (EndpointId host : discovered.hosts()) join_broadcast_group(discovered, host);
 }
 
 Fabric SimulatedFabric::discover() const {
@@ -117,6 +123,16 @@ void SubnetManager::sweep() {
     kill(opensm_->id(), SIGHUP);
     wait_for("SUBNET UP", before + 1, 30);
   }
+}
+
+void SubnetManager::configure(const std::string& line) const {
+  write_text(folder_ / "next.conf", read_file(folder_ / "osm.conf") + line + "\n");
+  std::filesystem::rename(folder_ / "next.conf", folder_ / "osm.conf");
+}
+
+void SubnetManager::stop() {
+  kill(opensm_->id(), SIGTERM);
+  opensm_->wait();
 }
 
 }  // namespace weft::test

@@ -27,7 +27,10 @@ class SimulatedFabric {
   // These return once ibsim has carried them out.
   void unplug(const Node& node, Port port);
   void replug(const Node& node, Port port);
-  // Has every host join the IPoIB broadcast group.
+  // Drops the management packets with this attribute that reach any port of the node, or lets them through again.
+  void drop_packets(const Node& node, unsigned attribute, bool dropped = true);
+  // Has one host, or every host, join the IPoIB broadcast group.
+  void join_broadcast_group(const Fabric& discovered, EndpointId host) const;
   void join_broadcast_group(const Fabric& discovered) const;
 
   // The fabric as ibnetdiscover finds it, and the tables as dump_fts reads them from its switches.
@@ -35,7 +38,7 @@ class SimulatedFabric {
   ForwardingTables read_tables(const Fabric& discovered) const;
 
  private:
-  void command(const std::string& verb, const Node& node, Port port);
+  void command(const std::string& verb, const Node& node, Port port, const std::string& rest = "");
 
   Sandbox sandbox_;
   std::unique_ptr<Process> ibsim_;
@@ -60,6 +63,10 @@ class SubnetManager {
   void wait_until_up() { wait_for("SUBNET UP"); }
   // Asks for a heavy sweep, and returns once one that began after this call has ended.
   void sweep();
+  // Adds a line to its configuration, which it reads again at the next heavy sweep.
+  void configure(const std::string& line) const;
+  // Ends it as an administrator would.
+  void stop();
 
  private:
   std::filesystem::path folder_;

@@ -1,5 +1,5 @@
 // Joins the IPoIB broadcast group, as a host's driver would. No stock tool sends such a request.
-// Usage: join_group PORT_GUID SM_LID, both in decimal.
+// Usage: join_group PORT_GUID, in decimal.
 
 #include <endian.h>
 #include <infiniband/umad.h>
@@ -12,7 +12,8 @@
 #include <vector>
 
 int main(int argc, char** argv) {
-  if (argc != 3 || umad_init() != 0) return 2;
+  umad_port_t own_port{};
+  if (argc != 2 || umad_init() != 0 || umad_get_port(nullptr, 0, &own_port) != 0) return 2;
   const int port = umad_open_port(nullptr, 0);
   const int agent = umad_register(port, UMAD_CLASS_SUBN_ADM, UMAD_SA_CLASS_VERSION, 0, nullptr);
   std::vector<char> buffer(umad_size() + sizeof(umad_sa_packet));
@@ -34,7 +35,7 @@ int main(int argc, char** argv) {
   record.scope_state = UMAD_SA_MCM_JOIN_STATE_FULL_MEMBER;
   std::memcpy(request.data, &record, sizeof(record));
 
-  umad_set_addr(buffer.data(), std::atoi(argv[2]), 1, 0, static_cast<int>(UMAD_QKEY));
+  umad_set_addr(buffer.data(), static_cast<int>(own_port.sm_lid), 1, 0, static_cast<int>(UMAD_QKEY));
   int length = 256;
   if (umad_send(port, agent, buffer.data(), length, 5000, 0) != 0 || umad_recv(port, buffer.data(), &length, 5000) < 0)
     return 1;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "formats/line_reader.hpp"
+#include "formats/output.hpp"
+#include "routing/routing.hpp"
+
+namespace weft {
+
+// A line for each channel: its switch's GUID, its port, and the rank of its buffer on each lane.
+void write_ranks(Output& out, const Fabric& fabric, const std::vector<std::uint32_t>& ranks);
+std::vector<std::uint32_t> read_ranks(LineReader& reader, const Fabric& fabric);
+
+}  // namespace weft

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the site has set in OpenSM's configuration.
+
+#include "jobs/plugin_options.hpp"
+#include "jobs/site_settings.hpp"
+#include "opensm/osm.hpp"
+
+namespace weft::opensm {
+
+PluginOptions options_of(const osm_subn_opt_t& settings);
+SiteSettings site_of(const osm_subn_opt_t& settings);
+
+// Sets the weights of the hop_weights_file, and returns a text that changes when they do. A bad file is logged and
+// left out, since it must not keep the subnet down.
+std::string apply_hop_weights(osm_opensm_t& osm, Fabric& fabric);
+
+// OpenSM logs an error for the word `no_fallback` in its list of engines, although it obeys it. Weft's engines set
+// that flag themselves, so this blanks the word out if the list has one of them.
+void hide_no_fallback(osm_subn_opt_t& settings, const std::vector<std::string>& own_engines);
+
+}  // namespace weft::opensm

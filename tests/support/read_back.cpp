@@ -1,0 +1,162 @@
+#include "support/read_back.hpp"
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "check/check.hpp"
+#include "formats/mcfdbs.hpp"
+#include "formats/net_reader.hpp"
+#include "formats/table_dump.hpp"
+#include "routing/multicast.hpp"
+
+namespace weft::test {
+namespace {
+
+using Answer = std::span<const std::uint8_t, 64>;
+
+class Queries {
+ public:
+  void ask(Lid lid, unsigned attribute, unsigned modifier, std::function<void(Answer)> take) {
+    lines_ += fmt::format("{} {} {}\n", lid, attribute, modifier);
+    takers_.push_back(std::move(take));
+  }
+
+  void run(const SimulatedFabric& simulated) const {
+    write_text(simulated.sandbox() / "queries", lines_);
+    const std::string text = simulated.tool("query_ports <queries");
+    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
+    for (std::size_t i = 0; i < takers_.size(); ++i) takers_[i](Answer(&bytes.at(64 * i), 64));
+  }
+
+ private:
+  std::string lines_;
+  std::vector<std::function<void(Answer)>> takers_;
+};
+
+SlToVl sl2vl_in(Answer answer) {
+  return SlToVl::from([&](unsigned sl) { return answer[sl / 2] >> (sl % 2 == 0 ? 4U : 0U) & 15U; });
+}
+
+void read_lanes(const SimulatedFabric& simulated, Fabric& fabric, LaneMaps& lanes) {
+  Queries queries;
+  for (SwitchId at : fabric.switches.ids()) {
+    const Lid lid = fabric.node(at).port0.lid;
+    const std::vector<Port> ports = connected_ports(fabric, at);
+    for (Port out : std::span(ports).subspan(1)) {
+      queries.ask(lid, port_info_attribute, out, [&, at, out](Answer answer) {
+        constexpr std::size_t operational_vls = 43;
+        fabric.socket_vls[fabric.switches[at].first_socket + out] = vls_of_code(answer[operational_vls] >> 4U);
+      });
+      for (Port in : ports) {
+        queries.ask(lid, sl2vl_attribute, unsigned{in} << 8U | out,
+                    [&, at, in, out](Answer answer) { lanes.set_turn(fabric, at, in, out, sl2vl_in(answer)); });
+      }
+    }
+  }
+  for (EndpointId host : fabric.hosts()) {
+    queries.ask(fabric.endpoints[host].address.lid, sl2vl_attribute, 0,
+                [&, host](Answer answer) { lanes.set_source(fabric, host, sl2vl_in(answer)); });
+  }
+  queries.run(simulated);
+}
+
+std::size_t rows_differing(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other) {
+  std::size_t rows = 0;
+  for (SwitchId at : fabric.switches.ids()) {
+    const std::vector<Port> ports = connected_ports(fabric, at);
+    for (Port out : std::span(ports).subspan(1)) {
+      for (Port in : ports) rows += one.at_turn(at, in, out) != other.at_turn(at, in, out) ? 1 : 0;
+    }
+  }
+  for (EndpointId host : fabric.hosts()) rows += one.at_source(host) != other.at_source(host) ? 1 : 0;
+  return rows;
+}
+
+// Each VL must have the same weight in the low table, and none any in the high one.
+std::size_t unfair_ports(const SimulatedFabric& simulated, const Fabric& fabric, unsigned vls) {
+  std::size_t count = 0;
+  Queries queries;
+  for (const Channel& channel : fabric.channels) {
+    for (unsigned block : {1U, 3U}) {
+      queries.ask(fabric.node(channel.from).port0.lid, arbitration_attribute, block << 16U | channel.from_port,
+                  [&, block](Answer answer) {
+                    std::map<unsigned, unsigned> weights;
+                    for (std::size_t entry = 0; entry < 8; ++entry) weights[answer[2 * entry]] += answer[2 * entry + 1];
+                    for (unsigned vl = 0; vl < vls; ++vl) count += weights[vl] != (block == 1 ? 64U : 0U) ? 1 : 0;
+                  });
+    }
+  }
+  queries.run(simulated);
+  return count;
+}
+
+std::set<Guid> reached_by_multicast(const Fabric& fabric, const MulticastGroup& group, SwitchId start) {
+  std::set<Guid> reached;
+  std::set<SwitchId> seen{start};
+  for (std::vector<SwitchId> pending{start}; !pending.empty();) {
+    const SwitchId here = pending.back();
+    pending.pop_back();
+    for (const auto& [at, port] : group.ports) {
+      const Socket socket = at == here ? fabric.socket(at, port) : Socket{};
+      if (socket.endpoint != no_id<EndpointId>) reached.insert(fabric.endpoints[socket.endpoint].address.port_guid);
+      if (socket.channel != no_id<ChannelId> && seen.insert(fabric.heads[socket.channel]).second)
+        pending.push_back(fabric.heads[socket.channel]);
+    }
+  }
+  return reached;
+}
+
+void expect_trees_on_backbone(const SavedRouting& held, const Backbone& backbone, const std::vector<Guid>& members) {
+  const Fabric& fabric = held.fabric;
+  const std::vector<MulticastGroup> groups = held.routing.multicast.value_or(std::vector<MulticastGroup>(1));
+  for (const auto& [at, port] : groups.front().ports) {
+    const ChannelId channel = fabric.channel_at(at, port);
+    if (channel == no_id<ChannelId>) continue;
+    EXPECT_TRUE(backbone[at] == channel || backbone[fabric.heads[channel]] == fabric.channels[channel].reverse)
+        << "multicast leaves the backbone at " << describe(fabric, at);
+  }
+  const auto by_guid = endpoints_by_guid(fabric);
+  for (Guid sender : members) {
+    const std::set<Guid> reached =
+        reached_by_multicast(fabric, groups.front(), fabric.endpoints[by_guid.at(sender)].at);
+    EXPECT_TRUE(std::all_of(members.begin(), members.end(), [&](Guid each) { return reached.contains(each); }))
+        << "multicast from " << describe(fabric, by_guid.at(sender)) << " misses a member";
+  }
+}
+
+}  // namespace
+
+SavedRouting read_back(const SimulatedFabric& simulated) {
+  SavedRouting held{simulated.discover(), {}};
+  held.routing.tables = simulated.read_tables(held.fabric);
+  read_lanes(simulated, held.fabric, held.routing.lanes);
+  LineReader dump = LineReader::from_text("dump_fts -M", simulated.tool("dump_fts -M 0xc000 0xc01f"));
+  if (auto groups = read_mcfdbs(dump, held.fabric); !groups.empty()) held.routing.multicast = std::move(groups);
+  return held;
+}
+
+void expect_switches_hold_the_proof(const SimulatedFabric& simulated, const SubnetManager& manager,
+                                    const std::vector<Guid>& members) {
+  const SavedRouting proven = load_routing_folder(manager.folder() / "saved");
+  SavedRouting held = read_back(simulated);
+  const Fabric& fabric = held.fabric;
+  ASSERT_EQ(fabric.link_count(), proven.fabric.link_count());
+  EXPECT_TRUE(held.routing.tables == proven.routing.tables);
+  if (!proven.routing.needs_only_tables()) {
+    EXPECT_EQ(rows_differing(fabric, held.routing.lanes, proven.routing.lanes), 0U);
+    EXPECT_EQ(unfair_ports(simulated, fabric, proven.routing.lanes.vl_span()), 0U);
+  }
+  held.routing.sls = proven.routing.sls;
+  EXPECT_TRUE(check(fabric, held.routing).fit_to_install());
+  expect_trees_on_backbone(held, proven.routing.backbone, members);
+}
+
+std::string last_line_with(const SubnetManager& manager, const std::string& text) {
+  const std::string log = manager.log();
+  const std::size_t start = log.rfind(text);
+  return start == std::string::npos ? "" : log.substr(start, log.find('\n', start) - start);
+}
+
+}  // namespace weft::test
