@@ -108,10 +108,16 @@ TEST(SwitchesHold, AConnectedMulticastTreeDespiteTheUnicastCache) {
 TEST(Takeover, AMasterBackFromStandbyCountsAgainstWhatTheSwitchesHold) {
   const Fabric fabric = fabric_of("torus:5x5");
   const SimulatedFabric simulated(fabric);
-  SubnetManager first(simulated, "weft", saving + "sm_priority 5");
+  SubnetManager first(simulated, "weft", saving + "sm_priority 5\nsminfo_polling_timeout 3600000");
   first.wait_until_up();
   const ForwardingTables own = simulated.read_tables(simulated.discover());
-  SubnetManager second(simulated, "weft-updown", "sm_priority 9", "second", simulator_name(fabric.node(SwitchId{12})));
+  SubnetManager second(simulated, "weft-updown", "sm_priority 4\nsminfo_polling_timeout 3600000", "second",
+                       simulator_name(fabric.node(SwitchId{12})));
+  second.wait_for("Entering STANDBY state");
+  first.sweep();
+  // Each steps down below the other. Under ibsim a standby that claims the lead waits for ever for its answer.
+  first.configure("sm_priority 3");
+  kill(first.process().id(), SIGHUP);
   second.wait_until_up();
   const ForwardingTables others = simulated.read_tables(simulated.discover());
   std::size_t differing = 0;

@@ -64,8 +64,11 @@ TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
                         "sminfo_polling_timeout 200\npolling_retry_number 2\ntransaction_timeout 200", "standby",
                         simulator_name(fabric.node(SwitchId{12})));
   standby.wait_for("Entering STANDBY state");
-  // Paused, since a discovery that meets a master half way out can hang under ibsim.
+  // Under ibsim a question to a master half way out is never answered and never times out. So the standby is paused,
+  // and its last question has time to arrive.
+  master->sweep();
   kill(standby.process().id(), SIGSTOP);
+  usleep(200'000);
   master->stop();
   kill(standby.process().id(), SIGCONT);
   standby.wait_until_up();

@@ -22,8 +22,7 @@ class Soak {
         random_(with_cache ? 1 : 2, spec.size()) {
     start(0);
     managers_[0]->wait_until_up();
-    start(1);
-    managers_[1]->wait_for("Entering STANDBY state");
+    start_standby();
   }
 
   // The first rounds take each kind of event in turn.
@@ -42,16 +41,26 @@ class Soak {
   }
 
  private:
+  static constexpr unsigned highest_priority = 15;
+
   SubnetManager& master() { return *managers_.at(master_); }
   SwitchId seat_of(std::size_t manager) const { return id_at<SwitchId>(manager); }
 
   void start(std::size_t which) {
-    managers_.at(which) = std::make_unique<SubnetManager>(
-        simulated_, "weft",
-        fmt::format("event_plugin_options save=saved {}\nuse_ucast_cache {}\nsm_priority {}\n{}",
-                    with_cache_ ? "state=../state" : "", with_cache_ ? "TRUE" : "FALSE", which == master_ ? 9 : 5,
-                    settings_),
-        fmt::format("sm{}", which), simulator_name(fabric_.node(seat_of(which))));
+    managers_.at(which) =
+        std::make_unique<SubnetManager>(simulated_, "weft",
+                                        fmt::format("event_plugin_options save=saved {}\nuse_ucast_cache "
+                                                    "{}\nsm_priority {}\nsminfo_polling_timeout 3600000\n{}",
+                                                    with_cache_ ? "state=../state" : "", with_cache_ ? "TRUE" : "FALSE",
+                                                    which == master_ ? highest_priority : standby_priority_, settings_),
+                                        fmt::format("sm{}", which), simulator_name(fabric_.node(seat_of(which))));
+  }
+
+  void start_standby() {
+    standby_priority_ = highest_priority - 1;
+    start(1 - master_);
+    managers_.at(1 - master_)->wait_for("Entering STANDBY state");
+    master().sweep();
   }
 
   bool is_up(ChannelId id) const {
@@ -144,22 +153,24 @@ class Soak {
     master().stop();
     start(master_);
     master().wait_until_up();
-    start(1 - master_);
-    managers_.at(1 - master_)->wait_for("Entering STANDBY state");
+    start_standby();
     rejoin();
   }
 
+  // The master steps down below the standby. Under ibsim a standby that claims the lead waits for ever for its answer.
   void hand_over() {
+    if (standby_priority_ == 0) {
+      managers_.at(1 - master_)->stop();
+      start_standby();
+    }
     SubnetManager& old = master();
     master_ = 1 - master_;
     const std::size_t sweeps = occurrences(master().log(), "SUBNET UP");
-    old.configure("sm_priority 1");
+    old.configure(fmt::format("sm_priority {}", --standby_priority_));
     kill(old.process().id(), SIGHUP);
     master().wait_for("SUBNET UP", sweeps + 1);
-    master().configure("sm_priority 9");
+    master().configure(fmt::format("sm_priority {}", highest_priority));
     master().sweep();
-    old.configure("sm_priority 5");
-    kill(old.process().id(), SIGHUP);
     rejoin();
   }
 
@@ -175,6 +186,7 @@ class Soak {
   Random random_;
   std::array<std::unique_ptr<SubnetManager>, 2> managers_;
   std::size_t master_ = 0;
+  unsigned standby_priority_ = 0;
   std::string settings_;
   std::set<ChannelId> dead_cables_;
   SwitchId dead_switch_ = no_id<SwitchId>;
