@@ -29,11 +29,11 @@ if(WEFT_SANITIZE)
 endif()
 
 # Every source file of a folder belongs to it, so a new engine or test needs no line here.
-# In a unity build each folder is one unit.
+# In a unity build each of the named folders is one unit.
 function(sources_in result)
   set(all "")
   foreach(folder IN LISTS ARGN)
-    file(GLOB files CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
     string(MAKE_C_IDENTIFIER ${folder} group)
     if(files)
       set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
@@ -51,6 +51,11 @@ if(PROJECT_IS_TOP_LEVEL)
   include(packaging/install.cmake)
 endif()
 
+if(WEFT_TESTS OR WEFT_FUZZ)
+  include_directories(src)
+  add_subdirectory(fuzz)
+endif()
+
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
@@ -58,10 +63,6 @@ if(WEFT_TESTS)
   # Built here only so that the linters see it; scripts/test-package builds it as a user would.
   add_executable(weft_example EXCLUDE_FROM_ALL examples/extend/extend.cpp)
   target_link_libraries(weft_example PRIVATE weft)
-endif()
-
-if(WEFT_TESTS OR WEFT_FUZZ)
-  add_subdirectory(fuzz)
 endif()
 
 foreach(target weft weft_command weft_opensm weft_rig weft_tests)

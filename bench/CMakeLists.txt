@@ -1,6 +1,5 @@
 add_library(weft_stopwatch MODULE EXCLUDE_FROM_ALL stopwatch_plugin.cpp)
 target_include_directories(weft_stopwatch SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
-target_include_directories(weft_stopwatch PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 foreach(name route_speed route_scale sim_speed audit_speed opensm_routings)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "jobs/load.hpp"
+#include <weft/formats.hpp>
+
 #include "rig/subnet_rig.hpp"
 
 namespace weft::test {

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "jobs/load.hpp"
+#include <weft/formats.hpp>
+
 #include "rig/process.hpp"
 
 namespace weft::test {

@@ -1,13 +1,14 @@
 // Times routing engines inside OpenSM on ibsim, one after another, and prints each time as a ratio to the first's.
 
 #include <fmt/format.h>
-
 #include <unistd.h>
+
 #include <sstream>
 
-#include "jobs/load.hpp"
+#include <weft/basics.hpp>
+#include <weft/formats.hpp>
+
 #include "rig/subnet_rig.hpp"
-#include "support/random.hpp"
 
 namespace weft::test {
 namespace {

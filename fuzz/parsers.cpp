@@ -5,21 +5,24 @@
 #include <functional>
 #include <map>
 
+#include <weft/topology.hpp>
+
 #include "fabric/names.hpp"
-#include "fabric/spec.hpp"
-#include "formats/backbone_file.hpp"
-#include "formats/fabric_reader.hpp"
-#include "formats/host_pairs.hpp"
-#include "formats/link_list.hpp"
-#include "formats/mcfdbs.hpp"
-#include "formats/net_reader.hpp"
-#include "formats/psl.hpp"
-#include "formats/settings_file.hpp"
-#include "formats/shape_file.hpp"
-#include "formats/sl2vl.hpp"
-#include "formats/sl_classes.hpp"
-#include "formats/table_dump.hpp"
-#include "sim/parameters.hpp"
+#include "formats/fabric/fabric_reader.hpp"
+#include "formats/fabric/hop_weights.hpp"
+#include "formats/fabric/host_pairs.hpp"
+#include "formats/fabric/link_list.hpp"
+#include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/shape_file.hpp"
+#include "formats/folder/backbone_file.hpp"
+#include "formats/folder/ranks_file.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/tables/psl.hpp"
+#include "formats/tables/sl2vl.hpp"
+#include "formats/tables/sl_classes.hpp"
+#include "formats/tables/table_dump.hpp"
+#include "formats/text/settings_file.hpp"
+#include "sim/core/parameters.hpp"
 
 namespace weft {
 namespace {
@@ -48,6 +51,8 @@ void read_small(LineReader& reader, const Fabric& fabric) {
   sim::Model model;
   if (which == "classes") read_sl_classes(reader, fabric);
   if (which == "backbone") read_backbone(reader, fabric);
+  if (which == "ranks") read_ranks(reader, fabric);
+  if (which == "weights") read_hop_weights(reader);
   if (which == "shape") read_shape_file(reader, fabric);
   if (which == "pairs") read_host_pairs(reader, fabric);
   if (which == "spec" && reader.next()) generate(reader.line(), 64);

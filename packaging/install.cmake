@@ -9,8 +9,7 @@ endif()
 if(TARGET weft_mpi)
   install(TARGETS weft_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft)
 endif()
-install(DIRECTORY src/ DESTINATION include/weft FILES_MATCHING PATTERN *.hpp
-        REGEX "/src/(cli|opensm|mpi|report/assets)$" EXCLUDE)
+install(DIRECTORY include/weft DESTINATION include)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Weft)
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION ${package_folder})

@@ -11,22 +11,24 @@ if(WEFT_WARNINGS_AS_ERRORS)
 endif()
 
 # The web pages' files go into the library as strings.
-file(GLOB assets report/assets/*)
+file(GLOB assets report/html/assets/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
 foreach(asset IN LISTS assets)
   get_filename_component(name ${asset} NAME)
   string(MAKE_C_IDENTIFIER ${name} name)
   file(READ ${asset} ${name})
 endforeach()
-configure_file(report/assets.hpp.in generated/report/assets.hpp @ONLY)
+configure_file(report/html/assets.hpp.in generated/report/html/assets.hpp @ONLY)
 
-sources_in(library_sources support fabric routing shape check engines formats sim jobs report sweep)
+include_directories(.)
+sources_in(library_sources support fabric routing topology verify analysis engines formats sim pipelines report sweep)
 add_library(weft STATIC ${library_sources})
-target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/weft>
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+include(../packaging/released/released.cmake)
 add_library(Weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
-set_source_files_properties(jobs/preflight.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+set_source_files_properties(pipelines/preflight.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
 target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb
                       $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -55,7 +57,6 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)
   add_library(weft_mpi MODULE mpi/messenger.cpp)
-  target_include_directories(weft_mpi PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(weft_mpi PRIVATE MPI::MPI_CXX)
   add_dependencies(weft_command weft_mpi)
 else()

@@ -13,8 +13,8 @@ if(WEFT_SANITIZE)
 endif()
 
 # The benchmarks start OpenSM with it too.
-sources_in(rig_sources rig)
-add_library(weft_rig STATIC ${rig_sources})
+add_library(weft_rig STATIC rig/process.cpp rig/subnet_rig.cpp)
+set_source_files_properties(rig/process.cpp rig/subnet_rig.cpp PROPERTIES UNITY_GROUP rig)
 target_include_directories(weft_rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_rig PUBLIC weft)
 target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
@@ -32,10 +32,9 @@ endforeach()
 
 add_library(other_plugin MODULE rig/tools/other_plugin.cpp)
 target_include_directories(other_plugin SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
-target_include_directories(other_plugin PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(weft_rig other_plugin)
 
-sources_in(test_sources support fabric formats check shape engines sim jobs cli opensm)
+sources_in(test_sources support fabric formats verify shape engines sim pipelines cli opensm)
 add_executable(weft_tests ${test_sources})
 target_link_libraries(weft_tests PRIVATE weft_rig nlohmann_json::nlohmann_json)
 

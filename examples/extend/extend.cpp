@@ -2,12 +2,11 @@
 
 #include <cstdio>
 
-#include "engines/choice_grower.hpp"
-#include "engines/dragonfly_routes.hpp"
-#include "engines/lane_plan.hpp"
-#include "jobs/simulation.hpp"
-#include "report/simulation_report.hpp"
-#include "sim/dragonfly_map.hpp"
+#include <weft/engine.hpp>
+#include <weft/formats.hpp>
+#include <weft/policy.hpp>
+#include <weft/report.hpp>
+#include <weft/sim.hpp>
 
 namespace {
 
@@ -23,7 +22,10 @@ Routing route_early_rise(const Fabric& fabric, const EngineOptions& options) {
         shape->is_global(fabric.channels[out]) || (in != no_id<ChannelId> && shape->is_global(fabric.channels[in]));
     return SlToVl::all_on(risen ? 1 : 0);
   };
-  return {"early-rise", route_within(fabric, dragonfly_choices(fabric, *shape)), {}, map_lanes(fabric, lane)};
+  return {"early-rise",
+          route_within(fabric, dragonfly_choices(fabric, *shape), options.demand),
+          {},
+          map_lanes(fabric, lane)};
 }
 
 // Detours through a random group whenever a quarter of a buffer waits on the minimal route.
@@ -59,20 +61,19 @@ std::unique_ptr<sim::Policy> make_impatient(const Fabric& fabric, const Shape& s
 }
 
 // Returns whether the routing is proven free of deadlock.
-bool show(const ExperimentRequest& request) {
-  const Experiment experiment(request);
-  std::puts(simulation_text(experiment, run_workload(experiment, {.traffic = "adv+1", .loads = {0.1, 0.2}})).c_str());
-  return experiment.proven;
+bool show(const Fabric& fabric, const ExperimentPlan& plan) {
+  const std::shared_ptr<const Experiment> experiment = prepare_experiment(fabric, plan);
+  std::puts(simulation_text(*experiment, run_workload(*experiment, {.traffic = "adv+1", .loads = {0.1, 0.2}})).c_str());
+  return is_proven(*experiment);
 }
 
 }  // namespace
 
 int main() try {
-  ExperimentRequest with_engine{"dragonfly:a=4,h=2,p=2"};
-  ExperimentRequest with_policy = with_engine;
-  with_engine.route.own_engine = Engine{"early-rise", "dragonflies, on 2 VLs", route_early_rise};
-  with_policy.own_policy = sim::PolicyKind{"impatient", "a random detour when the way is blocked", make_impatient};
-  return show(with_engine) && show(with_policy) ? 0 : 1;
+  const Fabric fabric = load_routable_fabric("dragonfly:a=4,h=2,p=2");
+  const Engine engine{"early-rise", "dragonflies, on 2 VLs", route_early_rise};
+  const sim::PolicyKind policy{"impatient", "a random detour when the way is blocked", make_impatient};
+  return show(fabric, {.route = {.own_engine = engine}}) && show(fabric, {.policy = policy}) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,7 +1,8 @@
 #include <filesystem>
 
+#include <weft/formats.hpp>
+
 #include "cli/common.hpp"
-#include "jobs/import.hpp"
 
 namespace weft::cli {
 namespace {

@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
-#include "formats/output.hpp"
-#include "formats/routing_folder.hpp"
-#include "report/pages.hpp"
-#include "report/phrases.hpp"
-#include "report/routing_report.hpp"
+#include <weft/formats.hpp>
+
+#include "formats/text/output.hpp"
+#include "report/html/pages.hpp"
+#include "report/text/phrases.hpp"
+#include "report/text/routing_report.hpp"
 #include "support/stopwatch.hpp"
 
 namespace weft::cli {
@@ -59,11 +60,14 @@ void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 
-void print_assessment(const Arguments& arguments, const Assessment& assessment) {
+void print_assessment(const Arguments& arguments, const Assessment& assessment, Readings known) {
   print_warnings(all_warnings(assessment.fabric, assessment.checked));
   print(arguments.has("--json") ? routing_json(assessment) : routing_text(assessment));
-  write_page_if_asked(arguments,
-                      [&] { return routing_page(assessment, shape_of(assessment.fabric, arguments.text("--shape"))); });
+  write_page_if_asked(arguments, [&] {
+    const std::string stated = arguments.text("--shape");
+    return routing_page(assessment,
+                        stated.empty() ? known.best(assessment.fabric) : shape_of(assessment.fabric, stated));
+  });
 }
 
 std::function<void(std::size_t, std::size_t)> progress_of(const std::string& noun, bool in_logs) {

@@ -4,9 +4,11 @@
 
 #include <functional>
 
+#include <weft/pipelines.hpp>
+
 #include "cli/command.hpp"
-#include "jobs/assessment.hpp"
-#include "jobs/job.hpp"
+#include "pipelines/job.hpp"
+#include "topology/recognise/readings.hpp"
 
 namespace weft::cli {
 
@@ -23,7 +25,8 @@ void save_if_asked(const Arguments& arguments, const Assessment& assessment);
 
 void print(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
-void print_assessment(const Arguments& arguments, const Assessment& assessment);
+// The page takes its shape from `known`, where routing has left it.
+void print_assessment(const Arguments& arguments, const Assessment& assessment, Readings known = {});
 
 // Counts on standard error if that is a terminal. With `in_logs`, a batch job's log gets a line now and then too.
 std::function<void(std::size_t done, std::size_t total)> progress_of(const std::string& noun, bool in_logs);

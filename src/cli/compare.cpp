@@ -1,7 +1,8 @@
+#include <weft/formats.hpp>
+
 #include "cli/common.hpp"
-#include "jobs/load.hpp"
 #include "report/comparison_report.hpp"
-#include "report/pages.hpp"
+#include "report/html/pages.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,8 +1,9 @@
+#include <weft/formats.hpp>
+
 #include "cli/common.hpp"
-#include "jobs/import.hpp"
-#include "report/pages.hpp"
-#include "report/phrases.hpp"
-#include "report/routing_report.hpp"
+#include "report/html/pages.hpp"
+#include "report/text/phrases.hpp"
+#include "report/text/routing_report.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <cmath>
 
+#include <weft/topology.hpp>
+
 #include "cli/common.hpp"
-#include "fabric/damage.hpp"
-#include "fabric/spec.hpp"
-#include "formats/net_writer.hpp"
-#include "formats/targets.hpp"
+#include "formats/fabric/net_writer.hpp"
+#include "formats/folder/targets.hpp"
 #include "report/fabric_report.hpp"
 
 namespace weft::cli {

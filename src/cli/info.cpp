@@ -1,10 +1,11 @@
+#include <weft/formats.hpp>
+#include <weft/topology.hpp>
+
 #include "cli/common.hpp"
-#include "fabric/spec.hpp"
-#include "jobs/load.hpp"
-#include "report/exports.hpp"
 #include "report/fabric_report.hpp"
-#include "report/pages.hpp"
-#include "shape/readings.hpp"
+#include "report/html/pages.hpp"
+#include "report/text/exports.hpp"
+#include "topology/recognise/readings.hpp"
 
 namespace weft::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "cli/common.hpp"
 #include "cli/page_target.hpp"
 #include "cli/reference.hpp"
-#include "formats/output.hpp"
+#include "formats/text/output.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::cli {

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "formats/file_kind.hpp"
-#include "formats/routing_folder.hpp"
-#include "formats/targets.hpp"
+#include <weft/formats.hpp>
+
+#include "formats/folder/targets.hpp"
+#include "formats/text/file_kind.hpp"
 #include "sweep/store.hpp"
 
 namespace weft::cli {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "jobs/experiment.hpp"
+#include "pipelines/experiment.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,8 +1,7 @@
+#include <weft/formats.hpp>
+#include <weft/pipelines.hpp>
+
 #include "cli/common.hpp"
-#include "formats/routing_folder.hpp"
-#include "jobs/import.hpp"
-#include "jobs/load.hpp"
-#include "jobs/reroute.hpp"
 
 namespace weft::cli {
 namespace {
@@ -13,6 +12,7 @@ Status run_route(const Arguments& arguments) {
   one_of("engine", request.engine, engine_names());
   check_save_options(arguments);
   Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
+  request = with_readings(std::move(request));
   std::optional<SavedRouting> earlier;
   if (arguments.has("--from")) {
     const std::string folder = arguments.text("--from");
@@ -22,9 +22,10 @@ Status run_route(const Arguments& arguments) {
       earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
   const Assessment assessment = assess(std::move(fabric), std::move(checked));
   const Verdict& verdict = assessment.checked.verdict;
-  const bool writable = verdict.fit_to_install() || (arguments.has("--allow-loops") && request.engine == "minhop");
+  const bool writable =
+      verdict.fit_to_install() || (arguments.has("--allow-loops") && traits_of(request.engine).may_loop);
   if (writable) save_if_asked(arguments, assessment);
-  print_assessment(arguments, assessment);
+  print_assessment(arguments, assessment, std::move(*request.options.readings));
   if (!writable && arguments.has("--output")) {
     throw Refusal("nothing was written, since the routing has a loop. --allow-loops writes minhop's all the same");
   }

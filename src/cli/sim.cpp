@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
-#include "report/pages.hpp"
-#include "report/simulation_report.hpp"
-#include "sim/parameters.hpp"
+#include "report/html/pages.hpp"
+#include "report/text/simulation_report.hpp"
+#include "sim/core/parameters.hpp"
 
 namespace weft::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "cli/common.hpp"
-#include "formats/output.hpp"
+#include "formats/text/output.hpp"
 
 #include "sweep/sweep.hpp"
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <weft/formats.hpp>
+
 #include "cli/common.hpp"
-#include "jobs/import.hpp"
-#include "jobs/load.hpp"
-#include "report/pages.hpp"
+#include "report/html/pages.hpp"
 #include "report/whatif_report.hpp"
 
 namespace weft::cli {
@@ -31,7 +31,7 @@ Status run_whatif(const Arguments& arguments) {
   if (saved.tables.empty()) {
     base.checked = route_and_check(base.fabric, request);
   } else {
-    if (!arguments.has("--engine") && saved.engine.starts_with("d3r")) request.engine = saved.engine;
+    if (!arguments.has("--engine") && !traits_of(saved.engine).reply_safe) request.engine = saved.engine;
     if (!arguments.has("--vls"))
       request.options.vls = saved.lanes.is_single_lane() ? 1 : std::max(request.options.vls, saved.lanes.vl_span());
     if (saved.backbone.empty())

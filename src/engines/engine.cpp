@@ -1,18 +1,21 @@
-#include "engines/engine.hpp"
-
 #include <fmt/core.h>
 
-#include "support/errors.hpp"
+#include <weft/engine.hpp>
+#include <weft/error.hpp>
+
 #include "support/text.hpp"
+#include "topology/recognise/readings.hpp"
 
 namespace weft {
 
 std::optional<Shape> dragonfly_of(const Fabric& fabric, const EngineOptions& options) {
-  return options.shape && options.shape->kind == ShapeKind::dragonfly ? options.shape : recognise_dragonfly(fabric);
+  if (options.shape && options.shape->kind == ShapeKind::dragonfly) return options.shape;
+  return options.readings ? options.readings->dragonfly(fabric) : recognise_dragonfly(fabric);
 }
 
 std::optional<Shape> grid_of(const Fabric& fabric, const EngineOptions& options) {
-  return options.shape && options.shape->is_grid() ? options.shape : recognise_grid(fabric);
+  if (options.shape && options.shape->is_grid()) return options.shape;
+  return options.readings ? options.readings->grid(fabric) : recognise_grid(fabric);
 }
 
 void refuse_shape(const Fabric& fabric, std::string_view engine, std::string_view wanted) {

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "fabric/fabric.hpp"
+#include <weft/error.hpp>
+#include <weft/fabric.hpp>
+
 #include "fabric/lids.hpp"
-#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace weft {

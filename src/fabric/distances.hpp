@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include <weft/fabric.hpp>
 
 namespace weft {
 

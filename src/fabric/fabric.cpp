@@ -1,11 +1,11 @@
-#include "fabric/fabric.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include <weft/error.hpp>
+#include <weft/fabric.hpp>
+
 #include "fabric/lids.hpp"
-#include "support/errors.hpp"
 #include "support/text.hpp"
 
 namespace weft {

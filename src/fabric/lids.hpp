@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include <weft/fabric.hpp>
 
 namespace weft {
 

@@ -1,10 +1,10 @@
-#include "fabric/link_speed.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+
+#include <weft/fabric.hpp>
 
 #include "support/text.hpp"
 

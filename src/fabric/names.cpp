@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "support/errors.hpp"
+#include <weft/error.hpp>
+
 #include "support/text.hpp"
 
 namespace weft {

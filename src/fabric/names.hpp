@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "fabric/fabric.hpp"
+#include <weft/fabric.hpp>
 
 namespace weft {
 

@@ -4,13 +4,14 @@
 
 #include <cstring>
 
-#include "check/check.hpp"
-#include "formats/routing_folder.hpp"
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
 #include "opensm/log.hpp"
 #include "opensm/site.hpp"
 #include "opensm/subnet.hpp"
-#include "report/phrases.hpp"
-#include "report/routing_report.hpp"
+#include "report/text/phrases.hpp"
+#include "report/text/routing_report.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::opensm {
@@ -76,7 +77,7 @@ std::optional<SavedRouting> routing_held(osm_opensm_t& osm, bool of_multicast) {
   routing.remark = imported_remark;
   if (engine == nullptr || engine->path_sl == nullptr) return held;
   if (osm.subn.opt.qos == 0) {
-    routing.assumptions.emplace_back(assumes_one_vl);
+    routing.provenance.assumptions.emplace_back(assumes_one_vl);
     routing.remark +=
         ". QoS is off, so OpenSM does not know the SL-to-VL tables, and the verdicts assume that all SLs share one VL";
   }

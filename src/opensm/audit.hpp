@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jobs/route.hpp"
 #include "opensm/osm.hpp"
+#include "pipelines/route.hpp"
 
 namespace weft::opensm {
 

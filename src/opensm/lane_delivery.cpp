@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "routing/lane_maps.hpp"
+#include <weft/routing.hpp>
 
 namespace weft::opensm {
 namespace {
@@ -92,10 +92,12 @@ void LaneDelivery::expect_arbitration(osm_physp_t& port, unsigned block, const i
   expect(port, {key_of(port), IB_MAD_ATTR_VL_ARBITRATION, static_cast<std::uint8_t>(block), std::move(bytes)});
 }
 
-void LaneDelivery::expect_one_lane() {
+void LaneDelivery::expect_one_lane(Reset reset) {
   each_switch_port(osm_.subn, [&](osm_physp_t& port) {
     const ib_port_info_t& port0 = osm_node_get_physp_ptr(port.p_node, 0)->port_info;
     if ((port0.capability_mask & IB_PORT_CAP_HAS_SL_MAP) == 0) return;
+    const bool limited = ib_port_info_get_op_vls(&port.port_info) == 1 && ib_port_info_get_vl_cap(&port.port_info) > 1;
+    if (reset == Reset::on_limited_links && !limited) return;
     for (Port in = 0; in < port.p_node->sw->num_ports; ++in) expect_sl2vl(port, in, {});
   });
 }
@@ -121,13 +123,14 @@ void LaneDelivery::send(const Table& table) const {
               ib_port_info_get_m_key(&keyholder->port_info), 0, CL_DISP_MSGID_NONE, &context);
 }
 
-std::size_t LaneDelivery::finish(bool to_one_lane) {
+std::size_t LaneDelivery::finish(Reset reset) {
+  const bool to_one_lane = reset != Reset::nowhere;
   {
     const Lock lock = lock_exclusively(osm_);
     for (const auto& [key, code] : std::exchange(raised_, {})) {
       if (osm_physp_t* port = find(key)) ib_port_info_set_op_vls(&port->port_info, code);
     }
-    if (to_one_lane) expect_one_lane();
+    if (to_one_lane) expect_one_lane(reset);
     // No later question came in which to mark the last table, so it is sent once more.
     for (const Table& table : std::span(due_).last(to_one_lane ? due_.size() : std::min<std::size_t>(due_.size(), 1)))
       send(table);

@@ -14,7 +14,8 @@
 #include <map>
 #include <vector>
 
-#include "fabric/cabling.hpp"
+#include <weft/fabric.hpp>
+
 #include "opensm/osm.hpp"
 
 namespace weft::opensm {
@@ -27,9 +28,11 @@ class LaneDelivery {
   void begin(unsigned vl_span);
   void expect_sl2vl(osm_physp_t& port, Port in, const ib_slvl_table_t& table);
   void expect_arbitration(osm_physp_t& port, unsigned block, const ib_vl_arb_table_t& table, unsigned length);
-  // Returns how many tables are not acknowledged. With `to_one_lane` it first puts every turn of every switch on VL 0,
-  // for when OpenSM sends nothing.
-  std::size_t finish(bool to_one_lane);
+  // Where every SL is put on VL 0, for when OpenSM sends nothing. A link that is limited to one VL can use no other
+  // table, and may hold one from a manager that is long gone.
+  enum class Reset : std::uint8_t { nowhere, on_limited_links, everywhere };
+  // Returns how many tables are not acknowledged.
+  std::size_t finish(Reset reset);
 
  private:
   using PortKey = std::pair<Guid, Port>;
@@ -46,7 +49,7 @@ class LaneDelivery {
   void expect(osm_physp_t& port, Table table);
   void mark_unknown(const Table& table) const;
   void send(const Table& table) const;
-  void expect_one_lane();
+  void expect_one_lane(Reset reset);
 
   osm_opensm_t& osm_;
   std::vector<Table> due_;

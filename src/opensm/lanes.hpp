@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "engines/engine.hpp"
+#include <weft/engine.hpp>
+
 #include "opensm/osm.hpp"
 
 namespace weft::opensm {

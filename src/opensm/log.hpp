@@ -3,7 +3,7 @@
 #include <exception>
 #include <string_view>
 
-#include "formats/output.hpp"
+#include "formats/text/output.hpp"
 #include "opensm/osm.hpp"
 
 namespace weft::opensm {

@@ -3,11 +3,11 @@
 #include <deque>
 #include <memory>
 
-#include "jobs/route.hpp"
 #include "opensm/audit.hpp"
 #include "opensm/log.hpp"
 #include "opensm/router.hpp"
 #include "opensm/site.hpp"
+#include "pipelines/route.hpp"
 
 namespace weft::opensm {
 namespace {

@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "check/bounds.hpp"
-#include "check/check.hpp"
-#include "engines/table_traffic.hpp"
-#include "formats/routing_folder.hpp"
+#include <weft/analysis.hpp>
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
+#include "engines/balance/table_traffic.hpp"
 #include "opensm/audit.hpp"
 #include "opensm/log.hpp"
 #include "opensm/site.hpp"
 #include "opensm/subnet.hpp"
 #include "opensm/switch_tables.hpp"
-#include "report/phrases.hpp"
+#include "report/text/phrases.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
 
@@ -32,8 +33,8 @@ bool is_same_routing(const Installed& last, const Fabric& fabric, const CheckedR
   const Routing& routing = checked.routing;
   return checked.change && checked.change->tables_known && checked.change->entries_changed == 0 &&
          !checked.change->lanes_changed && last.fabric().link_count() == fabric.link_count() &&
-         old.sls == routing.sls && old.engine == routing.engine && old.settings == routing.settings &&
-         old.backbone == routing.backbone;
+         old.sls == routing.sls && old.engine == routing.engine &&
+         old.provenance.settings == routing.provenance.settings && old.backbone == routing.backbone;
 }
 
 }  // namespace
@@ -157,10 +158,11 @@ void Router::route_and_install() {
   const std::string settings = fmt::format("engine={} vls={} sls={} seed={} tree={} shape={} weights={}", engine_,
                                            request.options.vls, request.options.sls, request.options.seed,
                                            static_cast<int>(request.options.tree), request.shape_file, weights);
-  const Keep keep = installed_ && installed_->routing().settings == settings ? Keep::entries : Keep::only_sls;
+  const Keep keep =
+      installed_ && installed_->routing().provenance.settings == settings ? Keep::entries : Keep::only_sls;
   CheckedRouting checked;
   with_threads(options_.threads, [&] { checked = route_or_fall_back(fabric, lane_limit, keep); });
-  checked.routing.settings = settings;
+  checked.routing.provenance.settings = settings;
 
   if (request.options.vls < asked_vls) {
     log_info(osm_,
@@ -196,8 +198,11 @@ void Router::log_site_warnings() {
 
 void Router::confirm() {
   // With QoS off OpenSM sends no SL-to-VL tables, and Weft's earlier ones may name VLs that links no longer run.
-  const bool to_one_lane = osm_.subn.opt.qos == 0 && has_set_lanes_ && installed_->routing().needs_only_tables();
-  const std::size_t lane_tables = delivery_.finish(to_one_lane);
+  using enum LaneDelivery::Reset;
+  const bool to_one_lane = osm_.subn.opt.qos == 0 && installed_->routing().needs_only_tables();
+  const std::size_t lane_tables = delivery_.finish(!to_one_lane     ? nowhere
+                                                   : has_set_lanes_ ? everywhere
+                                                                    : on_limited_links);
   const std::size_t switches = [&] {
     const Lock lock = lock_shared(osm_);
     return switches_behind(osm_.subn);

@@ -3,11 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "jobs/plugin_options.hpp"
-#include "jobs/reroute.hpp"
+#include <weft/pipelines.hpp>
+
 #include "opensm/lane_delivery.hpp"
 #include "opensm/lanes.hpp"
 #include "opensm/retry.hpp"
+#include "pipelines/plugin_options.hpp"
 
 namespace weft::opensm {
 

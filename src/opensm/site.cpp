@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/hop_weights.hpp"
+#include "formats/fabric/hop_weights.hpp"
 #include "opensm/log.hpp"
 
 namespace weft::opensm {

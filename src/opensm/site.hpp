@@ -2,9 +2,9 @@
 
 // What the site has set in OpenSM's configuration.
 
-#include "jobs/plugin_options.hpp"
-#include "jobs/site_settings.hpp"
 #include "opensm/osm.hpp"
+#include "pipelines/plugin_options.hpp"
+#include "pipelines/site_settings.hpp"
 
 namespace weft::opensm {
 

@@ -1,14 +1,16 @@
 #include "opensm/subnet.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <new>
 #include <unordered_map>
 
+#include <weft/error.hpp>
+#include <weft/routing.hpp>
+
 #include "fabric/distances.hpp"
-#include "routing/multicast.hpp"
-#include "support/errors.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::opensm {

@@ -2,8 +2,9 @@
 
 // Between OpenSM's picture of the subnet and Weft's. Callers hold OpenSM's lock.
 
+#include <weft/routing.hpp>
+
 #include "opensm/osm.hpp"
-#include "routing/routing.hpp"
 
 namespace weft::opensm {
 

@@ -2,8 +2,8 @@
 
 // The forwarding tables in the switches, as far as OpenSM's copies of them tell.
 
-#include "jobs/change.hpp"
 #include "opensm/osm.hpp"
+#include "pipelines/change.hpp"
 
 namespace weft::opensm {
 

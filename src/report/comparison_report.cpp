@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "report/json_parts.hpp"
-#include "report/phrases.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/text/phrases.hpp"
 
 namespace weft {
 

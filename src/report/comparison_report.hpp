@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "jobs/compare.hpp"
-#include "report/text_layout.hpp"
+#include "pipelines/compare.hpp"
+#include "report/text/text_layout.hpp"
 
 namespace weft {
 

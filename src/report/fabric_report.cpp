@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "report/json_parts.hpp"
-#include "report/phrases.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/text/phrases.hpp"
 
 namespace weft {
 namespace {

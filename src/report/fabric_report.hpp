@@ -3,8 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "report/text_layout.hpp"
-#include "shape/shape.hpp"
+#include <weft/report.hpp>
+#include <weft/topology.hpp>
+
+#include "report/text/text_layout.hpp"
 
 namespace weft {
 
@@ -16,8 +18,6 @@ struct Findings {
 std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape);
 
 Facts fabric_facts(const Fabric& fabric, const Shape& shape);
-std::string fabric_text(const Fabric& fabric, const Shape& shape);
-std::string fabric_json(const Fabric& fabric, const Shape& shape);
 // Only the counts, for a fabric just written.
 std::string counts_only_json(const Fabric& fabric);
 

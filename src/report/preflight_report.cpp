@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "report/json_parts.hpp"
-#include "report/text_layout.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/text/text_layout.hpp"
 #include "support/text.hpp"
 
 namespace weft {

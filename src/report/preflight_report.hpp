@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/preflight.hpp"
+#include "pipelines/preflight.hpp"
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "jobs/whatif.hpp"
-#include "report/text_layout.hpp"
+#include "pipelines/whatif.hpp"
+#include "report/text/text_layout.hpp"
 
 namespace weft {
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "routing/multicast.hpp"
+#include <weft/routing.hpp>
+
 #include "support/parallel.hpp"
 
 namespace weft {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "routing/routing.hpp"
+#include <weft/routing.hpp>
 
 namespace weft {
 

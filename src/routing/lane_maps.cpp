@@ -1,8 +1,7 @@
-#include "routing/lane_maps.hpp"
-
 #include <algorithm>
 
-#include "support/errors.hpp"
+#include <weft/error.hpp>
+#include <weft/routing.hpp>
 
 namespace weft {
 

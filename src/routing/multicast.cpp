@@ -1,6 +1,6 @@
-#include "routing/multicast.hpp"
-
 #include <algorithm>
+
+#include <weft/routing.hpp>
 
 namespace weft {
 

@@ -1,7 +1,7 @@
-#include "routing/path_sls.hpp"
-
 #include <map>
 #include <string>
+
+#include <weft/routing.hpp>
 
 namespace weft {
 namespace {

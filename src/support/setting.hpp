@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "support/errors.hpp"
+#include <weft/error.hpp>
+
 #include "support/text.hpp"
 
 namespace weft {

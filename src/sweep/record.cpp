@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "formats/lfts.hpp"
-#include "formats/net_writer.hpp"
-#include "formats/sl2vl.hpp"
-#include "formats/sl_classes.hpp"
-#include "report/simulation_json.hpp"
-#include "report/simulation_report.hpp"
+#include "formats/fabric/net_writer.hpp"
+#include "formats/tables/lfts.hpp"
+#include "formats/tables/sl2vl.hpp"
+#include "formats/tables/sl_classes.hpp"
+#include "report/json/simulation_json.hpp"
+#include "report/text/simulation_report.hpp"
 
 namespace weft {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <mutex>
 
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 #include "sweep/study.hpp"
 
 namespace weft {

@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <array>
 
-#include "formats/output.hpp"
-#include "formats/targets.hpp"
+#include "formats/folder/targets.hpp"
+#include "formats/text/output.hpp"
 
 namespace weft {
 namespace {

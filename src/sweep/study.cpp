@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "formats/scanner.hpp"
-#include "sim/parameters.hpp"
+#include "formats/text/scanner.hpp"
+#include "sim/core/parameters.hpp"
 
 namespace weft {
 namespace {

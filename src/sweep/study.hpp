@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "jobs/simulation.hpp"
+#include "pipelines/simulation.hpp"
 
 namespace weft {
 

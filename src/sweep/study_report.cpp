@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "report/chart.hpp"
-#include "report/html.hpp"
+#include "report/html/chart.hpp"
+#include "report/html/html.hpp"
 #include "sweep/record.hpp"
 
 namespace weft {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 #include "support/estimate.hpp"
 
 namespace weft {

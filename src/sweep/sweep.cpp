@@ -4,8 +4,8 @@
 #include <future>
 #include <thread>
 
-#include "formats/output.hpp"
-#include "report/csv.hpp"
+#include "formats/text/output.hpp"
+#include "report/json/csv.hpp"
 #include "support/parallel.hpp"
 #include "sweep/store.hpp"
 #include "sweep/study_report.hpp"

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "formats/routing_folder.hpp"
+#include <weft/formats.hpp>
+
 #include "rig/subnet_rig.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"

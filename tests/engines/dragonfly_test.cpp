@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "check/check.hpp"
-#include "engines/lane_plan.hpp"
+#include <weft/verify.hpp>
+
+#include "engines/turns/lane_plan.hpp"
 #include "support/fabrics.hpp"
 
 namespace weft::test {

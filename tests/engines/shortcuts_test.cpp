@@ -4,21 +4,22 @@
 
 #include <cmath>
 
-#include "engines/choice_grower.hpp"
-#include "engines/patch.hpp"
-#include "engines/table_traffic.hpp"
-#include "engines/two_sided_traffic.hpp"
+#include <weft/basics.hpp>
+#include <weft/formats.hpp>
+
+#include "engines/balance/choice_grower.hpp"
+#include "engines/balance/table_traffic.hpp"
+#include "engines/balance/two_sided_traffic.hpp"
+#include "engines/repair/local_mend.hpp"
 #include "fabric/distances.hpp"
-#include "jobs/load.hpp"
 #include "support/fabrics.hpp"
-#include "support/random.hpp"
 
 namespace weft::test {
 namespace {
 
 constexpr std::array shortcut_specs{"fattree:k=10", "torus:5x6,p=2", "random:switches=30,degree=5,p=3"};
 
-std::vector<std::int64_t> loads_in(const Fabric& fabric, const Traffic& traffic) {
+std::vector<std::int64_t> loads_in(const Fabric& fabric, const ChannelLoads& traffic) {
   std::vector<std::int64_t> loads;
   for (ChannelId channel : fabric.channels.ids()) loads.push_back(traffic.routes(channel));
   return loads;
@@ -40,12 +41,12 @@ std::vector<std::int64_t> loads_by_walking(const Fabric& fabric, const Forwardin
 TEST(Shortcuts, EachSideSeesItsOwnRoutesAndThoseShared) {
   const Fabric fabric = shuffled("torus:3x3", 1, 0);
   const ChannelId channel{5};
-  Traffic start(fabric);
+  ChannelLoads start(fabric);
   start.add(channel, 1000);
   TwoSidedTraffic traffic(start);
   std::array<std::vector<float>, 2> seen;
   for (const bool share : {false, true, true, false}) {
-    traffic.run_round([&](std::size_t side, Traffic& own) {
+    traffic.run_round([&](std::size_t side, ChannelLoads& own) {
       seen.at(side).push_back(std::sqrt(own.cost(channel)));
       own.add(channel, side == 0 ? -100 : 1);
     });
@@ -60,7 +61,7 @@ TEST(Shortcuts, EveryWayToCountRoutesAgreesWithWalkingThem) {
   for (const char* spec : shortcut_specs) {
     SCOPED_TRACE(spec);
     const Fabric fabric = shuffled(spec, 1, 0.05);
-    const Draft shortest = balanced_within(fabric, shortest_choices(fabric));
+    const Draft shortest = balanced_within(fabric, shortest_choices(fabric), {});
     EXPECT_EQ(loads_in(fabric, shortest.traffic), loads_by_walking(fabric, shortest.tables));
 
     ForwardingTables tables = routed(fabric, "weave", 1).routing.tables;
@@ -70,8 +71,8 @@ TEST(Shortcuts, EveryWayToCountRoutesAgreesWithWalkingThem) {
     const std::vector<std::int64_t> expected = loads_by_walking(fabric, tables);
     EXPECT_EQ(loads_in(fabric, traffic_of(fabric, tables)), expected);
 
-    Traffic traffic(fabric);
-    Flows flows(fabric);
+    ChannelLoads traffic(fabric);
+    TreeLoads flows(fabric);
     Tree tree(fabric.switches.size());
     for (EndpointId host : fabric.hosts()) {
       read_tree(fabric, tables, fabric.endpoints[host].targets.first, tree);
@@ -85,7 +86,7 @@ TEST(Shortcuts, EveryWayToCountRoutesAgreesWithWalkingThem) {
 // Five uplinks: twins whose last block overlaps the first.
 TEST(Shortcuts, TwinsTakeTheChannelsThatEachWouldTakeAlone) {
   const Fabric fabric = load_routable_fabric("fattree:k=10");
-  Traffic traffic(fabric);
+  ChannelLoads traffic(fabric);
   Random random(1);
   for (ChannelId channel : fabric.channels.ids()) traffic.add(channel, random.below(6));
   ChoiceGrower grower(fabric, shortest_choices(fabric));
@@ -119,11 +120,11 @@ TEST(Shortcuts, APatchFillsOnlyTheHolesAndAccountsForTheirRoutes) {
       ForwardingTables tables = routing.tables;
       for (int holes = 0; holes < 3; ++holes)
         tables.set(SwitchId{random.below(fabric.switches.size())}, target, no_route);
-      Traffic traffic = traffic_of(fabric, tables);
+      ChannelLoads traffic = traffic_of(fabric, tables);
       Tree holed(fabric.switches.size());
       read_tree(fabric, tables, target, holed);
       Tree tree = holed;
-      const auto resumed = patch(fabric, order, traffic, fabric.home(target), tree);
+      const auto resumed = mend_locally(fabric, order, traffic, fabric.home(target), tree);
       if (!resumed) continue;
       ++patched;
       for (SwitchId at : tree.ids()) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "check/check.hpp"
+#include <weft/verify.hpp>
+
 #include "support/fabrics.hpp"
 
 namespace weft::test {

@@ -1,8 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "check/permutations.hpp"
-#include "fabric/damage.hpp"
-#include "jobs/load.hpp"
+#include <weft/analysis.hpp>
+#include <weft/formats.hpp>
+#include <weft/topology.hpp>
+
 #include "support/fabrics.hpp"
 
 namespace weft::test {

@@ -1,6 +1,6 @@
-#include "fabric/spec.hpp"
-
 #include <gmock/gmock.h>
+
+#include <weft/topology.hpp>
 
 #include "support/fabrics.hpp"
 

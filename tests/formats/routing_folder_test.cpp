@@ -1,8 +1,8 @@
-#include "formats/routing_folder.hpp"
-
 #include <gmock/gmock.h>
 
-#include "check/check.hpp"
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 

@@ -5,8 +5,9 @@
 
 #include <csignal>
 
-#include "check/check.hpp"
-#include "jobs/load.hpp"
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
 #include "support/read_back.hpp"
@@ -54,6 +55,23 @@ TEST(SwitchesHold, LanesAfterQosIsTurnedOnAndOneAfterItIsTurnedOff) {
     EXPECT_THAT(last_line_with(manager, "weft: engine"), HasSubstr(engine));
     expect_switches_hold_the_proof(simulated, manager);
   }
+}
+
+TEST(SwitchesHold, OneLaneOnASwitchThatWasAwayWhenQosWasTurnedOff) {
+  const Fabric fabric = fabric_of("dragonfly:a=4,h=2,p=1");
+  SimulatedFabric simulated(fabric);
+  const std::string one_lane = "qos FALSE\nmax_op_vls 1";
+  SubnetManager first(simulated, "weft", saving, "first");
+  first.wait_until_up();
+  set_switch(simulated, fabric, SwitchId{12}, false);
+  first.configure(one_lane);
+  first.sweep();
+  first.stop();
+  SubnetManager second(simulated, "weft", saving + one_lane, "second");
+  second.wait_until_up();
+  set_switch(simulated, fabric, SwitchId{12}, true);
+  second.sweep();
+  expect_switches_hold_the_proof(simulated, second);
 }
 
 // No second sweep may be needed to put them right.

@@ -1,11 +1,12 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <fmt/format.h>
 #include <csignal>
 #include <set>
 
-#include "check/check.hpp"
-#include "formats/routing_folder.hpp"
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
 #include "rig/subnet_rig.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"

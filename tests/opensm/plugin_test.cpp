@@ -1,12 +1,12 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include <fmt/core.h>
-#include "check/check.hpp"
-#include "formats/routing_folder.hpp"
-#include "jobs/load.hpp"
+#include <weft/basics.hpp>
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
 #include "rig/subnet_rig.hpp"
 #include "support/fabrics.hpp"
-#include "support/random.hpp"
 
 namespace weft::test {
 namespace {

@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "check/check.hpp"
-#include "jobs/plugin_options.hpp"
+#include <weft/verify.hpp>
+
+#include "pipelines/plugin_options.hpp"
 #include "support/fabrics.hpp"
 #include "support/read_back.hpp"
 

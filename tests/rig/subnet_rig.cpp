@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "formats/net_reader.hpp"
-#include "formats/net_writer.hpp"
-#include "formats/scanner.hpp"
-#include "formats/table_dump.hpp"
+#include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/net_writer.hpp"
+#include "formats/tables/table_dump.hpp"
+#include "formats/text/scanner.hpp"
 
 namespace weft::test {
 

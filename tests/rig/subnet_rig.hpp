@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <weft/routing.hpp>
+
 #include "rig/process.hpp"
-#include "routing/routing.hpp"
 
 namespace weft::test {
 

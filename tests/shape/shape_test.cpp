@@ -1,9 +1,8 @@
-#include "shape/shape.hpp"
-
 #include <gtest/gtest.h>
 
-#include "fabric/spec.hpp"
-#include "jobs/load.hpp"
+#include <weft/formats.hpp>
+#include <weft/topology.hpp>
+
 #include "support/fabrics.hpp"
 
 namespace weft::test {

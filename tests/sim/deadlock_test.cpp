@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "check/bounds.hpp"
+#include <weft/analysis.hpp>
+
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 #include "support/runs.hpp"

@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <weft/policy.hpp>
+
 #include "rig/process.hpp"
-#include "sim/dragonfly_map.hpp"
-#include "sim/proof.hpp"
+#include "sim/policies/proof.hpp"
 #include "support/fabrics.hpp"
 #include "support/runs.hpp"
 

@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "check/verdict.hpp"
+#include <weft/verify.hpp>
+
 #include "rig/process.hpp"
 
 namespace weft::test {

@@ -3,12 +3,12 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "engines/minhop.hpp"
-#include "fabric/damage.hpp"
-#include "fabric/spec.hpp"
-#include "formats/net_reader.hpp"
-#include "formats/net_writer.hpp"
-#include "support/random.hpp"
+#include <weft/basics.hpp>
+#include <weft/topology.hpp>
+
+#include "engines/algorithms/minhop.hpp"
+#include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/net_writer.hpp"
 
 namespace weft::test {
 

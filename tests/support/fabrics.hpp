@@ -3,8 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "jobs/route.hpp"
-#include "support/random.hpp"
+#include <weft/basics.hpp>
+
+#include "pipelines/route.hpp"
 
 namespace weft::test {
 

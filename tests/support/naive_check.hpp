@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/verdict.hpp"
-#include "routing/routing.hpp"
+#include <weft/routing.hpp>
+#include <weft/verify.hpp>
 
 namespace weft::test {
 

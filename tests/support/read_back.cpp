@@ -5,11 +5,13 @@
 
 #include <set>
 
-#include "check/check.hpp"
-#include "formats/mcfdbs.hpp"
-#include "formats/net_reader.hpp"
-#include "formats/table_dump.hpp"
-#include "routing/multicast.hpp"
+#include <weft/report.hpp>
+#include <weft/routing.hpp>
+#include <weft/verify.hpp>
+
+#include "formats/fabric/net_reader.hpp"
+#include "formats/tables/mcfdbs.hpp"
+#include "formats/tables/table_dump.hpp"
 
 namespace weft::test {
 namespace {
@@ -149,7 +151,7 @@ void expect_switches_hold_the_proof(const SimulatedFabric& simulated, const Subn
     EXPECT_EQ(unfair_ports(simulated, fabric, proven.routing.lanes.vl_span()), 0U);
   }
   held.routing.sls = proven.routing.sls;
-  EXPECT_TRUE(check(fabric, held.routing).fit_to_install());
+  EXPECT_TRUE(check(fabric, held.routing).fit_to_install()) << routing_text(assess_saved(held));
   expect_trees_on_backbone(held, proven.routing.backbone, members);
 }
 

@@ -2,7 +2,8 @@
 
 // Judges the plugin by what the simulated switches hold, and not by OpenSM's memory.
 
-#include "formats/routing_folder.hpp"
+#include <weft/formats.hpp>
+
 #include "rig/subnet_rig.hpp"
 
 namespace weft::test {

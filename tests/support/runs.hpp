@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/simulation.hpp"
+#include "pipelines/simulation.hpp"
 
 namespace weft::test {
 

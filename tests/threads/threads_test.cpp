@@ -2,10 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "check/check.hpp"
-#include "engines/balancer.hpp"
-#include "jobs/reroute.hpp"
-#include "jobs/whatif.hpp"
+#include <weft/pipelines.hpp>
+#include <weft/verify.hpp>
+
+#include "engines/balance/balancer.hpp"
+#include "pipelines/whatif.hpp"
 #include "support/fabrics.hpp"
 #include "support/parallel.hpp"
 #include "support/runs.hpp"

@@ -1,0 +1,226 @@
+#pragma once
+
+// The switches, hosts and cables of one subnet: first as a parts list, then frozen as a `Fabric`.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <weft/basics.hpp>
+
+namespace weft {
+
+// InfiniBand's generations, slowest first.
+enum class Signalling : std::uint8_t { unknown, sdr, ddr, qdr, fdr10, fdr, edr, hdr, ndr, xdr };
+
+struct LinkSpeed {
+  std::uint8_t width = 4;
+  Signalling signalling = Signalling::unknown;
+
+  bool known() const { return signalling != Signalling::unknown; }
+  bool operator==(const LinkSpeed&) const = default;
+};
+
+// The data rate after line coding; 0 if unknown.
+double gigabits_per_second(LinkSpeed speed);
+
+// "4xHDR", as ibnetdiscover writes it.
+std::string to_string(LinkSpeed speed);
+std::optional<LinkSpeed> parse_link_speed(std::string_view text);
+
+// From PortInfo's bit masks, taking the highest bit of each. An extended speed overrides the base one.
+LinkSpeed link_speed_from_masks(unsigned width_mask, unsigned speed_mask, unsigned extended_speed_mask);
+
+// From one lane's rate on the wire, in Gb/s, as tools print it.
+Signalling signalling_at(double gigabits);
+
+// A fabric as a parts list. Readers, generators and the plugin fill one in; `build_fabric` freezes it.
+
+using Guid = std::uint64_t;
+using Lid = std::uint16_t;
+using Port = std::uint8_t;
+
+inline constexpr Lid highest_lid = 0xbfff;
+inline constexpr Port highest_port = 254;
+inline constexpr unsigned highest_lmc = 7;
+
+enum class NodeId : std::uint32_t {};
+enum class NodeKind : std::uint8_t { switch_node, adapter, router };
+
+// A port that owns the LIDs from `lid` to `lid + 2^lmc - 1`. LID 0 means none.
+struct Address {
+  Guid port_guid = 0;
+  Lid lid = 0;
+  std::uint8_t lmc = 0;
+
+  std::uint32_t lid_count() const { return 1U << lmc; }
+  bool operator==(const Address&) const = default;
+};
+
+struct Node {
+  NodeKind kind = NodeKind::switch_node;
+  Guid guid = 0;
+  std::string name;
+  Port port_count = 0;
+  Address port0{};  // switches only
+  bool enhanced_port0 = false;
+  Guid system_guid = 0;
+  std::uint32_t vendor = 0;
+  std::uint16_t device = 0;
+
+  bool is_switch() const { return kind == NodeKind::switch_node; }
+};
+
+struct Plug {
+  NodeId node{};
+  Port port = 0;
+  Address address{};  // adapters and routers only
+};
+
+struct Cable {
+  std::array<Plug, 2> ends;
+  LinkSpeed speed{};
+  std::uint8_t vls = 0;  // the data VLs that it can carry; 0 if unknown
+};
+
+// VLCap and OperationalVLs are codes: 1 to 5 stand for 1, 2, 4, 8 and 15 VLs. Any other gives 0.
+constexpr std::uint8_t vls_of_code(unsigned code) {
+  return code == 0 || code > 5 ? 0 : static_cast<std::uint8_t>(code == 5 ? 15 : 1U << (code - 1));
+}
+
+struct Cabling {
+  IdVector<NodeId, Node> nodes;
+  std::vector<Cable> cables;
+  std::vector<std::string> warnings;
+};
+
+// An InfiniBand subnet in flat arrays. Ids follow GUID order, so the order of a file's records never shows in a result.
+
+enum class SwitchId : std::uint32_t {};
+enum class ChannelId : std::uint32_t {};   // one direction of a cable between switches
+enum class EndpointId : std::uint32_t {};  // a port with LIDs: hosts, aggregation nodes, routers, then switches
+enum class TargetId : std::uint32_t {};    // one LID of an endpoint: a column of the forwarding tables
+
+enum class EndpointKind : std::uint8_t { host, aggregation_node, switch_port0, router };
+
+struct Switch {
+  NodeId node{};
+  Port port_count = 0;
+  EndpointId self{};
+  IdRange<ChannelId> channels;  // leaving this switch, by port
+  IdRange<EndpointId> hosts;
+  IdRange<EndpointId> aggregation_nodes;
+  std::uint32_t first_socket = 0;
+  std::uint32_t piece = 0;  // switches that cables connect share a piece
+  IdRange<EndpointId> routers{};
+};
+
+struct Channel {
+  SwitchId from{};
+  SwitchId to{};
+  ChannelId reverse{};
+  Port from_port = 0;
+  Port to_port = 0;
+  LinkSpeed speed;
+
+  bool is_loopback() const { return from == to; }
+};
+
+struct Endpoint {
+  EndpointKind kind = EndpointKind::host;
+  Port node_port = 0;
+  Port switch_port = 0;
+  LinkSpeed speed;
+  NodeId node{};
+  SwitchId at{};
+  Address address;
+  IdRange<TargetId> targets;
+};
+
+// What a switch port leads to: a channel, an endpoint or nothing.
+struct Socket {
+  ChannelId channel = no_id<ChannelId>;
+  EndpointId endpoint = no_id<EndpointId>;
+
+  bool connected() const { return channel != no_id<ChannelId> || endpoint != no_id<EndpointId>; }
+};
+
+struct Fabric {
+  IdVector<NodeId, Node> nodes;  // switches first: node i is switch i
+  IdVector<SwitchId, Switch> switches;
+  IdVector<ChannelId, Channel> channels;
+  IdVector<EndpointId, Endpoint> endpoints;
+  IdVector<TargetId, EndpointId> owner;
+  std::vector<Socket> sockets;
+  // Copies of what the innermost loops read, packed so that they stay in the cache.
+  IdVector<ChannelId, SwitchId> heads;     // Channel::to
+  IdVector<ChannelId, Port> exit_ports;    // Channel::from_port
+  std::vector<ChannelId> socket_channels;  // Socket::channel
+  std::uint32_t host_count = 0;
+  std::uint32_t aggregation_node_count = 0;
+  std::uint32_t piece_count = 0;
+  bool has_lids = true;  // false if it needs more than a subnet has; it can then be simulated but not routed
+  std::vector<std::string> warnings;
+  std::uint32_t router_count = 0;
+  std::vector<std::uint8_t> socket_vls{};           // Cable::vls
+  IdVector<ChannelId, std::uint8_t> hop_weights{};  // how many hops each channel counts as; empty if all count as one
+  std::string spec{};                               // that it was generated from, which then fixes its shape
+
+  IdRange<EndpointId> hosts() const { return id_range<EndpointId>(0, host_count); }
+  bool is_host(EndpointId id) const { return raw(id) < host_count; }
+  std::size_t link_count() const { return channels.size() / 2 + host_count + aggregation_node_count + router_count; }
+  const Node& node(SwitchId id) const { return nodes[switches[id].node]; }
+  IdRange<ChannelId> leaving(SwitchId id) const { return switches[id].channels; }
+  SwitchId home(TargetId id) const { return endpoints[owner[id]].at; }
+
+  // Any port number may be asked for, since tables from outside hold any.
+  Socket socket(SwitchId id, Port port) const {
+    return port <= switches[id].port_count ? sockets[switches[id].first_socket + port] : Socket{};
+  }
+
+  ChannelId channel_at(SwitchId id, Port port) const {
+    return port <= switches[id].port_count ? socket_channels[switches[id].first_socket + port] : no_id<ChannelId>;
+  }
+
+  // The data VLs of the cable in one of the switch's ports; 0 if unknown.
+  unsigned vls_at(SwitchId id, Port port) const { return socket_vls[switches[id].first_socket + port]; }
+
+  Lid lid(TargetId id) const {
+    const Endpoint& endpoint = endpoints[owner[id]];
+    return static_cast<Lid>(endpoint.address.lid + raw(id) - raw(endpoint.targets.first));
+  }
+};
+
+// Expects ports within range and used once, and distinct GUIDs. Gives LIDs to ports whose own are missing or unusable.
+// Throws InputError if there is no switch.
+Fabric build_fabric(Cabling cabling);
+
+// The parts list again, to change and rebuild. Node ids are the fabric's.
+Cabling cabling_of(const Fabric& fabric);
+
+// Throws InputError unless the fabric fits in one subnet's LIDs.
+void require_lids(const Fabric& fabric);
+
+// The target that each LID belongs to, or no_id, for every 16-bit value.
+std::vector<TargetId> targets_by_lid(const Fabric& fabric);
+
+std::unordered_map<Guid, EndpointId> endpoints_by_guid(const Fabric& fabric);
+
+// The switch with this node GUID, or no_id.
+SwitchId find_switch(const Fabric& fabric, Guid guid);
+
+// The fewest data VLs that any cable between switches is known to carry, or `most` if that is fewer.
+unsigned vls_between_switches(const Fabric& fabric, unsigned most);
+
+// Port 0, then each port that has a cable.
+std::vector<Port> connected_ports(const Fabric& fabric, SwitchId at);
+
+// A name that identifies the thing in a message: `"leaf 3" (0x0002c90300a1b2c0)`.
+std::string describe(const Fabric& fabric, SwitchId id);
+std::string describe(const Fabric& fabric, EndpointId id);
+
+}  // namespace weft

@@ -1,0 +1,89 @@
+#pragma once
+
+// The hardware to simulate.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <weft/fabric.hpp>
+#include <weft/topology.hpp>
+
+namespace weft::sim {
+
+// The hardware to simulate, and the tuning of the policies. A cycle is the time of one flit on the fastest link.
+
+struct Duration {
+  double value = 0;
+  bool in_nanoseconds = false;  // else in cycles
+};
+
+// The defaults are the model `ib`. docs/simulator.md gives their sources, and `parameters()` says what each means.
+struct Model {
+  unsigned flit_bytes = 64;
+  unsigned mtu = 4096;
+  unsigned header_bytes = 26;
+  unsigned packet_flits = 0;
+
+  bool link_speeds = true;
+  LinkSpeed default_speed{4, Signalling::edr};
+  Duration link_latency{15, true};
+  Duration global_latency{150, true};
+  Duration injection_latency{15, true};
+  Duration ejection_latency{15, true};
+
+  Duration switch_latency{130, true};
+  Duration credit_delay{130, true};
+  Duration allocation_delay{};
+  double speedup = 2;
+  bool virtual_output_queues = true;
+  unsigned buffer_flits = 2048;
+  bool buffer_per_lane = false;
+  unsigned output_queue = 2;
+  std::vector<unsigned> vl_weights{};
+
+  bool self_traffic = false;
+  bool spread_injection = false;
+  bool coin_for_ties = false;
+
+  // Thresholds are shares of one port's buffer, so that one set of defaults suits any packet size.
+  bool via_switch = false;
+  double ugal_threshold = 0.2;
+  unsigned ugal_samples = 3;
+
+  double amlr_congested = 0.06;
+  double amlr_clear = 0.03;
+  double amlr_busy = 0.7;
+  unsigned amlr_samples = 4;
+  Duration amlr_notice_period{128};
+  double amlr_mark = 0.1;
+  double amlr_slowdown = 1.25;
+  double amlr_recovery = 4;
+
+  double fecn_threshold = 1.5;
+  double fecn_marking = 1;
+  unsigned fecn_increase = 1;
+  unsigned fecn_limit = 511;
+  double fecn_step = 4;
+  double fecn_timer = 256;
+
+  struct Link {
+    SwitchId at;
+    Port port;
+    Duration latency;
+    LinkSpeed speed;
+  };
+  std::vector<Link> links{};
+
+  unsigned flits() const {
+    return packet_flits != 0 ? packet_flits : (mtu + header_bytes + flit_bytes - 1) / flit_bytes;
+  }
+  unsigned payload_bytes() const {
+    return packet_flits == 0 ? mtu : std::max(packet_flits * flit_bytes, header_bytes) - header_bytes;
+  }
+};
+
+// `ib` or `booksim`. BookSim's reference networks differ in latency and buffers by shape.
+Model preset_model(std::string_view name, ShapeKind shape);
+
+}  // namespace weft::sim

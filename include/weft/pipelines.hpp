@@ -1,0 +1,88 @@
+#pragma once
+
+// What the commands do, with no printing: route or re-route, check the result, and assess it.
+
+#include <weft/analysis.hpp>
+#include <weft/engine.hpp>
+#include <weft/formats.hpp>
+#include <weft/verify.hpp>
+
+namespace weft {
+
+struct RouteRequest {
+  std::string engine = "auto";
+  EngineOptions options{};
+  std::string shape_file{};
+  std::optional<Engine> own_engine{};  // a program's own, in place of `engine`
+  bool needs_loads = true;
+  // Under auto, a torus gets ecube's SLs even while damage calls for other routes. They then follow from the fabric
+  // alone, so a standby subnet manager arrives at the same ones.
+  bool standing_sls = false;
+};
+
+// `auto`, then the registered engines.
+std::vector<std::string> engine_names();
+
+// What the file states, or without one what the cabling shows.
+Shape shape_of(const Fabric& fabric, const std::string& shape_file);
+
+// What going from one routing to another does to the switches that both have. Entries are matched by LID.
+struct Change {
+  std::uint64_t entries = 0;
+  std::uint64_t entries_changed = 0;
+  std::uint64_t switches_changed = 0;
+  std::uint64_t sl_changes = 0;  // pairs of a host and another's LID
+  std::size_t moved_lids = 0;
+  bool lanes_changed = false;
+  bool tables_known = true;      // else only the earlier SLs were
+  bool multicast_known = false;  // whether both have trees, so that a verdict on the transition covers them
+
+  double share_changed() const {
+    return entries == 0 ? 0 : static_cast<double>(entries_changed) / static_cast<double>(entries);
+  }
+};
+
+struct CheckedRouting {
+  Routing routing;
+  Verdict verdict;
+  std::string reason{};  // why `auto` took this engine
+  std::vector<std::string> warnings{};
+  std::optional<Change> change{};  // from an earlier routing, if one was given
+};
+
+// Throws Refusal if the engine does not fit. A routing that comes back may still have a bad verdict.
+CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request);
+
+enum class Keep : std::uint8_t { entries, only_sls };
+
+// Routes a fabric that has changed since `routing` was made for `earlier`. No pair's SL changes, unless the budget no
+// longer has it or the request names an engine that needs its own. Entries are kept after a loss, and routed afresh
+// after a gain.
+CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
+                       Keep keep = Keep::entries);
+
+// All that `route` and `check` report about one routing.
+struct Assessment {
+  Fabric fabric;
+  CheckedRouting checked;
+  double permutation_bandwidth = 0;
+  // As under OpenSM's `file` engine: without the path SLs and SL-to-VL tables, and with any multicast trees.
+  bool lfts_alone_safe = false;
+  std::optional<JobLoad> job{};
+  bool lfts_alone_unicast_safe = false;  // the same with no multicast
+  std::optional<Deviation> deviation{};  // from the routing that the switches were meant to hold
+
+  bool passes() const {
+    return checked.verdict.passes() && !(job && job->lost_flows > 0) && !(deviation && deviation->any());
+  }
+};
+
+Assessment assess(Fabric fabric, CheckedRouting checked);
+
+// Checks a saved routing afresh; the verdict stored with it is never trusted.
+Assessment assess_saved(SavedRouting saved);
+
+// `after`, with what changes when it takes the place of `before`.
+Assessment assess_cutover(const Assessment& before, SavedRouting after);
+
+}  // namespace weft

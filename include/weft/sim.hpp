@@ -1,0 +1,142 @@
+#pragma once
+
+// The simulator: prepare an experiment once, then run workloads on it.
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <weft/pipelines.hpp>
+#include <weft/policy.hpp>
+#include <weft/verify.hpp>
+
+namespace weft::sim {
+
+// The result of one run.
+
+enum class State : std::uint8_t { steady, saturated, unsettled, deadlocked };
+
+// Times are in cycles, and loads are shares of the senders' links. A `margin` is half of a 95% confidence interval.
+struct Point {
+  double offered = 0;
+  double accepted = 0;
+  double accepted_margin = 0;
+  State state = State::unsettled;
+  std::uint64_t warmup = 0;
+  std::uint64_t cycles = 0;
+  std::uint64_t total_cycles = 0;
+  std::optional<double> completion{};  // of a closed workload
+  double sender_rate = 1;              // the senders' mean link rate, as a share of the fastest link's
+
+  // Of the packets created while measuring, if all of them arrived. Otherwise of those that arrived while measuring.
+  bool drained = false;
+  std::uint64_t packets = 0;
+  double latency_mean = 0;
+  double latency_margin = 0;
+  double latency_p50 = 0;
+  double latency_p99 = 0;
+  double routers_mean = 0;
+  std::array<double, 4> level_shares{};
+
+  // Over the whole run.
+  std::uint64_t flit_hops = 0;
+  std::uint64_t injected = 0;
+  std::uint64_t delivered = 0;
+  std::uint64_t in_flight = 0;
+
+  // Jain's index of what the hosts sent, and the least that one did over the mean.
+  double fairness = 1;
+  double slowest_source = 1;
+  std::optional<double> out_of_order{};
+  double marked = 0;
+  double notification_overhead = 0;  // as a share of all flits between switches
+
+  // The share of the time that each channel spent sending on each of its lanes.
+  unsigned lanes = 1;
+  std::vector<float> use;
+  std::vector<double> lane_use;  // the mean over the channels
+  double peak_use = 0;
+  std::optional<double> global_balance{};  // the global links' mean use over their highest
+
+  struct Moment {
+    double cycle;
+    double accepted;
+    double latency_mean;
+    double detoured;
+  };
+  std::vector<Moment> series;
+
+  std::vector<TracedHop> deadlock;  // each buffer is full of packets that wait for the next
+
+  struct Hop {
+    double cycle;
+    SwitchId at;
+    Port port;
+    Vl lane;
+    std::string reason;
+  };
+  std::vector<Hop> trace;
+  EndpointId traced_destination = no_id<EndpointId>;
+
+  double channel_use(ChannelId channel) const {
+    double total = 0;
+    for (unsigned lane = 0; lane < lanes; ++lane) total += use[std::size_t{raw(channel)} * lanes + lane];
+    return total;
+  }
+};
+
+}  // namespace weft::sim
+
+namespace weft {
+
+// What routes the packets, and on what hardware.
+struct ExperimentPlan {
+  RouteRequest route{};  // its shape always counts, and its engine unless one of the next two is given
+  std::optional<Routing> tables{};
+  std::optional<sim::PolicyKind> policy{};
+  bool fecn = false;  // adds InfiniBand's congestion control
+  unsigned policy_vls = 8;
+  bool allow_unproven = false;
+  std::string model = "ib";                                // a preset
+  std::function<void(sim::Model&, const Fabric&)> tune{};  // changes to it
+};
+
+// A network with its routing, ready to run.
+struct Experiment;
+
+// Routes the fabric, or makes the policy and proves it. Throws Refusal if either does not fit.
+std::shared_ptr<const Experiment> prepare_experiment(Fabric fabric, ExperimentPlan plan);
+// Free of deadlock.
+bool is_proven(const Experiment& experiment);
+
+struct Workload {
+  std::string traffic = "uniform";  // a pattern, or file:PATH
+  std::string then{};
+  std::string hosts{};  // a Slurm host list; empty for all
+  std::string adapters = "*";
+  std::uint64_t message_bytes = 1U << 16U;
+  std::vector<double> loads{};  // none: search for the saturation load
+  std::optional<std::uint64_t> warmup{};
+  std::optional<std::uint64_t> cycles{};
+  std::uint64_t seed = 1;
+  std::string traced{};
+};
+
+struct Simulation {
+  Workload workload;
+  std::vector<sim::Point> points;
+
+  // The highest offered load that stays steady, and the highest accepted load.
+  std::optional<double> saturation() const;
+  double throughput() const;
+};
+
+Simulation run_workload(const Experiment& experiment, const Workload& workload);
+
+// The payload that a sender gets through, on average.
+double payload_gigabits(const Experiment& experiment, const sim::Point& point);
+
+}  // namespace weft

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <numeric>
+
+#include <weft/analysis.hpp>
+#include <weft/basics.hpp>
+
+#include "support/parallel.hpp"
+
+namespace weft {
+
+bool append_route(const Fabric& fabric, const ForwardingTables& tables, EndpointId source, EndpointId destination,
+                  std::vector<ChannelId>& channels) {
+  const std::size_t start = channels.size();
+  const TargetId target = fabric.endpoints[destination].targets.first;
+  for (SwitchId at = fabric.endpoints[source].at; channels.size() - start < fabric.switches.size();) {
+    const Socket socket = fabric.socket(at, tables.port(at, target));
+    if (socket.endpoint == destination) return true;
+    if (socket.channel == no_id<ChannelId>) break;
+    channels.push_back(socket.channel);
+    at = fabric.channels[socket.channel].to;
+  }
+  channels.resize(start);
+  return false;
+}
+
+namespace {
+
+double total_bandwidth(const Fabric& fabric, const ForwardingTables& tables, Random random) {
+  std::vector<EndpointId> partner = fabric.hosts().to_vector();
+  random.shuffle(partner);
+  std::vector<ChannelId> channels;
+  std::vector<std::size_t> route_ends;
+  for (EndpointId source : fabric.hosts()) {
+    if (append_route(fabric, tables, source, partner[raw(source)], channels)) route_ends.push_back(channels.size());
+  }
+  IdVector<ChannelId, std::uint32_t> flows(fabric.channels.size());
+  for (ChannelId channel : channels) ++flows[channel];
+  double total = 0;
+  std::size_t hop = 0;
+  for (std::size_t end : route_ends) {
+    std::uint32_t busiest = 1;
+    for (; hop < end; ++hop) busiest = std::max(busiest, flows[channels[hop]]);
+    total += 1.0 / busiest;
+  }
+  return total;
+}
+
+}  // namespace
+
+double permutation_bandwidth(const Fabric& fabric, const ForwardingTables& tables, std::uint64_t seed) {
+  if (fabric.host_count == 0) return 1;
+  // About 100,000 flows put the sampling error near 0.001.
+  const std::size_t rounds = std::clamp<std::size_t>(100'000 / fabric.host_count, 8, 1000);
+  std::vector<double> totals(rounds);
+  parallel_for(rounds,
+               [&](std::size_t round) { totals[round] = total_bandwidth(fabric, tables, Random(seed, round)); });
+  return std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(rounds * fabric.host_count);
+}
+
+}  // namespace weft

@@ -1,0 +1,119 @@
+#include "engines/algorithms/updown.hpp"
+
+#include <algorithm>
+
+#include "engines/balance/choice_grower.hpp"
+#include "engines/turns/escape_tree.hpp"
+#include "engines/turns/lower_peak.hpp"
+#include "engines/turns/make_safe.hpp"
+#include "engines/turns/ranked_grower.hpp"
+#include "fabric/distances.hpp"
+
+namespace weft {
+namespace {
+
+using Numbers = IdVector<SwitchId, std::uint32_t>;
+constexpr std::uint32_t unnumbered = UINT32_MAX;
+
+// Goes on to the neighbour with the most links back, so that the numbered switches stay compact and bans are spread.
+void number_depth_first(const Fabric& fabric, SwitchId root, Numbers& numbers, std::uint32_t& next) {
+  Numbers links_back(fabric.switches.size());
+  for (std::vector<SwitchId> path{root}; !path.empty();) {
+    const SwitchId at = path.back();
+    const bool fresh = numbers[at] == unnumbered;
+    if (fresh) numbers[at] = next++;
+    SwitchId best = no_id<SwitchId>;
+    for (ChannelId channel : fabric.leaving(at)) {
+      const SwitchId to = fabric.channels[channel].to;
+      links_back[to] += fresh ? 1 : 0;
+      if (numbers[to] == unnumbered && (best == no_id<SwitchId> || links_back[to] > links_back[best])) best = to;
+    }
+    best == no_id<SwitchId> ? path.pop_back() : path.push_back(best);
+  }
+}
+
+Numbers number_switches(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first,
+                        TreeSearch search) {
+  Numbers numbers(fabric.switches.size(), unnumbered);
+  std::uint32_t next = 0;
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    const SwitchId root = roots[(first + i) % roots.size()];
+    if (numbers[root] != unnumbered) continue;
+    if (search == TreeSearch::depth_first) {
+      number_depth_first(fabric, root, numbers, next);
+    } else {
+      for (SwitchId at : distances_from(fabric, {root}).nearest_first) numbers[at] = next++;
+    }
+  }
+  return numbers;
+}
+
+TurnOrder updown_order(const Fabric& fabric, const Numbers& numbers) {
+  TurnOrder order{one_lane(fabric), Backbone(fabric.switches.size(), no_id<ChannelId>)};
+  const auto height = [&](ChannelId id) { return numbers[fabric.channels[id].to]; };
+  std::vector<std::pair<std::int64_t, BufferId>> keyed;
+  for (ChannelId id : fabric.channels.ids()) {
+    const SwitchId from = fabric.channels[id].from;
+    const bool up = height(id) < numbers[from];
+    keyed.emplace_back(up ? -std::int64_t{numbers[from]} : numbers[from], BufferId{raw(id)});
+    if (up && (order.escape[from] == no_id<ChannelId> || height(id) < height(order.escape[from])))
+      order.escape[from] = id;
+  }
+  std::sort(keyed.begin(), keyed.end());
+  order.ranks.resize(keyed.size());
+  for (Rank rank = 0; rank < keyed.size(); ++rank) order.ranks[keyed[rank].second] = rank;
+  return order;
+}
+
+// Of a sample of the promising roots, those nearest to all other switches come first.
+std::vector<SwitchId> central_roots(const Fabric& fabric, std::uint64_t seed) {
+  std::vector<SwitchId> roots = promising_roots(fabric, Random(seed));
+  std::vector<std::pair<std::uint64_t, SwitchId>> sample;
+  for (SwitchId root : std::span(roots).first(std::min<std::size_t>(roots.size(), 64))) {
+    std::uint64_t total = fabric.switches[root].hosts.empty() ? 1ULL << 40U : 0;
+    for (Hops hops : distances_from(fabric, {root}).hops) total += hops;
+    sample.emplace_back(total, root);
+  }
+  std::stable_sort(sample.begin(), sample.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (std::size_t i = 0; i < sample.size(); ++i) roots[i] = sample[i].second;
+  return roots;
+}
+
+RankedDraft best_updown(const Fabric& fabric, const EngineOptions& options, TreeSearch search) {
+  const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
+  std::optional<RankedDraft> best;
+  for (std::size_t first = 0;
+       first < std::min<std::size_t>(roots.size(), passes_within(fabric, effort::trying_trees, 1, 4)); ++first) {
+    RankedDraft trial{updown_order(fabric, number_switches(fabric, roots, first, search)), Draft(fabric)};
+    // A first round along shortest paths sets the price of a hop.
+    trial.draft = balanced_within(fabric, shortest_choices(fabric), options.demand, 1);
+    trial.draft.traffic.charge_for_hops();
+    RankedGrower grower(fabric, trial.order);
+    balance(fabric, grower, trial.draft, passes_within(fabric, effort::trying_trees, 1, 3));
+    if (!best || trial.draft.traffic.peak_strain() < best->draft.traffic.peak_strain()) best = std::move(trial);
+  }
+  lower_peak(fabric, best->order, best->draft);
+  return std::move(*best);
+}
+
+}  // namespace
+
+Routing route_updown(const Fabric& fabric, const EngineOptions& options) {
+  return finish_routing(fabric, "updown", best_updown(fabric, options, options.tree));
+}
+
+Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
+  RankedDraft best = best_updown(fabric, options, TreeSearch::depth_first);
+  const Draft unhindered = balanced_within(fabric, shortest_choices(fabric), options.demand);
+  const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
+  for (unsigned attempt = 0; attempt < passes_within(fabric, effort::restarting, 1, 8); ++attempt) {
+    TurnOrder start = attempt == 0
+                          ? best.order
+                          : updown_order(fabric, number_switches(fabric, roots, attempt, TreeSearch::depth_first));
+    RankedDraft moved = negotiate_from(fabric, std::move(start), unhindered, options.seed + attempt);
+    if (moved.draft.traffic.peak_strain() < best.draft.traffic.peak_strain()) best = std::move(moved);
+  }
+  return finish_routing(fabric, "flexible", std::move(best));
+}
+
+}  // namespace weft

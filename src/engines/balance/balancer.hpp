@@ -1,0 +1,66 @@
+#pragma once
+
+// Balance by rip-up and re-route. There is one tree per host. A pass takes each tree's routes off the channels, grows
+// the tree again along the cheapest paths, and puts its routes back. What counts as a path is up to the grower.
+
+#include <memory>
+
+#include "engines/balance/channel_loads.hpp"
+
+namespace weft {
+
+class TreeGrower {
+ public:
+  virtual ~TreeGrower() = default;
+  // The trees that follow lead to this switch.
+  virtual void aim_at(SwitchId home) = 0;
+  virtual void grow(const ChannelLoads& traffic, Tree& tree) = 0;
+  // Whether every tree to that switch is the same, whatever the traffic.
+  virtual bool has_one_tree() const { return false; }
+  // Removes the routes of a tree of its own making, to the switch that it is aimed at.
+  virtual void take_off(const ForwardingTables& tables, TargetId target, ChannelLoads& traffic,
+                        TreeLoads& tree_loads) const {
+    tree_loads.count(tables, target, -1, traffic);
+  }
+  // Adds the routes of the tree that it grew last.
+  virtual void put_on(const Tree& grown, int times, ChannelLoads& traffic, TreeLoads& tree_loads) const {
+    tree_loads.follow(grown);
+    traffic.add(grown, tree_loads, times);
+  }
+  // For another thread.
+  virtual std::unique_ptr<TreeGrower> clone() const = 0;
+};
+
+// Tables under construction, with the load of their hosts' base LIDs.
+struct Draft {
+  explicit Draft(const Fabric& fabric, const Demand& demand = {}) : tables(fabric), traffic(fabric, demand) {}
+
+  ForwardingTables tables;
+  ChannelLoads traffic;
+};
+
+// Routes, or routes again, the base LID of every host.
+void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes);
+
+// Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
+ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft);
+
+// Large enough that time matters more than the last per cent of balance.
+inline bool is_large(const Fabric& fabric) {
+  return std::size_t{fabric.host_count} * fabric.channels.size() >= 40'000'000;
+}
+
+// The steps that each stage may spend. Counting steps and not seconds gives the same tables on every machine. Each is
+// set so that small fabrics get all the passes that help, and large ones the fewest that work.
+namespace effort {
+inline constexpr double balancing = 2e8;
+inline constexpr double negotiating = 2e8;
+inline constexpr double lowering_peak = 3e8;
+inline constexpr double trying_trees = 1e8;
+inline constexpr double restarting = 2e6;  // a restart repeats all of the above
+}  // namespace effort
+
+// How many passes fit in `steps`, if a pass takes one step for each (host, channel).
+unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);
+
+}  // namespace weft

@@ -1,0 +1,192 @@
+#include "engines/repair/repair.hpp"
+
+#include <algorithm>
+
+#include <weft/analysis.hpp>
+
+#include "engines/balance/choice_grower.hpp"
+#include "engines/balance/table_traffic.hpp"
+#include "engines/repair/local_mend.hpp"
+#include "engines/turns/escape_tree.hpp"
+#include "engines/turns/make_safe.hpp"
+#include "engines/turns/rank_search.hpp"
+#include "engines/turns/ranked_grower.hpp"
+#include "engines/turns/turn_weights.hpp"
+#include "support/setting.hpp"
+
+namespace weft {
+namespace {
+
+// Routes made by one rule are safe together, whichever run made them.
+Routing splice(const Fabric& fabric, const CarriedOver& before, Routing fresh) {
+  ForwardingTables tables = before.routing.tables;
+  for (TargetId target : before.broken) {
+    for (SwitchId at : fabric.switches.ids()) {
+      const ChannelId old = next_channel(fabric, tables, at, target);
+      const ChannelId now = next_channel(fabric, fresh.tables, at, target);
+      const bool parallel =
+          old != no_id<ChannelId> && now != no_id<ChannelId> && fabric.channels[old].to == fabric.channels[now].to;
+      if (!parallel) tables.set(at, target, fresh.tables.port(at, target));
+    }
+  }
+  fresh.tables = std::move(tables);
+  return fresh;
+}
+
+// Keeps what is left of the old tree, from the root of its largest part. A part that was cut off hangs on again by its
+// top switch if it can. Each `attempt` prefers other cables.
+Backbone rejoined(const Fabric& fabric, const Backbone& old, std::uint64_t attempt) {
+  IdVector<SwitchId, std::uint32_t> size(fabric.switches.size());
+  for (SwitchId at : fabric.switches.ids()) {
+    while (old[at] != no_id<ChannelId>) at = fabric.channels[old[at]].to;
+    ++size[at];
+  }
+  std::vector<SwitchId> roots = fabric.switches.ids().to_vector();
+  std::stable_sort(roots.begin(), roots.end(), [&](SwitchId a, SwitchId b) { return size[a] > size[b]; });
+  return grow_tree(fabric, roots, 0, [&](ChannelId id) {
+    const Channel& down = fabric.channels[id];
+    if (old[down.to] == down.reverse || old[down.from] == id) return 0U;
+    const unsigned luck = attempt == 0 ? 0 : Random(attempt, raw(id)).below(64);
+    return 1 + luck + (old[down.to] == no_id<ChannelId> || attempt % 2 == 1 ? 0 : 64) +
+           (fabric.switches[down.from].hosts.empty() ? 0 : 16);
+  });
+}
+
+// The old entries wherever they still lead home, and shortest paths to those from elsewhere, with no thought for
+// deadlock.
+ForwardingTables with_wanted_detours(const Fabric& fabric, const CarriedOver& before, const ChannelLoads& traffic) {
+  ForwardingTables tables = before.routing.tables;
+  ChoiceGrower grower(fabric, shortest_choices(fabric));
+  Tree old(fabric.switches.size());
+  Tree tree(fabric.switches.size());
+  TreeLoads tree_loads(fabric);
+  for (TargetId target : before.broken) {
+    read_tree(fabric, tables, target, old);
+    tree_loads.follow(old);
+    grower.aim_at(fabric.home(target));
+    grower.grow(traffic, tree);
+    IdVector<SwitchId, bool> arrives(fabric.switches.size());
+    arrives[fabric.home(target)] = true;
+    const std::span<const SwitchId> order = tree_loads.farthest_first();
+    for (auto at = order.rbegin(); at != order.rend(); ++at) {
+      if (*at == fabric.home(target) || !arrives[fabric.channels[old[*at]].to]) continue;
+      arrives[*at] = true;
+      tree[*at] = old[*at];
+    }
+    write_tree(fabric, tree, target, tables);
+  }
+  return tables;
+}
+
+// The last order, if a rejoined backbone rises in it. On several lanes it would seldom allow the detours.
+std::optional<TurnOrder> kept_order(const Fabric& fabric, const Routing& old, const LanePlan& plan) {
+  if (plan.lanes > 1 || old.ranks.size() != plan.buffer_count()) return std::nullopt;
+  TurnOrder order{plan, old.backbone, BufferRanks(old.ranks.begin(), old.ranks.end())};
+  if (std::count(old.backbone.begin(), old.backbone.end(), no_id<ChannelId>) == fabric.piece_count) return order;
+  for (std::uint64_t attempt = 0; attempt < 8; ++attempt) {
+    order.escape = rejoined(fabric, old.backbone, attempt);
+    if (rises_along_escape(fabric, order)) return order;
+  }
+  return std::nullopt;
+}
+
+TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan,
+                               const ChannelLoads& traffic, std::uint64_t seed) {
+  const Routing& old = before.routing;
+  TurnWeights kept(fabric, plan);
+  // An entry in service outweighs a detour that is only wished for.
+  constexpr float in_service = 4;
+  kept.add_entries(fabric, old.tables, fabric.owner.ids().to_vector(), in_service);
+  TurnWeights wanted = kept;
+  wanted.add_entries(fabric, with_wanted_detours(fabric, before, traffic), before.broken, 1);
+  const bool whole = std::count(old.backbone.begin(), old.backbone.end(), no_id<ChannelId>) == fabric.piece_count;
+  TurnOrder best;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::uint64_t attempt = 0;
+       attempt < (whole ? 1 : passes_within(fabric, effort::trying_trees, 2, 8)) && least > 0; ++attempt) {
+    const Backbone escape = whole ? old.backbone : rejoined(fabric, old.backbone, attempt);
+    const TurnGraph graph(fabric, wanted, escape, 0);
+    const auto consider = [&](const BufferRanks& ranks) {
+      if (const double forbidden = graph.forbidden_weight(ranks); forbidden < least) {
+        least = forbidden;
+        best = {plan, escape, ranks};
+      }
+    };
+    consider(sort_by_weight(graph));
+    if (least > 0)
+      consider(anneal(graph, sort_by_weight(TurnGraph(fabric, kept, escape, 0)), 4, 0, Random(seed, attempt)));
+  }
+  return best;
+}
+
+Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan,
+                   const EngineOptions& options) {
+  const Routing& old = before.routing;
+  Repair result{{old.engine, old.tables, old.sls, map_lanes(fabric, plan), old.backbone, old.remark}};
+  ForwardingTables& tables = result.routing.tables;
+  ChannelLoads traffic = traffic_of(fabric, tables, options.demand);
+  traffic.charge_for_hops();
+  const float peak_before = traffic.peak_strain();
+  const std::optional<TurnOrder> kept = kept_order(fabric, old, plan);
+  const TurnOrder order = kept ? *kept : order_for_old_routes(fabric, before, plan, traffic, options.seed);
+
+  RankedGrower grower(fabric, order);
+  Tree tree(fabric.switches.size());
+  TreeLoads tree_loads(fabric);
+  for (TargetId target : kept ? before.broken : fabric.owner.ids().to_vector()) {
+    read_tree(fabric, tables, target, tree);
+    grower.aim_at(fabric.home(target));
+    if (!std::binary_search(before.broken.begin(), before.broken.end(), target) &&
+        !grower.needs_mending(tree, fabric.home(target)))
+      continue;
+    const bool counts =
+        fabric.is_host(fabric.owner[target]) && target == fabric.endpoints[fabric.owner[target]].targets.first;
+    if (counts) tree_loads.aim_at(fabric.owner[target], traffic);
+    const auto count = [&](int sign) {
+      if (!counts) return;
+      tree_loads.follow(tree);
+      traffic.add(tree, tree_loads, sign);
+    };
+    if (const auto resumed = mend_locally(fabric, order, traffic, fabric.home(target), tree)) {
+      if (counts && traffic.demand() == nullptr) {
+        add_resumed(fabric, tree, *resumed, traffic);
+      } else if (counts) {
+        tree_loads.count(tables, target, -1, traffic);
+        count(+1);
+      }
+    } else {
+      read_tree(fabric, tables, target, tree);
+      count(-1);
+      tree[fabric.home(target)] = no_id<ChannelId>;
+      grower.mend(traffic, tree, true);
+      count(+1);
+    }
+    write_tree(fabric, tree, target, tables);
+  }
+  result.routing.backbone = order.escape;
+  result.routing.ranks.assign(order.ranks.begin(), order.ranks.end());
+  const float peak = traffic.peak_strain();
+  // Routing afresh is slow, so it is tried only if this repair raised the peak and left it far above the bound.
+  constexpr float raised = 1.05F;
+  constexpr float far_above = 2.5F;
+  result.strained = peak > raised * peak_before && peak > far_above * traffic.routes_per_pair() *
+                                                              static_cast<float>(shortest_paths(fabric).load_bound);
+  return result;
+}
+
+}  // namespace
+
+std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options) {
+  const Routing& old = before.routing;
+  if (old.backbone.empty() || before.gained_cables) return std::nullopt;
+  if (before.broken.empty() && before.lost_cables == 0) return Repair{old};
+  const EngineTraits traits = traits_of(old.engine);
+  if (traits.rule_holds != nullptr && traits.rule_holds(fabric, old, options))
+    return Repair{splice(fabric, before, find_named(engines(), "engine", old.engine).route(fabric, options))};
+  auto after = lanes_by_turn(fabric, old.lanes);
+  if (!after && traits.detour_lanes != nullptr) after = traits.detour_lanes(fabric, options);
+  if (!after) return std::nullopt;
+  return mend_within(fabric, before, plan_lanes(fabric, [&](ChannelId id) { return (*after)[id]; }), options);
+}
+
+}  // namespace weft

@@ -1,0 +1,15 @@
+#pragma once
+
+// Weft's own compact form of the path SLs; see docs/formats.md.
+
+#include <weft/routing.hpp>
+
+#include "formats/text/line_reader.hpp"
+#include "formats/text/output.hpp"
+
+namespace weft {
+
+void write_sl_classes(Output& out, const Fabric& fabric, const PathSls& sls);
+PathSls read_sl_classes(LineReader& reader, const Fabric& fabric);
+
+}  // namespace weft

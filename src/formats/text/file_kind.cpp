@@ -1,0 +1,80 @@
+#include "formats/text/file_kind.hpp"
+
+#include <array>
+
+#include "formats/text/scanner.hpp"
+
+namespace weft {
+namespace {
+
+bool is_net_line(Scanner line) {
+  for (std::string_view start :
+       {"vendid", "devid", "sysimgguid", "switchguid", "caguid", "hcaguids", "rtguid", "width", "speed", "extspeed"}) {
+    if (Scanner rest = line; rest.take(start) && rest.take("=")) return true;
+  }
+  if (Scanner rest = line; rest.word() == "include" && rest.take("\"")) return true;
+  if (line.take("[")) return line.integer<unsigned>() && line.take("]") && line.skip_past("\"");
+  return (line.take("Switch") || line.take("Ca") || line.take("Hca") || line.take("Rt") || line.take("???")) &&
+         !line.take("0x") && line.integer<std::uint64_t>() && (line.done() || line.take("\""));
+}
+
+}  // namespace
+
+FileKind kind_of_line(std::string_view text) {
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  Scanner line(text);
+  if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
+  if (text.starts_with('{') && has("Ports:") && has("NodeGUID:")) return FileKind::subnet_list;
+  if (line.take("SW") || line.take("CA") || line.take("RT") || line.take("??")) {
+    if (line.take(":")) return FileKind::link_info;
+    return line.integer<std::int64_t>() && line.integer<unsigned>() && line.take("0x") ? FileKind::port_list
+                                                                                       : FileKind::unknown;
+  }
+  if (has("] ==(") || text.starts_with("Router: ") || text.starts_with("Switch: 0x") ||
+      (text.starts_with("Switch 0x") && text.ends_with(':')))
+    return FileKind::link_info;
+  if (text.starts_with("Unicast lids")) return FileKind::lfts;
+  if (has("dump_ucast_routes: Switch")) return FileKind::fdbs;
+  if (text.starts_with("Multicast mlids")) return FileKind::mcfdbs;
+  if (text.starts_with("# SL2VL table:") || text.starts_with("Channel Adapter 0x") ||
+      (text.starts_with("Switch 0x") && has("base LID")))
+    return FileKind::sl2vl;
+  if (text.starts_with("# SL of") || (line.take("Switch") && line.integer<std::uint64_t>(16) && line.done()))
+    return FileKind::mcfdbs;
+  line = Scanner(text);
+  if (line.take("classes") && line.integer<unsigned>() && line.done()) return FileKind::sl_classes;
+  const bool three_numbers = text.starts_with("0x") && line.word().size() == 18 && line.integer<unsigned>() &&
+                             line.integer<unsigned>() && line.done();
+  return three_numbers ? FileKind::psl : FileKind::unknown;
+}
+
+FileKind sniff(LineReader& reader) {
+  while (reader.number() < 200'000 && reader.next()) {
+    const std::string_view line = reader.line();
+    const bool comment = line.starts_with('#') && !line.starts_with("# SL of") && !line.starts_with("# SL2VL table:");
+    if (line.empty() || comment) continue;
+    if (const FileKind kind = kind_of_line(reader.line()); kind != FileKind::unknown) {
+      reader.put_back();
+      return kind;
+    }
+    reader.skip();
+  }
+  return FileKind::unknown;
+}
+
+std::string_view to_string(FileKind kind) {
+  return std::array{"an ibnetdiscover or ibsim file",
+                    "a subnet list",
+                    "the output of ibnetdiscover -p",
+                    "the output of iblinkinfo",
+                    "a dump of forwarding tables",
+                    "an fdbs file",
+                    "an mcfdbs file",
+                    "a dump of SL-to-VL tables",
+                    "a path-SL file",
+                    "Weft's path SLs",
+                    "no format that Weft reads"}
+      .at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace weft

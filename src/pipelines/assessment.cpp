@@ -1,0 +1,42 @@
+#include <weft/error.hpp>
+#include <weft/pipelines.hpp>
+
+#include "pipelines/change.hpp"
+
+namespace weft {
+
+Assessment assess(Fabric fabric, CheckedRouting checked) {
+  Assessment result{std::move(fabric), std::move(checked)};
+  const Routing& routing = result.checked.routing;
+  result.permutation_bandwidth = permutation_bandwidth(result.fabric, routing.tables);
+  const Verdict& verdict = result.checked.verdict;
+  result.lfts_alone_unicast_safe =
+      verdict.reach.lost_pairs == 0 && (routing.needs_only_tables() ? verdict.deadlock_free_all_lids()
+                                                                    : safe_on_one_lane(result.fabric, routing.tables));
+  result.lfts_alone_safe =
+      result.lfts_alone_unicast_safe && safe_with_any_multicast_tree(result.fabric, routing.tables);
+  return result;
+}
+
+Assessment assess_saved(SavedRouting saved) {
+  Verdict verdict = check(saved.fabric, saved.routing);
+  return assess(std::move(saved.fabric), {std::move(saved.routing), std::move(verdict)});
+}
+
+Assessment assess_cutover(const Assessment& before, SavedRouting after) {
+  Fabric fabric = std::move(after.fabric);
+  Routing routing = std::move(after.routing);
+  const CarriedOver old = carry_over(before.fabric, before.checked.routing, fabric);
+  if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
+    throw InputError("the two routings share no switch: they are of different fabrics");
+  Verdict verdict = check(fabric, routing, {.before = &old.held()});
+  std::vector<std::string> old_assumptions;
+  for (const std::string& assumption : before.checked.routing.provenance.assumptions) {
+    if (!before.checked.routing.lanes.is_single_lane() || !routing.lanes.is_single_lane())
+      old_assumptions.push_back("the verdict on the transition assumes that in the old routing " + assumption);
+  }
+  const Change change = change_between(fabric, old, routing);
+  return assess(std::move(fabric), {std::move(routing), std::move(verdict), "", old_assumptions, change});
+}
+
+}  // namespace weft

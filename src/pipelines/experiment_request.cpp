@@ -1,0 +1,93 @@
+// From the names in a request to a fabric and a plan.
+
+#include <algorithm>
+#include <filesystem>
+
+#include <weft/formats.hpp>
+
+#include "pipelines/experiment.hpp"
+#include "sim/core/parameters.hpp"
+
+namespace weft {
+namespace {
+
+std::string without_fecn(const std::string& name) {
+  return name.ends_with(fecn_suffix) ? name.substr(0, name.size() - fecn_suffix.size()) : name;
+}
+
+template <class Names>
+bool is_among(const Names& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::pair<Fabric, ExperimentPlan> opened(const ExperimentRequest& request) {
+  require_known_routing(request.routing);
+  const std::string name = without_fecn(request.routing);
+  ExperimentPlan plan{.route = request.route,
+                      .policy = request.own_policy,
+                      .fecn = request.routing.ends_with(fecn_suffix),
+                      .policy_vls = request.policy_vls,
+                      .allow_unproven = request.allow_unproven,
+                      .model = request.model.preset};
+  plan.route.engine = name.empty() ? "auto" : name;
+  plan.route.options.shape.reset();  // a request states its shape by a file
+  plan.tune = [&request](sim::Model& model, const Fabric& fabric) {
+    for (const Assignment& change : request.model.changes)
+      blaming(change.place, [&] { sim::set_parameter(model, fabric, change.key, change.value); });
+  };
+  if (!plan.policy && is_among(names_of(sim::policies()), name))
+    plan.policy = find_named(sim::policies(), "policy", name);
+  const bool names_folder = !name.empty() && !is_among(routing_names(), name);
+  const bool from_folder = std::filesystem::is_directory(request.source);
+  if (!names_folder && !from_folder) {
+    Fabric fabric =
+        plan.policy ? load_fabric(request.source, most_generated_hosts) : load_routable_fabric(request.source);
+    return {std::move(fabric), std::move(plan)};
+  }
+  SavedRouting saved = load_routing(names_folder ? name : request.source);
+  if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), saved.fabric, name);
+  if (!plan.policy && (names_folder || name.empty())) plan.tables = std::move(saved.routing);
+  return {std::move(saved.fabric), std::move(plan)};
+}
+
+}  // namespace
+
+ModelChoice choose_model(const std::string& name) {
+  if (name == "ib" || name == "booksim") return {name};
+  if (!std::filesystem::exists(name))
+    throw InputError(unknown_choice("model", name, {"ib", "booksim"}) + ", or a model file");
+  ModelChoice choice;
+  LineReader reader = LineReader::open(name);
+  for (Assignment& each : read_assignments(reader)) {
+    if (each.key != "base") {
+      choice.changes.push_back(std::move(each));
+      continue;
+    }
+    blaming(each.place, [&] { return one_of("base", each.value, {"ib", "booksim"}); });
+    choice.preset = each.value;
+  }
+  return choice;
+}
+
+std::vector<std::string> routing_names() {
+  std::vector<std::string> names = engine_names();
+  for (const sim::PolicyKind& kind : sim::policies()) names.emplace_back(kind.name);
+  return names;
+}
+
+void require_known_routing(const std::string& name) {
+  const std::string plain = without_fecn(name);
+  if (!plain.empty() && !std::filesystem::is_directory(plain)) one_of("routing", plain, routing_names());
+}
+
+Site open_site(const ExperimentRequest& request) {
+  auto [fabric, plan] = opened(request);
+  return site_of(std::move(fabric), plan);
+}
+
+Experiment::Experiment(const ExperimentRequest& request) {
+  auto [network, plan] = opened(request);
+  prepare(std::move(network), std::move(plan));
+}
+
+}  // namespace weft

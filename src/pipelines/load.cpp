@@ -1,0 +1,34 @@
+#include <filesystem>
+
+#include <weft/formats.hpp>
+#include <weft/topology.hpp>
+
+#include "formats/fabric/fabric_reader.hpp"
+
+namespace weft {
+
+Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
+  // A mistyped shape is better explained as a spec than as a missing file.
+  const bool like_spec = is_spec(source) || source.find(':') < source.find_first_of("/.");
+  std::error_code ignored;
+  if (like_spec && !std::filesystem::exists(source, ignored)) {
+    Fabric fabric = build_fabric(generate(source, most_hosts));
+    fabric.spec = source;
+    return fabric;
+  }
+  if (std::filesystem::is_directory(source, ignored)) {
+    SavedRouting saved = load_routing(source);
+    for (const std::string& warning : saved.routing.provenance.warnings) std::erase(saved.fabric.warnings, warning);
+    return std::move(saved.fabric);
+  }
+  LineReader reader = LineReader::open(source);
+  return build_fabric(read_fabric(reader));
+}
+
+Fabric load_routable_fabric(const std::string& source) {
+  Fabric fabric = load_fabric(source, highest_lid);
+  require_lids(fabric);
+  return fabric;
+}
+
+}  // namespace weft

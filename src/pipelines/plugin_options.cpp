@@ -1,0 +1,85 @@
+#include "pipelines/plugin_options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "formats/text/scanner.hpp"
+
+namespace weft {
+namespace {
+
+using Text = std::string_view;
+constexpr auto own_settings = std::to_array<Setting<PluginOptions>>({
+    {"threads", "N", "threads to use",
+     [](PluginOptions& to, Text key, Text text) {
+       to.threads = static_cast<unsigned>(whole_number(key, text, 1, 4096));
+     }},
+    {"fallback", "weave|keep", "what happens if the engine cannot route",
+     [](PluginOptions& to, Text key, Text text) {
+       to.keep_tables = one_of(key, text, {"weave", "keep"}) == 1;
+     }},
+    {"audit", "yes|no", "register no engine, and check OpenSM's own",
+     [](PluginOptions& to, Text key, Text text) { to.audit = yes_or_no(key, text); }},
+    {"save", "DIR", "write a routing folder after each sweep",
+     [](PluginOptions& to, Text, Text text) { to.save = text; }},
+    {"state", "DIR", "where the routing is kept", [](PluginOptions& to, Text, Text text) { to.state = text; }},
+});
+
+std::vector<std::string> option_keys() {
+  std::vector<std::string> keys = names_of(own_settings);
+  for (const auto& setting : route_settings()) keys.emplace_back(setting.name);
+  return keys;
+}
+
+void apply_option(Text key, Text value, PluginOptions& options) {
+  const std::size_t index = one_of("event_plugin_options key", key, option_keys());
+  if (index < own_settings.size()) return own_settings.at(index).apply(options, key, value);
+  route_settings()[index - own_settings.size()].apply(options.request, key, value);
+}
+
+bool is_nearly_own(Text key) {
+  const std::vector<std::string> keys = option_keys();
+  return std::any_of(keys.begin(), keys.end(), [&](const std::string& own) {
+    return edit_distance(key, own) <= 1 || std::is_permutation(key.begin(), key.end(), own.begin(), own.end());
+  });
+}
+
+}  // namespace
+
+PluginOptions parse_options(const char* line, bool alone) {
+  constexpr Text prefix = "weft.";
+  PluginOptions options;
+  const char* cache = std::getenv("OSM_CACHE_DIR");
+  options.state = std::string(cache == nullptr || *cache == 0 ? "/var/cache/opensm" : cache) + "/weft";
+  std::vector<Text> words;
+  for (Scanner rest(line == nullptr ? "" : line); !rest.done();) words.push_back(rest.word());
+  const bool prefixed = std::any_of(words.begin(), words.end(), [&](Text word) { return word.starts_with(prefix); });
+  for (Text word : words) {
+    if (prefixed && !word.starts_with(prefix)) continue;
+    if (prefixed) word.remove_prefix(prefix.size());
+    const Text key = word.substr(0, word.find('='));
+    if (key == word && key != "audit" && !prefixed) continue;
+    try {
+      apply_option(key, key != word ? word.substr(key.size() + 1) : key == "audit" ? "yes" : "", options);
+    } catch (const InputError& error) {
+      if (prefixed || (alone && is_nearly_own(key))) throw;
+      options.warnings.push_back(fmt::format("the option {} is left to other plugins{}", excerpt(word),
+                                             is_nearly_own(key) ? std::string(": ") + error.what() : ""));
+    }
+  }
+  return options;
+}
+
+std::vector<std::string> plugin_names(std::string_view line) {
+  line.remove_prefix(std::min(line.size(), line.find_first_not_of(", \t")));
+  const std::size_t end = std::min(line.size(), line.find_first_of(", \t"));
+  std::vector<std::string> names;
+  if (end > 0) names.emplace_back(line.substr(0, end));
+  for (Scanner rest(line.substr(std::min(line.size(), end + 1))); !rest.done();) names.emplace_back(rest.word());
+  return names;
+}
+
+}  // namespace weft

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include <weft/pipelines.hpp>
+#include <weft/verify.hpp>
+
+#include "engines/algorithms/ecube.hpp"
+#include "engines/balance/table_traffic.hpp"
+#include "engines/repair/repair.hpp"
+#include "pipelines/route.hpp"
+
+namespace weft {
+namespace {
+
+class Rerouter {
+ public:
+  Rerouter(const Fabric& fabric, const RouteRequest& request, CarriedOver before)
+      : fabric_(fabric),
+        request_(with_readings(request)),
+        options_(options_for(fabric, request_)),
+        before_(std::move(before)),
+        old_(before_.routing) {}
+
+  CheckedRouting run(Keep keep) {
+    std::optional<Repair> repaired =
+        keep == Keep::entries && may_repair() ? repair(fabric_, before_, options_) : std::nullopt;
+    if (!repaired || changes_sls(repaired->routing.sls)) return checked(afresh());
+    if (repaired->strained) {
+      Chosen fresh = afresh();
+      // A fresh routing changes most entries, so it has to be much better.
+      constexpr float much_better = 1.5F;
+      if (much_better * peak_of(fresh.routing) < peak_of(repaired->routing)) return checked(std::move(fresh));
+    }
+    CheckedRouting result =
+        checked({std::move(repaired->routing),
+                 request_.engine == "auto" ? "the earlier routing, kept where it still works" : ""});
+    const bool good = result.verdict.fit_to_install() && (result.verdict.reply_safe() || request_.engine != "auto");
+    return good ? result : checked(afresh());
+  }
+
+ private:
+  float peak_of(const Routing& routing) const {
+    return traffic_of(fabric_, routing.tables, options_.demand).peak_strain();
+  }
+
+  bool may_repair() const {
+    const bool same_engine =
+        request_.engine == "auto" ? traits_of(old_.engine).reply_safe : request_.engine == old_.engine;
+    return same_engine && !old_.tables.empty() && old_.lanes.vl_span() <= options_.vls &&
+           old_.sls.highest() < options_.sls && before_.new_hosts <= 1 + fabric_.host_count / 10;
+  }
+
+  bool changes_sls(const PathSls& sls) const { return pairs_with_another_sl(fabric_, before_, sls, false) > 0; }
+
+  // A change of engine changes most entries, so the earlier one is asked first.
+  Chosen first_choice() const {
+    if (const auto ask = traits_of(old_.engine).reason_to_stay; ask != nullptr && request_.engine == "auto") {
+      if (const std::string_view reason = ask(fabric_, options_); !reason.empty())
+        return {find_named(engines(), "engine", old_.engine).route(fabric_, options_), std::string(reason)};
+    }
+    return route_afresh(fabric_, request_);
+  }
+
+  Chosen afresh() const {
+    Chosen chosen = first_choice();
+    if (!changes_sls(chosen.routing.sls) || old_.sls.highest() >= options_.sls) return chosen;
+    if (!lanes_by_turn(fabric_, chosen.routing.lanes)) {
+      if (request_.engine != "auto" && request_.engine != old_.engine) return chosen;
+      RouteRequest blind = request_;
+      blind.engine = "auto";
+      blind.options.sls = 1;
+      const std::string wanted = chosen.routing.engine;
+      chosen = {route_afresh(fabric_, blind).routing, request_.engine == "auto" ? wanted + " would change SLs" : ""};
+      if (request_.engine != "auto") {
+        chosen.routing.remark = fmt::format("{} would have to change SLs here, so it takes the routes and lanes of {}",
+                                            wanted, chosen.routing.engine);
+        chosen.routing.engine = wanted;
+      }
+    }
+    chosen.routing.sls = old_.sls;
+    // The same for the old pairs, and right for new ones once the torus is whole.
+    if (const auto grid = old_.sls.highest() > 0 ? grid_of(fabric_, options_) : std::nullopt) {
+      if (PathSls own = ecube_sls(fabric_, *grid); !changes_sls(own) && own.highest() < options_.sls)
+        chosen.routing.sls = std::move(own);
+    }
+    return chosen;
+  }
+
+  CheckedRouting checked(Chosen chosen) const {
+    Verdict verdict =
+        check(fabric_, chosen.routing, {request_.needs_loads, old_.tables.empty() ? nullptr : &before_.held()});
+    const Change change = change_between(fabric_, before_, chosen.routing);
+    return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason), {}, change};
+  }
+
+  const Fabric& fabric_;
+  RouteRequest request_;
+  EngineOptions options_;
+  CarriedOver before_;
+  const Routing& old_;
+};
+
+}  // namespace
+
+CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
+                       Keep keep) {
+  CarriedOver before = carry_over(earlier, routing, fabric);
+  if (std::count(before.known_switch.begin(), before.known_switch.end(), true) > 0)
+    return Rerouter(fabric, request, std::move(before)).run(keep);
+  CheckedRouting result = route_and_check(fabric, request);
+  result.warnings.emplace_back("the earlier routing shares no switch with this fabric, so nothing of it was kept");
+  return result;
+}
+
+}  // namespace weft

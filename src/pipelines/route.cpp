@@ -1,0 +1,89 @@
+#include "pipelines/route.hpp"
+
+#include <array>
+
+#include <weft/verify.hpp>
+
+#include "engines/algorithms/automatic.hpp"
+#include "engines/algorithms/ecube.hpp"
+#include "formats/fabric/shape_file.hpp"
+#include "topology/recognise/readings.hpp"
+
+namespace weft {
+
+std::vector<std::string> engine_names() {
+  std::vector<std::string> names = names_of(engines());
+  names.insert(names.begin(), "auto");
+  return names;
+}
+
+std::span<const Setting<RouteRequest>> route_settings() {
+  using Text = std::string_view;
+  static constexpr auto settings = std::to_array<Setting<RouteRequest>>({
+      {"vls", "N", "the most virtual lanes to use (default 4)",
+       [](RouteRequest& to, Text key, Text text) {
+         to.options.vls = static_cast<unsigned>(whole_number(key, text, 1, data_vl_count));
+       }},
+      {"sls", "N", "the most service levels to use (default 16); 1 guarantees sl0_safe",
+       [](RouteRequest& to, Text key, Text text) {
+         to.options.sls = static_cast<unsigned>(whole_number(key, text, 1, sl_count));
+       }},
+      {"seed", "S", "seeds the engine's random choices (default 1)",
+       [](RouteRequest& to, Text key, Text text) { to.options.seed = whole_number(key, text, 0, UINT64_MAX); }},
+      {"tree", "bfs|dfs", "the search that numbers the switches for updown (default bfs)",
+       [](RouteRequest& to, Text key, Text text) {
+         to.options.tree = static_cast<TreeSearch>(one_of(key, text, {"bfs", "dfs"}));
+       }},
+      {"shape", "FILE", "states groups or coordinates, where the cabling is ambiguous",
+       [](RouteRequest& to, Text, Text text) { to.shape_file = text; }},
+  });
+  return settings;
+}
+
+Shape shape_of(const Fabric& fabric, const std::string& shape_file) {
+  if (shape_file.empty()) return recognise(fabric);
+  LineReader reader = LineReader::open(shape_file);
+  const StatedPlaces stated = read_shape_file(reader, fabric);
+  IdVector<SwitchId, std::uint32_t> groups;
+  IdVector<SwitchId, Coordinates> coordinates;
+  for (const std::vector<std::uint32_t>& place : stated.places) {
+    groups.add(place.front());
+    std::copy(place.begin(), place.end(), coordinates[coordinates.add({})].begin());
+  }
+  return stated.are_groups ? dragonfly_with(fabric, groups) : grid_with(fabric, coordinates, stated.width);
+}
+
+EngineOptions options_for(const Fabric& fabric, const RouteRequest& request) {
+  EngineOptions options = request.options;
+  options.vls = vls_between_switches(fabric, options.vls);
+  if (!request.shape_file.empty()) options.shape = shape_of(fabric, request.shape_file);
+  return options;
+}
+
+RouteRequest with_readings(RouteRequest request) {
+  // A program's own engine may pass its options on with another fabric.
+  if (!request.options.readings && !request.own_engine) request.options.readings = std::make_shared<Readings>();
+  return request;
+}
+
+Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
+  if (request.own_engine) return {request.own_engine->route(fabric, options_for(fabric, request))};
+  one_of("engine", request.engine, engine_names());
+  EngineOptions options = options_for(fabric, with_readings(request));
+  if (request.engine != "auto") return {find_named(engines(), "engine", request.engine).route(fabric, options)};
+  if (!options.shape) options.shape = options.readings->best(fabric);
+  Chosen chosen = route_automatically(fabric, options);
+  if (request.standing_sls && options.shape->is_grid()) {
+    const auto [vls, sls] = ecube_budget(*options.shape);
+    if (vls <= options.vls && sls <= options.sls) chosen.routing.sls = ecube_sls(fabric, *options.shape);
+  }
+  return chosen;
+}
+
+CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
+  Chosen chosen = route_afresh(fabric, request);
+  Verdict verdict = check(fabric, chosen.routing, {request.needs_loads});
+  return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason)};
+}
+
+}  // namespace weft

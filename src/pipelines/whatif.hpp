@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+
+#include "fabric/names.hpp"
+#include "pipelines/route.hpp"
+
+namespace weft {
+
+// Cables and switches that fail together.
+using Failure = std::vector<SwitchPort>;
+
+std::vector<Failure> each_link(const Fabric& fabric);
+std::vector<Failure> each_switch(const Fabric& fabric);
+
+struct Consequence {
+  Failure failure;
+  std::uint64_t hosts_cut_off = 0;  // gone, or no longer in the piece with the most hosts
+  Change change{};
+  double bandwidth_lost = 0;  // a share of the hosts' total permutation bandwidth
+  std::uint64_t max_load = 0;
+  bool passes = false;
+  bool transition_safe = false;
+  std::string refusal{};
+};
+
+struct WhatIf {
+  Fabric fabric;
+  CheckedRouting whole;
+  std::vector<Consequence> worst_first{};
+};
+
+// Re-routes after each failure in turn, as the plugin would.
+WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& request,
+                    const std::vector<Failure>& failures,
+                    const std::function<void(std::size_t done, std::size_t total)>& progress);
+
+}  // namespace weft

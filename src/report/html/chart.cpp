@@ -1,0 +1,134 @@
+#include "report/html/chart.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "report/html/html.hpp"
+
+namespace weft {
+namespace {
+
+constexpr double chart_width = 400;
+constexpr double chart_height = 270;
+
+// Okabe and Ito's colours, which stay apart for colour-blind readers. Further series repeat them with dashes.
+std::string stroke_of(std::size_t series) {
+  constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
+  return fmt::format(R"(stroke="{0}" fill="{0}" stroke-dasharray="{1}")", colours.at(series % colours.size()),
+                     series < colours.size() ? "none" : "5 3");
+}
+
+std::string label(double x, double y, std::string_view anchor, std::string_view text, std::string_view more = "") {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", x, y, anchor, more, escaped(text));
+}
+
+// From 0 to a round number.
+struct Axis {
+  Axis(double highest, double from_pixel, double to_pixel) : from(from_pixel), to(to_pixel) {
+    highest = highest > 0 ? highest : 1;
+    step = std::pow(10, std::floor(std::log10(highest / 6)));
+    step *= highest <= 12 * step ? 2 : highest <= 30 * step ? 5 : 10;
+    ticks = static_cast<int>(std::ceil(highest / step - 1e-9));
+  }
+  double pixel(double value) const { return from + (to - from) * std::clamp(value / (step * ticks), 0.0, 1.0); }
+
+  double from;
+  double to;
+  double step;
+  int ticks;
+};
+
+std::string frame_svg(const Chart& chart, const Axis& x, const Axis& y) {
+  std::string svg = label(chart_width / 2, 14, "middle", chart.title, R"(font-weight="bold")") +
+                    label((x.from + x.to) / 2, chart_height - 12, "middle", chart.x_label) +
+                    label(-(y.from + y.to) / 2, 14, "middle", chart.y_label, R"svg(transform="rotate(-90)")svg");
+  for (int tick = 0; tick <= x.ticks; ++tick)
+    svg += label(x.pixel(tick * x.step), y.from + 15, "middle", fmt::format("{:g}", tick * x.step));
+  for (int tick = 0; tick <= y.ticks; ++tick) {
+    const double at = y.pixel(tick * y.step);
+    svg += label(x.from - 5, at + 4, "end", fmt::format("{:g}", tick * y.step));
+    svg += fmt::format(R"(<path d="M{} {:.1f}H{}" stroke="{}"/>)", x.from, at, x.to, tick == 0 ? "#586174" : "#e2e5eb");
+  }
+  return svg;
+}
+
+std::string series_svg(const Chart::Series& series, const Axis& x, const Axis& y, bool bars) {
+  std::string line;
+  std::string marks;
+  const double bar_width = 0.85 * (x.pixel(series.marks.empty() ? 0 : series.marks.back().x) - x.from) /
+                           static_cast<double>(series.marks.size() + 1);
+  for (const Chart::Mark& mark : series.marks) {
+    const double across = x.pixel(mark.x);
+    const double up = y.pixel(mark.y);
+    if (bars) {
+      marks += fmt::format(R"(<path d="M{:.1f} {}V{:.1f}" stroke-width="{:.1f}"/>)", across, y.from, up, bar_width);
+      continue;
+    }
+    line += fmt::format("{:.1f},{:.1f} ", across, up);
+    marks += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="1.5"/>)", across, up);
+    const double low = y.pixel(mark.y - mark.margin);
+    const double high = y.pixel(mark.y + mark.margin);
+    if (low - high > 2)
+      marks += fmt::format(R"(<path d="M{:.1f} {:.1f}h4m-2 0V{:.1f}m-2 0h4" stroke-dasharray="none"/>)", across - 2,
+                           low, high);
+  }
+  return html_element("title", series.name) +
+         fmt::format(R"(<polyline points="{}" fill="none" stroke-width="1.5"/>{})", line, marks);
+}
+
+std::string chart_svg(const Chart& chart, const std::vector<std::string>& names) {
+  double right = 0;
+  double top = 0;
+  for (const Chart::Series& series : chart.series) {
+    for (const Chart::Mark& mark : series.marks) {
+      right = std::max(right, mark.x);
+      top = std::max(top, mark.y);
+    }
+  }
+  const Axis x(right, 62, chart_width - 24);
+  const Axis y(top, chart_height - 46, 26);
+  std::string svg = frame_svg(chart, x, y);
+  for (const Chart::Series& series : chart.series) {
+    const auto number = static_cast<std::size_t>(std::find(names.begin(), names.end(), series.name) - names.begin());
+    svg += fmt::format("<g {}>{}</g>\n", stroke_of(number), series_svg(series, x, y, chart.bars));
+  }
+  return svg;
+}
+
+}  // namespace
+
+std::string charts_svg(const std::vector<Chart>& charts, std::size_t columns) {
+  std::vector<std::string> names;
+  for (const Chart& chart : charts) {
+    for (const Chart::Series& series : chart.series) {
+      if (std::find(names.begin(), names.end(), series.name) == names.end()) names.push_back(series.name);
+    }
+  }
+  const double width = chart_width * static_cast<double>(columns);
+  std::string svg;
+  double x = 20;
+  double y = 14;
+  for (std::size_t i = 0; i < names.size() && !names[i].empty(); ++i) {
+    const double length = 42 + 7 * static_cast<double>(names[i].size());
+    if (x > 20 && x + length > width) std::tie(x, y) = std::pair(20.0, y + 18);
+    svg += fmt::format(R"(<path d="M{} {}h20" stroke-width="3" {}/>{})", x, y - 4, stroke_of(i),
+                       label(x + 25, y, "start", names[i]));
+    x += length;
+  }
+  y += 14 - chart_height;
+  for (std::size_t i = 0; i < charts.size(); ++i) {
+    y += i % columns == 0 ? chart_height : 0;
+    svg += fmt::format("\n<g transform=\"translate({} {})\">{}</g>", chart_width * static_cast<double>(i % columns), y,
+                       chart_svg(charts[i], names));
+  }
+  return fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" font-family="sans-serif" font-size="11" fill="#1c2330">)"
+      R"(<rect width="100%" height="100%" fill="#fff"/>{2}</svg>)"
+      "\n",
+      width, y + chart_height, svg);
+}
+
+}  // namespace weft

@@ -1,0 +1,120 @@
+#include "report/html/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+#include <numeric>
+
+#include "fabric/distances.hpp"
+
+namespace weft {
+namespace {
+
+Layout::Place on_circle(Layout::Place centre, double radius, std::size_t index, std::size_t count) {
+  const double angle = 2 * std::numbers::pi * static_cast<double>(index) / static_cast<double>(count);
+  return {centre.x + radius * std::sin(angle), centre.y - radius * std::cos(angle), centre.cluster};
+}
+
+void place(const Fabric& /*fabric*/, const GroupForm& form, Layout& layout) {
+  std::vector<std::vector<SwitchId>> groups(form.count);
+  for (SwitchId at : form.group.ids()) groups[form.group[at]].push_back(at);
+  const double share = groups.size() == 1 ? 1 : std::min(0.4, 0.6 * std::sin(std::numbers::pi / form.count));
+  const double ring = groups.size() == 1 ? 0 : 360 / (1 + share);
+  const double radius = groups.size() == 1 ? 340 : ring * share;
+  for (std::uint32_t group = 0; group < groups.size(); ++group) {
+    const Layout::Place centre = on_circle({Layout::width / 2, 380, group}, ring, group, groups.size());
+    for (std::size_t i = 0; i < groups[group].size(); ++i)
+      layout.places[groups[group][i]] = on_circle(centre, radius, i, groups[group].size());
+  }
+  layout.spacing = 6 * radius / form.size;
+}
+
+void place(const Fabric& /*fabric*/, const GridForm& form, Layout& layout) {
+  std::array<std::uint32_t, most_dimensions> size{1, 1, 1, 1};
+  for (std::size_t d = 0; d < form.dimensions.size(); ++d) size.at(d) = form.dimensions[d].size;
+  const std::uint32_t planes = size[2] * size[3];
+  const auto across =
+      size[3] > 1 ? size[2] : std::min(planes, static_cast<std::uint32_t>(std::ceil(std::sqrt(1.8 * planes))));
+  const std::uint32_t down = (planes + across - 1) / across;
+  const double step = std::min(Layout::width / (across * (size[0] + 1.0)), 800 / (down * (size[1] + 1.0)));
+  const double left = (Layout::width - step * across * (size[0] + 1)) / 2;
+  for (SwitchId at : form.coordinates.ids()) {
+    const Coordinates& spot = form.coordinates[at];
+    const std::uint32_t plane = spot[2] + size[2] * spot[3];
+    const std::uint32_t row = plane / across;
+    layout.places[at] = {left + step * (plane % across * (size[0] + 1) + spot[0] + 1),
+                         step * (row * (size[1] + 1) + spot[1] + 1), plane};
+  }
+  layout.height = step * down * (size[1] + 1);
+  layout.spacing = step;
+}
+
+// Switches of one level that share neighbours on `other` are one pod, or one plane of the top level.
+IdVector<SwitchId, SwitchId> pods(const Fabric& fabric, const TreeForm& form, std::uint32_t level,
+                                  std::uint32_t other) {
+  IdVector<SwitchId, SwitchId> pod(fabric.switches.size(), no_id<SwitchId>);
+  for (SwitchId start : fabric.switches.ids()) {
+    if (pod[start] != no_id<SwitchId>) continue;
+    for (std::vector<SwitchId> pending{pod[start] = start}; !pending.empty();) {
+      const SwitchId at = pending.back();
+      pending.pop_back();
+      for (ChannelId id : fabric.leaving(at)) {
+        const SwitchId to = fabric.channels[id].to;
+        if (std::minmax(form.level[at], form.level[to]) != std::minmax(level, other) || pod[to] != no_id<SwitchId>)
+          continue;
+        pod[to] = start;
+        pending.push_back(to);
+      }
+    }
+  }
+  return pod;
+}
+
+void place(const Fabric& fabric, const TreeForm& form, Layout& layout) {
+  constexpr std::size_t largest_cluster = 32;
+  layout.height = 60 + 240.0 * (form.count - 1);
+  std::uint32_t cluster = 0;
+  for (std::uint32_t level = 0; level < form.count; ++level) {
+    const IdVector<SwitchId, SwitchId> pod = pods(fabric, form, level, level == 0 ? 1 : level - 1);
+    std::map<SwitchId, std::vector<SwitchId>> members;
+    double slots = 0;
+    for (SwitchId at : fabric.switches.ids()) {
+      if (form.level[at] != level) continue;
+      slots += members[pod[at]].size() % largest_cluster == 0 ? 3 : 1;
+      members[pod[at]].push_back(at);
+    }
+    const double step = (Layout::width - 20) / slots;
+    double x = 10 - step / 2;
+    for (const auto& [first, switches] : members) {
+      for (std::size_t i = 0; i < switches.size(); ++i) {
+        x += i % largest_cluster != 0 ? step : x < 10 ? 2 * step : 3 * step;
+        cluster += i % largest_cluster == 0 ? 1 : 0;
+        layout.places[switches[i]] = {x, layout.height - 30 - 240.0 * level, cluster - 1};
+      }
+    }
+    layout.spacing = std::min(layout.spacing, step);
+  }
+}
+
+void place(const Fabric& fabric, IrregularForm /*form*/, Layout& layout) {
+  const IdVector<SwitchId, Hops> hops = distances_from(fabric, {SwitchId{0}}).hops;
+  std::vector<SwitchId> order = fabric.switches.ids().to_vector();
+  std::stable_sort(order.begin(), order.end(), [&](SwitchId a, SwitchId b) { return hops[a] < hops[b]; });
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    layout.places[order[i]] = on_circle(
+        {Layout::width / 2, 380, static_cast<std::uint32_t>(i / (order.size() / 32 + 1))}, 360, i, order.size());
+  }
+  layout.spacing = 2200.0 / static_cast<double>(order.size());
+}
+
+}  // namespace
+
+Layout lay_out_picture(const Fabric& fabric, const Shape& shape) {
+  Layout layout;
+  layout.places.resize(fabric.switches.size());
+  std::visit([&](const auto& form) { place(fabric, form, layout); }, form_of(shape));
+  return layout;
+}
+
+}  // namespace weft

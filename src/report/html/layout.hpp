@@ -1,0 +1,23 @@
+#pragma once
+
+#include <weft/topology.hpp>
+
+namespace weft {
+
+struct Layout {
+  struct Place {
+    double x = 0;
+    double y = 0;
+    std::uint32_t cluster = 0;  // links between two clusters are drawn as one when there are too many to read
+  };
+
+  static constexpr double width = 1200;
+  double height = 760;
+  double spacing = 20;  // between the closest switches
+  IdVector<SwitchId, Place> places;
+};
+
+// Groups round a circle, a grid plane by plane, levels in rows, and anything else round a circle in order of distance.
+Layout lay_out_picture(const Fabric& fabric, const Shape& shape);
+
+}  // namespace weft

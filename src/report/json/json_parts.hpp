@@ -1,0 +1,35 @@
+#pragma once
+
+// The pieces that the JSON reports share. Only their source files include this, since the JSON library compiles slowly.
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include <weft/analysis.hpp>
+#include <weft/verify.hpp>
+
+#include "pipelines/change.hpp"
+
+namespace weft {
+
+using Json = nlohmann::ordered_json;
+
+// Bytes that are not UTF-8, which a node's description may hold, become U+FFFD.
+std::string json_text(const Json& value);
+
+Json counts_json(const Fabric& fabric);
+Json switch_json(const Fabric& fabric, SwitchId id);
+Json endpoint_json(const Fabric& fabric, EndpointId id);
+Json channel_json(const Fabric& fabric, ChannelId id);
+// null for no loop.
+Json loop_json(const Fabric& fabric, const CreditLoop& loop);
+// The keys that `route`, `check` and `compare` have in common.
+Json verdict_json(const Verdict& verdict);
+
+// null for no cycle.
+Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle);
+Json change_json(const Change& change);
+
+Json job_json(const JobLoad& job);
+
+}  // namespace weft

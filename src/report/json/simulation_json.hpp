@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pipelines/simulation.hpp"
+#include "report/json/json_parts.hpp"
+
+namespace weft {
+
+// The parts of a simulation's JSON that a sweep stores for each of its points.
+Json parameters_json(const Site& site);
+Json figures_json(const Experiment& experiment, const sim::Point& point);
+
+}  // namespace weft

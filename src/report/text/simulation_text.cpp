@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include "report/text/phrases.hpp"
+#include "report/text/simulation_report.hpp"
+
+namespace weft {
+namespace {
+
+std::string deadlock_text(const Fabric& fabric, const sim::Point& point) {
+  if (point.deadlock.empty()) return "";
+  return fmt::format("\nDEADLOCK at load {} by cycle {}. Each buffer is full of packets that wait for the next:\n{}",
+                     point.offered, grouped(point.total_cycles), cycle_lines(fabric, point.deadlock));
+}
+
+std::string trace_text(const Fabric& fabric, const sim::Point& point) {
+  if (point.traced_destination == no_id<EndpointId>)
+    return fmt::format("\nAt load {} the traced host sent nothing while measuring.\n", point.offered);
+  std::string text = fmt::format("\nThe traced packet at load {}, to {}:\n", point.offered,
+                                 describe(fabric, point.traced_destination));
+  for (const sim::Point::Hop& hop : point.trace) {
+    text += fmt::format("  cycle {:.0f}: {} port {} on VL {}: {}\n", hop.cycle, describe(fabric, hop.at), hop.port,
+                        hop.lane, hop.reason);
+  }
+  return text;
+}
+
+std::string series_text(const sim::Point& point) {
+  Table table{{{"cycle", "accepted", "latency", "detoured"}}, 0};
+  for (const sim::Point::Moment& moment : point.series) {
+    table.rows.push_back({fmt::format("{:.0f}", moment.cycle), fmt::format("{:.4f}", moment.accepted),
+                          fmt::format("{:.1f}", moment.latency_mean), fmt::format("{:.1f}%", 100 * moment.detoured)});
+  }
+  return fmt::format("\nAt load {}, with the traffic changing at cycle {}:\n{}", point.offered,
+                     point.warmup + point.cycles / 2, aligned_table(table));
+}
+
+}  // namespace
+
+std::string_view to_string(sim::State state) {
+  return std::array{"steady", "saturated", "unsettled", "deadlocked"}.at(static_cast<std::size_t>(state));
+}
+
+std::vector<std::string> routing_labels(const Experiment& experiment) {
+  std::vector<std::string> labels;
+  if (!experiment.proven) labels.emplace_back(experiment.policy ? "UNPROVEN" : "has a credit loop");
+  if (experiment.scenario.kind.oracle) labels.emplace_back("oracle: it reads queues that no switch could know");
+  if (experiment.scenario.kind.adaptive)
+    labels.emplace_back("simulated only: standard InfiniBand tables cannot hold it");
+  for (std::string_view name : {"amlr", "d3r", "ecube", "updown", "flexible"}) {
+    if (experiment.routing_name.starts_with(name)) labels.emplace_back("our reconstruction from the paper's abstract");
+  }
+  return labels;
+}
+
+Facts simulation_facts(const Experiment& experiment, const Simulation& simulation) {
+  const sim::Network& network = experiment.scenario.network;
+  const Workload& workload = simulation.workload;
+  const bool physical = experiment.scenario.model.link_speeds;
+  const std::vector<std::string> labels = routing_labels(experiment);
+  Facts facts{
+      {"fabric", fabric_counts(experiment.fabric)},
+      {"routing", fmt::format("{} on {}{}", experiment.routing_name, counted(network.lanes, "VL"),
+                              labels.empty() ? "" : " (" + join(labels, "; ") + ")")},
+      {"model", fmt::format("{}, packets of {}{}", experiment.model_name,
+                            counted(static_cast<unsigned>(network.packet_flits), "flit"),
+                            physical ? fmt::format(", a cycle is {:.3g} ns", network.cycle_nanoseconds) : "")},
+      {"traffic", printable(fmt::format("{}{}, seed {}", workload.traffic,
+                                        workload.then.empty() ? "" : ", then " + workload.then, workload.seed))},
+  };
+  if (const std::optional<double> cycles = simulation.points.front().completion) {
+    facts.emplace_back(
+        "completion",
+        fmt::format("{:.0f} cycles{}", *cycles,
+                    physical ? fmt::format(", {:.2f} us", *cycles * network.cycle_nanoseconds / 1000) : ""));
+  } else if (simulation.points.size() > 1) {
+    const std::optional<double> saturation = simulation.saturation();
+    facts.emplace_back("result",
+                       fmt::format("{}; throughput {:.4f}",
+                                   saturation ? fmt::format("steady up to {:.4f}", *saturation) : "never steady",
+                                   simulation.throughput()));
+  }
+  return facts;
+}
+
+Table simulation_table(const Experiment& experiment, const Simulation& simulation) {
+  const sim::Scenario& scenario = experiment.scenario;
+  Table table{{{}}};
+  for (const sim::Point& point : simulation.points) {
+    table.rows.emplace_back();
+    const auto cell = [&](const char* heading, std::string text) {
+      if (table.rows.size() == 2) table.rows.front().emplace_back(heading);
+      table.rows.back().push_back(std::move(text));
+    };
+    cell("state", std::string(to_string(point.state)));
+    cell("offered", fmt::format("{:.4f}", point.offered));
+    cell("accepted", fmt::format("{:.4f}", point.accepted));
+    cell("+-", fmt::format("{:.4f}", point.accepted_margin));
+    cell("latency", fmt::format("{}{:.2f}", point.drained ? "" : ">", point.latency_mean));
+    cell("+-", fmt::format("{:.2f}", point.latency_margin));
+    cell("p50", fmt::format("{:.0f}", point.latency_p50));
+    cell("p99", fmt::format("{:.0f}", point.latency_p99));
+    cell("routers", fmt::format("{:.3f}", point.routers_mean));
+    cell("fairness", fmt::format("{:.3f}", point.fairness));
+    cell("busiest", fmt::format("{:.0f}%", 100 * point.peak_use));
+    if (scenario.model.link_speeds) {
+      cell("ns", fmt::format("{:.0f}", point.latency_mean * scenario.network.cycle_nanoseconds));
+      cell("Gb/s", fmt::format("{:.1f}", payload_gigabits(experiment, point)));
+    }
+    if (scenario.kind.adaptive) {
+      cell("levels", fmt::format("{:.0f}/{:.0f}/{:.0f}%", 100 * point.level_shares[0], 100 * point.level_shares[1],
+                                 100 * point.level_shares[2]));
+      cell("balance", fmt::format("{:.2f}", point.global_balance.value_or(1)));
+      cell("reordered", fmt::format("{:.1f}%", 100 * point.out_of_order.value_or(0)));
+    }
+    if (scenario.control.enabled()) cell("overhead", fmt::format("{:.2f}%", 100 * point.notification_overhead));
+  }
+  return table;
+}
+
+std::string simulation_text(const Experiment& experiment, const Simulation& simulation) {
+  std::string text = aligned_facts(simulation_facts(experiment, simulation)) + '\n' +
+                     aligned_table(simulation_table(experiment, simulation));
+  for (const sim::Point& point : simulation.points) {
+    text += deadlock_text(experiment.fabric, point);
+    if (!simulation.workload.traced.empty()) text += trace_text(experiment.fabric, point);
+    if (!simulation.workload.then.empty()) text += series_text(point);
+  }
+  return text;
+}
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+#pragma once
+
+// The model's parameters by name, for model files, flags, sweeps and results.
+
+#include <span>
+#include <variant>
+
+#include <weft/model.hpp>
+
+namespace weft::sim {
+
+struct Parameter {
+  std::string_view name;
+  std::variant<bool Model::*, unsigned Model::*, double Model::*, Duration Model::*, LinkSpeed Model::*,
+               std::vector<unsigned> Model::*, std::vector<Model::Link> Model::*>
+      member;
+  double lowest;
+  double highest;
+  std::string_view help;
+};
+
+// The highest value of a delay or a timer.
+inline constexpr double longest_time = 100'000;
+
+// Those of the hardware, then those that each policy lists as its own.
+std::span<const Parameter> parameters();
+
+// Throws InputError for a bad value, or for an unknown key, and then suggests the nearest.
+void set_parameter(Model& model, const Fabric& fabric, std::string_view key, std::string_view text);
+// Every parameter's value, as text that `set_parameter` reads back.
+std::vector<std::pair<std::string, std::string>> parameter_values(const Model& model, const Fabric& fabric);
+
+}  // namespace weft::sim

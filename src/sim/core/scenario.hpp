@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include <weft/policy.hpp>
+#include <weft/routing.hpp>
+
+#include "sim/congestion/throttle.hpp"
+#include "sim/core/network.hpp"
+#include "sim/traffic/patterns.hpp"
+#include "verify/dependencies.hpp"
+
+namespace weft::sim {
+
+// All that several runs share. It has either tables or a policy, and whatever it points to must outlive it.
+struct Scenario {
+  const Fabric* fabric = nullptr;
+  Model model;
+  const Routing* tables = nullptr;
+  const Policy* policy = nullptr;
+  PolicyKind kind{.adaptive = false};
+  Network network;  // with fewer lanes than an unproven policy asks for, the higher ones fold onto the last
+  CongestionControl control;
+  // If set, the run stops at any step outside it. A program's own policy could keep state that its proof cannot see.
+  std::optional<Dependencies> proof{};
+};
+
+inline constexpr std::uint64_t most_cycles = 500'000'000;
+
+struct RunPlan {
+  const Pattern* traffic = nullptr;
+  const Pattern* then = nullptr;  // takes over half way through the measured cycles
+  double load = 0;                // as a share of each host's link
+  // Unless given, they follow from the network's size and the load. A closed workload gives up after `cycles`.
+  std::optional<std::uint64_t> warmup{};
+  std::optional<std::uint64_t> cycles{};
+  std::uint64_t seed = 1;
+  EndpointId traced = no_id<EndpointId>;  // its first measured packet is followed
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,65 @@
+#pragma once
+
+// What the jobs of one shard work on: switching, hosts, the congestion monitor and the observer.
+
+#include "sim/core/outbox.hpp"
+#include "sim/core/timing_wheel.hpp"
+
+namespace weft::sim {
+
+struct CreditLetter {
+  Tick arrival;
+  std::uint32_t subject;
+};
+
+// The one packet that a run follows.
+struct Tracer {
+  std::vector<std::pair<unsigned, Point::Hop>> hops;
+  EndpointId destination = no_id<EndpointId>;
+  std::string reason;  // for the hop that is being decided
+};
+
+struct ShardState {
+  ShardState(World& shared, ShardId own);
+
+  World& world;
+  const Scenario& scenario;
+  const Network& network;
+  ShardId id;
+  // Copies of what every hop reads.
+  PortState* ports;
+  LaneState* lanes;
+  unsigned lane_count;
+  std::int32_t packet_flits;
+  bool fifo_inputs;
+  bool observed;  // some hops need more than forwarding
+
+  Tick now = 0;
+  Tick next_survey = never;
+  std::uint64_t injected_before = 0;
+  TimingWheel wheel;
+  Pool<PacketId, Packet> packets;
+  Random random;
+  Tally tally;
+  Tracer tracer;
+  std::vector<PortReport> survey_scratch;
+  Outbox<Packet> packet_mail;
+  Outbox<CreditLetter> credit_mail;
+
+  LaneState& lane_of(PortId port, unsigned lane) const { return lanes[std::size_t{raw(port)} * lane_count + lane]; }
+  std::int32_t flits_of(const Packet& packet) const { return packet.is(Packet::notification) ? 1 : packet_flits; }
+  Tick link_time(const Wire& wire, bool notification) const {
+    return notification ? std::max<Tick>(ticks_per_cycle, wire.packet_time / static_cast<Tick>(packet_flits))
+                        : wire.packet_time;
+  }
+  void schedule(PacketId& list, PacketId packet) { packets[packet].next = std::exchange(list, packet); }
+  // Has a port looked at by that time.
+  void wake(EventId Slot::*list, PortId sleeper, Tick time) {
+    PortState& port = ports[raw(sleeper)];
+    if (time >= port.wake_at) return;
+    port.wake_at = std::min(time, now + wheel.mask);
+    wheel.schedule(wheel.at(port.wake_at).*list, raw(sleeper));
+  }
+};
+
+}  // namespace weft::sim

@@ -1,0 +1,146 @@
+#include "sim/core/simulate.hpp"
+
+#include <algorithm>
+
+#include "sim/core/audit.hpp"
+#include "sim/stats/statistics.hpp"
+#include "support/parallel.hpp"
+
+namespace weft::sim {
+namespace {
+
+// Long enough for many crossings of the network, for the buffers to fill many times, and for a good sample.
+Window window_of(const Scenario& scenario, const RunPlan& plan) {
+  const Network& network = scenario.network;
+  if (plan.traffic->packets_each != 0)
+    return {0, static_cast<Tick>(plan.cycles.value_or(most_cycles) * ticks_per_cycle)};
+  const auto senders = static_cast<double>(std::count(plan.traffic->sends.begin(), plan.traffic->sends.end(), true));
+  const double settling =
+      std::max(10.0 * network.transit, 16.0 * network.port_flits()) * (scenario.control.enabled() ? 3 : 1);
+  const double sample = 200'000.0 * network.packet_flits / (senders * plan.load);
+  const auto cycles = static_cast<std::uint64_t>(std::min(std::max(settling, sample), 2e7));
+  return {static_cast<Tick>(plan.warmup.value_or(cycles / 2) * ticks_per_cycle),
+          static_cast<Tick>(plan.cycles.value_or(cycles) * ticks_per_cycle)};
+}
+
+class Run {
+ public:
+  Run(const Scenario& scenario, const RunPlan& plan)
+      : world_(scenario, plan, window_of(scenario, plan)), network_(scenario.network) {}
+
+  Point execute() {
+    const Window window = world_.window;
+    const bool closed = world_.plan.traffic->packets_each != 0;
+    run_to(window.start, false);
+    if (point_.deadlock.empty()) {
+      for (LaneState& lane : world_.lanes) lane.flits_sent = 0;
+    }
+    const Tick counted_from = point_.deadlock.empty() ? window.start : 0;
+    run_to(window.end(), closed);
+    measure_links(world_, std::max<Tick>(1, (closed ? total().last_arrival : now_) - counted_from), point_);
+    measure_sources(world_, point_);
+    if (!closed && !falls_short(world_, total(), 0.05))
+      run_to(window.end() + std::max(window.length, 8 * network_.transit), true);
+    if (point_.deadlock.empty()) point_.deadlock = find_deadlock(world_);
+
+    point_.warmup = window.start / ticks_per_cycle;
+    point_.cycles = (closed ? now_ : window.length) / ticks_per_cycle;
+    point_.total_cycles = now_ / ticks_per_cycle;
+    point_.drained = is_drained();
+    point_.in_flight = audit_conservation(world_);
+    summarise(world_, total(), point_);
+    collect_trace();
+    return std::move(point_);
+  }
+
+ private:
+  void run_to(Tick end, bool stop_when_drained) {
+    const Tick stride = std::min(network_.look_ahead, std::max<Tick>(64, network_.transit));
+    const Tick between_checks = std::max(8 * network_.transit, 16 * static_cast<Tick>(network_.port_flits()));
+    while (now_ < end && point_.deadlock.empty() && !(stop_when_drained && is_drained())) {
+      now_ = std::min(end, now_ + stride);
+      if (world_.shards.size() == 1) {
+        world_.shards.front()->run_until(now_);
+      } else {
+        parallel_for(world_.shards.size(), [&](std::size_t shard) { world_.shards[shard]->run_until(now_); });
+      }
+      ++world_.windows_done;
+      if (now_ - last_check_ < between_checks) continue;
+      last_check_ = now_;
+      point_.deadlock = find_deadlock(world_);
+    }
+  }
+
+  bool is_drained() const {
+    std::uint64_t under_way = 0;
+    for (const std::unique_ptr<Shard>& shard : world_.shards) {
+      if (shard->tally().hosts_behind > 0) return false;
+      under_way += shard->tally().created_in_window - shard->tally().packets_that(Tally::created);
+    }
+    return under_way == 0;
+  }
+
+  Tally total() const {
+    Tally tally;
+    for (const std::unique_ptr<Shard>& shard : world_.shards) tally.merge(shard->tally());
+    return tally;
+  }
+
+  void collect_trace() {
+    for (const std::unique_ptr<Shard>& shard : world_.shards) {
+      point_.traced_destination = std::min(point_.traced_destination, shard->traced_destination());
+      for (const auto& [number, hop] : shard->trace()) {
+        point_.trace.resize(std::max<std::size_t>(point_.trace.size(), number + 1));
+        point_.trace[number] = hop;
+      }
+    }
+  }
+
+  World world_;
+  const Network& network_;
+  Point point_;
+  Tick now_ = 0;
+  Tick last_check_ = 0;
+};
+
+}  // namespace
+
+World::World(const Scenario& shared, const RunPlan& own, Window measured)
+    : scenario(shared), plan(own), window(measured) {
+  const Network& network = scenario.network;
+  ports.reserve(network.wires.size());
+  for (const Wire& wire : network.wires) {
+    const bool on_switch = wire.kind != PortKind::unused && wire.kind != PortKind::of_host;
+    ports.add({wire, on_switch ? network.port_zero[SwitchId{wire.owner}] : no_id<PortId>});
+  }
+  for (SwitchId at : network.port_zero.ids()) ports[network.port_zero[at]].wire.owner = raw(at);
+  lanes.resize(ports.size() * network.lanes, {.credits = network.lane_flits});
+  hosts.resize(network.hosts.size());
+  throttles.resize(scenario.control.enabled() ? hosts.size() : 0);
+  notifiers.resize(throttles.size());
+  if (scenario.kind.watch != PolicyKind::Watch::nothing) reports.resize(ports.size());
+  if (scenario.kind.watch == PolicyKind::Watch::whole_group) notices.resize(ports.size());
+  if (scenario.kind.adaptive) {
+    constexpr std::size_t most_pairs = 1U << 21U;
+    newest.resize(hosts.size());
+    for (std::size_t host = 0; host < hosts.size(); host += hosts.size() * hosts.size() / most_pairs + 1)
+      newest[id_at<EndpointId>(host)].resize(hosts.size());
+  }
+  for (ShardId shard : network.shards.ids()) shards.push_back(std::make_unique<Shard>(*this, shard));
+}
+
+Point simulate(const Scenario& scenario, const RunPlan& plan) { return Run(scenario, plan).execute(); }
+
+std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan) {
+  std::vector<Point> points;
+  double steady = 0;
+  double too_high = 1;
+  for (plan.load = 1; too_high - steady > 0.01 * too_high && points.size() < 16; plan.load = (steady + too_high) / 2) {
+    points.push_back(simulate(scenario, plan));
+    (points.back().state == State::steady ? steady : too_high) = plan.load;
+  }
+  std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) { return a.offered < b.offered; });
+  return points;
+}
+
+}  // namespace weft::sim

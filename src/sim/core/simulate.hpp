@@ -1,0 +1,15 @@
+#pragma once
+
+#include <weft/sim.hpp>
+
+#include "sim/core/scenario.hpp"
+
+namespace weft::sim {
+
+// One run: warm-up, measurement and drain. The result does not depend on the number of threads.
+Point simulate(const Scenario& scenario, const RunPlan& plan);
+
+// Runs full load and then halves the interval, until the highest steady load is known within 1%. Sorted by load.
+std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan);
+
+}  // namespace weft::sim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <weft/policy.hpp>
+
+#include "sim/core/parameters.hpp"
+
+namespace weft::sim {
+
+// Local, global, local on a dragonfly, and dimension order on a torus or mesh. It needs no tables, and so no LIDs.
+std::unique_ptr<Policy> make_minimal(const Fabric& fabric, const Shape& shape, const Model& model);
+
+std::span<const Parameter> minimal_parameters();
+
+}  // namespace weft::sim

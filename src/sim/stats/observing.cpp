@@ -1,0 +1,42 @@
+#include "sim/stats/observing.hpp"
+
+#include "sim/congestion/monitor.hpp"
+
+namespace weft::sim {
+namespace {
+
+void observe_order(ShardState& shard, const Packet& packet) {
+  std::vector<Tick>& from = shard.world.newest[packet.destination];
+  if (from.empty()) return;
+  Tick& newest = from[raw(packet.source)];
+  if (shard.world.window.holds(shard.now)) {
+    ++shard.tally.order_checked;
+    shard.tally.out_of_order += packet.created < newest ? 1U : 0U;
+  }
+  newest = std::max(newest, packet.created);
+}
+
+}  // namespace
+
+void observe_hop(ShardState& shard, Packet& packet, LaneRef out) {
+  PortState& port = shard.ports[raw(out.port())];
+  if (packet.is(Packet::notification)) {
+    shard.tally.notification_flits +=
+        port.wire.kind != PortKind::to_host && shard.world.window.holds(shard.now) ? 1U : 0U;
+    return;
+  }
+  port.minimal_packets += packet.level() == 0 ? 1U : 0U;
+  if (shard.scenario.control.enabled()) mark_if_congested(shard, packet, out);
+  if (port.wire.kind == PortKind::to_host && !shard.world.newest.empty()) observe_order(shard, packet);
+  if (!packet.is(Packet::traced)) return;
+  std::string reason = std::exchange(shard.tracer.reason, "");
+  if (reason.empty())
+    reason = port.wire.kind == PortKind::to_host ? "the destination's port"
+             : shard.scenario.tables != nullptr  ? "the forwarding table"
+                                                 : "the only way on";
+  shard.tracer.hops.emplace_back(
+      packet.routers,
+      Point::Hop{1.0 * shard.now / ticks_per_cycle, SwitchId{port.wire.owner}, port.wire.number, out.lane(), reason});
+}
+
+}  // namespace weft::sim

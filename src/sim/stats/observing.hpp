@@ -1,0 +1,11 @@
+#pragma once
+
+// What is recorded about single packets, away from the fast path.
+
+#include "sim/core/shard_state.hpp"
+
+namespace weft::sim {
+
+void observe_hop(ShardState& shard, Packet& packet, LaneRef out);
+
+}  // namespace weft::sim

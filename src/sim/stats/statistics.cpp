@@ -1,0 +1,183 @@
+#include "sim/stats/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/estimate.hpp"
+
+namespace weft::sim {
+namespace {
+
+double ratio(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+double percentile(const Sample& sample, double share) {
+  double left = share * static_cast<double>(sample.packets());
+  for (std::size_t bucket = 0; bucket < sample.histogram.size(); ++bucket) {
+    left -= static_cast<double>(sample.histogram[bucket]);
+    if (left <= 0) return middle_of_bucket(bucket) / ticks_per_cycle;
+  }
+  return 0;
+}
+
+double load_of(const World& world, std::uint64_t packets, double ticks) {
+  return static_cast<double>(packets) * world.scenario.network.packet_flits * ticks_per_cycle /
+         (ticks * senders_capacity(world));
+}
+
+// Batches are long, so their means are nearly independent although single packets are not.
+struct Batches {
+  std::array<double, batch_count> accepted{};
+  std::array<double, batch_count> latency{};
+  std::array<double, batch_count> worst{};
+};
+
+Batches batches_of(const World& world, const Tally& tally) {
+  constexpr std::size_t bins_each = bin_count / batch_count;
+  const double capacity = load_of(world, 1, 1.0 * world.window.length / batch_count);
+  Batches batches;
+  for (std::size_t i = 0; i < batch_count; ++i) {
+    Bin all;
+    for (const Bin& bin : std::span(tally.bins).subspan(i * bins_each, bins_each)) all.merge(bin);
+    batches.accepted.at(i) = capacity * static_cast<double>(all.packets);
+    batches.latency.at(i) = ratio(all.latency, all.packets) / ticks_per_cycle;
+    batches.worst.at(i) = all.worst;
+  }
+  return batches;
+}
+
+// The trend of the worst latency shows a single overloaded link, which the mean may hide.
+State judge(const World& world, const Tally& tally, const Batches& batches, const Point& point) {
+  const Trend mean = trend(batches.latency);
+  const Trend worst = trend(batches.worst);
+  const bool queues_are_long = batches.worst.back() > 4.0 * world.scenario.network.transit;
+  const bool grows = (mean.significance > 6 && mean.rise > 0.3) || (worst.significance > 8 && worst.rise > 0.4);
+  const bool short_of_load = falls_short(world, tally, 0.01);
+  if (queues_are_long && (grows || (short_of_load && mean.significance > 3) || falls_short(world, tally, 0.05)))
+    return State::saturated;
+  const bool drifts = std::abs(mean.significance) > 4 && std::abs(mean.rise) > 0.05;
+  const bool vague = point.packets < 10 * batch_count || point.latency_margin > 0.1 * point.latency_mean;
+  return !point.drained || short_of_load || drifts || vague ? State::unsettled : State::steady;
+}
+
+void summarise_packets(const Tally& tally, Point& point) {
+  const Sample sample = tally.sample_that(point.drained ? Tally::created : Tally::arrived);
+  point.packets = sample.packets();
+  point.latency_mean = ratio(sample.latency, point.packets) / ticks_per_cycle;
+  point.latency_p50 = percentile(sample, 0.5);
+  point.latency_p99 = percentile(sample, 0.99);
+  point.routers_mean = ratio(sample.routers, point.packets);
+  for (std::size_t level = 0; level < sample.by_level.size(); ++level)
+    point.level_shares.at(level) = ratio(sample.by_level.at(level), point.packets);
+  point.marked = ratio(tally.marked, tally.packets_that(Tally::arrived));
+  if (tally.order_checked > 0) point.out_of_order = ratio(tally.out_of_order, tally.order_checked);
+  point.injected = tally.injected;
+  point.delivered = tally.ejected;
+}
+
+PortId own_port(const Network& network, EndpointId host) { return network.wires[network.hosts[host].exit].peer; }
+
+// 1 for a host that sends throughout the window, and a half for one that sends only before or after a change of
+// traffic.
+double sending_share(const RunPlan& plan, EndpointId host) {
+  return (plan.traffic->sends[host] ? 0.5 : 0) +
+         ((plan.then != nullptr ? plan.then : plan.traffic)->sends[host] ? 0.5 : 0);
+}
+
+}  // namespace
+
+double senders_capacity(const World& world) {
+  const Network& network = world.scenario.network;
+  double total = 0;
+  for (EndpointId host : network.hosts.ids())
+    total += sending_share(world.plan, host) * network.rate(own_port(network, host));
+  return total;
+}
+
+bool falls_short(const World& world, const Tally& tally, double tolerance) {
+  const double offered = world.plan.load / load_of(world, 1, world.window.length);
+  return static_cast<double>(tally.packets_that(Tally::arrived)) < offered * (1 - tolerance) - 4 * std::sqrt(offered);
+}
+
+void measure_links(const World& world, Tick elapsed, Point& point) {
+  const Network& network = world.scenario.network;
+  const Fabric& fabric = *world.scenario.fabric;
+  point.lanes = network.lanes;
+  point.lane_use.assign(network.lanes, 0);
+  std::vector<double> global;
+  for (const Channel& channel : fabric.channels) {
+    const PortId port = network.port(channel.from, channel.from_port);
+    double total = 0;
+    for (unsigned lane = 0; lane < network.lanes; ++lane) {
+      const double use = 1.0 * world.lanes[network.lane_index(port, lane)].flits_sent * ticks_per_cycle /
+                         (network.rate(port) * elapsed);
+      point.use.push_back(static_cast<float>(use));
+      point.lane_use[lane] += use / static_cast<double>(fabric.channels.size());
+      total += use;
+    }
+    point.peak_use = std::max(point.peak_use, total);
+    if (network.wires[port].kind == PortKind::global) global.push_back(total);
+  }
+  const double busiest = global.empty() ? 0 : *std::max_element(global.begin(), global.end());
+  if (busiest > 0)
+    point.global_balance =
+        std::accumulate(global.begin(), global.end(), 0.0) / static_cast<double>(global.size()) / busiest;
+}
+
+void measure_sources(const World& world, Point& point) {
+  const Network& network = world.scenario.network;
+  double senders = 0;
+  double shares = 0;
+  double sum = 0;
+  double squares = 0;
+  double least = std::numeric_limits<double>::infinity();
+  for (EndpointId host : world.hosts.ids()) {
+    const double share = sending_share(world.plan, host);
+    if (share == 0) continue;
+    const double sent = world.hosts[host].sent_in_window / (share * network.rate(own_port(network, host)));
+    ++senders;
+    shares += share;
+    sum += sent;
+    squares += sent * sent;
+    least = std::min(least, sent);
+  }
+  point.sender_rate = senders_capacity(world) / shares;
+  if (sum == 0) return;
+  point.fairness = sum * sum / (senders * squares);
+  point.slowest_source = least * senders / sum;
+}
+
+void summarise(const World& world, const Tally& tally, Point& point) {
+  summarise_packets(tally, point);
+  const auto packet_flits = static_cast<std::uint64_t>(world.scenario.network.packet_flits);
+  for (const Sample& sample : tally.samples) point.flit_hops += sample.routers * packet_flits;
+  const Sample arrived = tally.sample_that(Tally::arrived);
+  point.notification_overhead =
+      ratio(tally.notification_flits, tally.notification_flits + (arrived.routers - arrived.packets()) * packet_flits);
+  if (world.plan.traffic->packets_each != 0) {
+    point.offered = 1;
+    point.accepted = load_of(world, point.packets, std::max<Tick>(1, tally.last_arrival + ticks_per_cycle));
+    if (point.drained) point.completion = 1.0 * tally.last_arrival / ticks_per_cycle;
+    point.state = point.drained ? State::steady : State::unsettled;
+  } else {
+    const Batches batches = batches_of(world, tally);
+    const Estimate accepted = estimate(batches.accepted);
+    point.offered = world.plan.load;
+    point.accepted = accepted.mean;
+    point.accepted_margin = accepted.margin;
+    point.latency_margin = estimate(batches.latency).margin;
+    point.state = judge(world, tally, batches, point);
+    const double width = 1.0 * world.window.length / bin_count;
+    const double one_packet = load_of(world, 1, width);
+    for (const Bin& bin : tally.bins) {
+      point.series.push_back({(world.window.start + width * static_cast<double>(point.series.size())) / ticks_per_cycle,
+                              one_packet * static_cast<double>(bin.packets),
+                              ratio(bin.latency, bin.packets) / ticks_per_cycle, ratio(bin.detoured, bin.packets)});
+    }
+  }
+  if (!point.deadlock.empty()) point.state = State::deadlocked;
+}
+
+}  // namespace weft::sim

@@ -1,0 +1,231 @@
+#include "sim/traffic/patterns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "sim/core/network.hpp"
+#include "support/setting.hpp"
+#include "topology/recognise/grid.hpp"
+
+namespace weft::sim {
+namespace {
+
+Pattern from_all(const PatternContext& context, decltype(Pattern::destination) destination) {
+  Pattern pattern{IdVector<EndpointId, bool>(context.fabric.host_count), std::move(destination)};
+  for (EndpointId host : context.hosts) pattern.sends[host] = true;
+  return pattern;
+}
+
+// Each host has one partner, given by its number. One that is its own partner stays silent without self-traffic.
+template <class PartnerOf>
+Pattern by_number(const PatternContext& context, PartnerOf partner_of) {
+  std::vector<std::pair<EndpointId, EndpointId>> pairs;
+  for (std::size_t number = 0; number < context.hosts.size(); ++number) {
+    const std::size_t partner = partner_of(number);
+    if (partner != number || context.self_traffic) pairs.emplace_back(context.hosts[number], context.hosts[partner]);
+  }
+  return pattern_of_pairs(context.fabric, pairs);
+}
+
+// A permutation of a larger range becomes one of the hosts by applying it until it lands on a host.
+template <class Permute>
+Pattern by_walking(const PatternContext& context, Permute permute) {
+  return by_number(context, [&](std::size_t number) {
+    do {
+      number = permute(number);
+    } while (number >= context.hosts.size());
+    return number;
+  });
+}
+
+std::vector<std::vector<EndpointId>> hosts_by_group(const PatternContext& context) {
+  std::vector<std::vector<EndpointId>> groups(context.shape.group_count);
+  for (EndpointId host : context.hosts) groups[context.shape.group[context.fabric.endpoints[host].at]].push_back(host);
+  std::erase_if(groups, [](const auto& group) { return group.empty(); });
+  return groups;
+}
+
+Pattern uniform(const PatternContext& context) {
+  const std::size_t choices = context.hosts.size() - (context.self_traffic ? 0 : 1);
+  // Without self-traffic, the last host stands in for a source that draws itself.
+  return from_all(context, [hosts = context.hosts, choices, self = context.self_traffic](
+                               EndpointId source, std::uint64_t, Random& random) {
+    const EndpointId drawn = hosts[random.below(choices)];
+    return drawn == source && !self ? hosts.back() : drawn;
+  });
+}
+
+Pattern adversarial(const PatternContext& context) {
+  if (context.shape.group.empty()) {
+    throw Refusal(fmt::format("adv+i needs a fabric with groups, and the shape of this one is {}. Try shift or tornado",
+                              to_string(context.shape.kind)));
+  }
+  auto groups = hosts_by_group(context);
+  if (context.argument % groups.size() == 0) {
+    throw Refusal(fmt::format("with {}, adv+{} leads back to a host's own group", counted(groups.size(), "group"),
+                              context.argument));
+  }
+  IdVector<EndpointId, std::uint32_t> target(context.fabric.host_count);
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (EndpointId host : groups[group])
+      target[host] = static_cast<std::uint32_t>((group + context.argument) % groups.size());
+  }
+  return from_all(context, [groups = std::move(groups), target](EndpointId source, std::uint64_t, Random& random) {
+    const std::vector<EndpointId>& group = groups[target[source]];
+    return group[random.below(group.size())];
+  });
+}
+
+Pattern hotspot(const PatternContext& context) {
+  std::vector<EndpointId> hot = context.hosts;
+  Random(context.seed, 1).shuffle(hot);
+  hot.resize(std::max<std::size_t>(1, hot.size() / 100));
+  return from_all(context,
+                  [hot, rest = uniform(context).destination](EndpointId source, std::uint64_t n, Random& random) {
+                    const EndpointId drawn = random.below(20) == 0 ? hot[random.below(hot.size())] : source;
+                    return drawn == source ? rest(source, n, random) : drawn;
+                  });
+}
+
+Pattern permutation(const PatternContext& context) {
+  std::vector<std::size_t> partner(context.hosts.size());
+  std::iota(partner.begin(), partner.end(), 0);
+  Random random(context.seed, 2);
+  const auto has_fixed_point = [&] {
+    return std::any_of(partner.begin(), partner.end(), [&](const std::size_t& to) { return &to == &partner[to]; });
+  };
+  while (has_fixed_point()) random.shuffle(partner);
+  return by_number(context, [&](std::size_t number) { return partner[number]; });
+}
+
+Pattern shift(const PatternContext& context) {
+  const std::size_t stride =
+      context.shape.group_count > 1
+          ? hosts_by_group(context).front().size()
+          : context.fabric.switches[context.fabric.endpoints[context.hosts.front()].at].hosts.size();
+  const std::size_t distance = context.argument * (stride >= context.hosts.size() ? 1 : stride);
+  return by_number(context, [&](std::size_t number) { return (number + distance) % context.hosts.size(); });
+}
+
+Pattern tornado(const PatternContext& context) {
+  const Fabric& fabric = context.fabric;
+  const std::size_t count = context.hosts.size();
+  if (!context.shape.is_grid() || count < fabric.host_count)
+    return by_number(context, [&](std::size_t number) { return (number + (count + 1) / 2 - 1) % count; });
+  const GridIndex grid(context.shape);
+  std::vector<std::pair<EndpointId, EndpointId>> pairs;
+  for (SwitchId at : fabric.switches.ids()) {
+    Coordinates place = context.shape.coordinates[at];
+    for (std::size_t d = 0; d < context.shape.dimensions.size(); ++d) {
+      const std::uint32_t size = context.shape.dimensions[d].size;
+      place[d] = (place[d] + (size + 1) / 2 - 1) % size;
+    }
+    const SwitchId to = grid.at(place);
+    if (to == no_id<SwitchId> || (to == at && !context.self_traffic)) continue;
+    for (std::size_t i = 0; i < std::min(fabric.switches[at].hosts.size(), fabric.switches[to].hosts.size()); ++i) {
+      pairs.emplace_back(fabric.switches[at].hosts[i], fabric.switches[to].hosts[i]);
+    }
+  }
+  return pattern_of_pairs(fabric, pairs);
+}
+
+Pattern transpose(const PatternContext& context) {
+  const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(context.hosts.size()))));
+  return by_walking(context, [&](std::size_t number) { return number % side * side + number / side; });
+}
+
+Pattern bit_reverse(const PatternContext& context) {
+  return by_walking(context, [&](std::size_t number) {
+    std::size_t reversed = 0;
+    for (std::size_t bit = 1; bit < context.hosts.size(); bit *= 2)
+      reversed = 2 * reversed + ((number & bit) != 0 ? 1 : 0);
+    return reversed;
+  });
+}
+
+Pattern bit_complement(const PatternContext& context) {
+  return by_number(context, [&](std::size_t number) { return context.hosts.size() - 1 - number; });
+}
+
+// In round r, host i sends `round_packets` to host i + distance(r).
+template <class Distance>
+Pattern in_rounds(const PatternContext& context, std::uint64_t rounds, std::uint64_t round_packets, Distance distance) {
+  IdVector<EndpointId, std::size_t> number(context.fabric.host_count);
+  for (std::size_t i = 0; i < context.hosts.size(); ++i) number[context.hosts[i]] = i;
+  Pattern pattern = from_all(context, [=, hosts = context.hosts](EndpointId source, std::uint64_t n, Random&) {
+    return hosts[(number[source] + distance(n / round_packets)) % hosts.size()];
+  });
+  pattern.packets_each = rounds * round_packets;
+  return pattern;
+}
+
+Pattern all_to_all(const PatternContext& context) {
+  return in_rounds(context, context.hosts.size() - 1, context.message_packets,
+                   [](std::uint64_t round) { return round + 1; });
+}
+
+Pattern ring_all_reduce(const PatternContext& context) {
+  const std::uint64_t count = context.hosts.size();
+  const std::uint64_t chunk = (context.message_packets + count - 1) / count;
+  Pattern pattern = in_rounds(context, 2 * (count - 1), chunk, [](std::uint64_t) { return 1U; });
+  pattern.batch = chunk;
+  return pattern;
+}
+
+}  // namespace
+
+std::span<const PatternKind> patterns() {
+  static constexpr auto registry = std::to_array<PatternKind>({
+      {"uniform", "any other host", uniform},
+      {"adv", "adv+i: a random host of the i-th next group", adversarial},
+      {"hotspot", "5% of packets to 1% of the hosts, the rest uniform", hotspot},
+      {"permutation", "one seeded derangement", permutation},
+      {"shift", "shift+i: the host i groups further on, or i switches where there are no groups", shift},
+      {"tornado", "just under half way round each dimension", tornado},
+      {"transpose", "row and column of the host's number swapped", transpose},
+      {"bit-reverse", "the bits of the host's number reversed", bit_reverse},
+      {"bit-complement", "host i to host N-1-i", bit_complement},
+      {"all-to-all", "closed: a message to each other host in turn", all_to_all},
+      {"ring-allreduce", "closed: 2(N-1) steps round a ring, each waiting for the one before", ring_all_reduce},
+  });
+  return registry;
+}
+
+Pattern make_pattern(std::string_view name, PatternContext context) {
+  if (name.starts_with("adv+") || name.starts_with("shift+")) {
+    context.argument = whole_number(fmt::format("the i of {}i", name.substr(0, name.find('+') + 1)),
+                                    name.substr(name.find('+') + 1), 1, 1U << 20U);
+    name = name.substr(0, name.find('+'));
+  }
+  const PatternKind& kind = find_named(patterns(), "traffic", name);
+  if (context.hosts.size() < 2) throw Refusal("traffic needs at least two hosts");
+  return kind.make(context);
+}
+
+Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs) {
+  if (pairs.empty()) throw Refusal("under this traffic no host has another to send to");
+  Pattern pattern{IdVector<EndpointId, bool>(fabric.host_count), {}};
+  IdVector<EndpointId, std::vector<EndpointId>> partners(fabric.host_count);
+  for (const auto& [source, destination] : pairs) {
+    pattern.sends[source] = true;
+    partners[source].push_back(destination);
+  }
+  pattern.destination = [partners = std::move(partners)](EndpointId source, std::uint64_t, Random& random) {
+    return partners[source][random.below(partners[source].size())];
+  };
+  return pattern;
+}
+
+std::vector<EndpointId> hosts_in_shape_order(const Fabric& fabric, const Shape& shape) {
+  std::vector<EndpointId> hosts;
+  for (SwitchId at : switches_in_shape_order(fabric, shape)) {
+    for (EndpointId host : fabric.switches[at].hosts) hosts.push_back(host);
+  }
+  return hosts;
+}
+
+}  // namespace weft::sim

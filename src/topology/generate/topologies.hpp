@@ -1,0 +1,41 @@
+#pragma once
+
+// The graphs behind the specs: which switches there are, how many hosts each has, and which are linked.
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "topology/generate/spec_arguments.hpp"
+
+namespace weft {
+
+struct Graph {
+  struct Vertex {
+    std::string label;
+    std::uint32_t hosts;
+  };
+  std::vector<Vertex> switches;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> links;  // ports are handed out in this order
+};
+
+// The size is known before the graph is built, so that a spec past a limit is refused at once.
+struct GraphPlan {
+  double switches;
+  double hosts;
+  double links;
+  std::function<Graph()> build;
+};
+
+struct Topology {
+  std::string_view name;
+  std::string_view example;
+  GraphPlan (*plan)(SpecArguments&);
+};
+
+std::span<const Topology> topologies();
+
+}  // namespace weft

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include <weft/topology.hpp>
+
+namespace weft {
+
+// Finds the switch at a place of a torus or mesh.
+class GridIndex {
+ public:
+  explicit GridIndex(const Shape& shape);
+
+  std::size_t size() const { return switches_.size(); }
+  std::size_t index(const Coordinates& place) const;
+  Coordinates place(std::size_t index) const;
+  // no_id if the switch is missing.
+  SwitchId at(const Coordinates& place) const { return switches_[index(place)]; }
+  // The place one step up or down a dimension, going round even if it does not wrap.
+  Coordinates step(Coordinates place, std::size_t dimension, bool up) const;
+
+ private:
+  std::vector<Dimension> dimensions_;
+  std::vector<SwitchId> switches_;
+};
+
+// The one dimension in which two places differ; most_dimensions if there are several or none.
+std::size_t dimension_between(const Coordinates& one, const Coordinates& other);
+
+}  // namespace weft

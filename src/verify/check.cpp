@@ -1,0 +1,160 @@
+#include <bit>
+#include <mutex>
+#include <set>
+
+#include <weft/analysis.hpp>
+#include <weft/routing.hpp>
+#include <weft/verify.hpp>
+
+#include "support/parallel.hpp"
+#include "verify/credit_loops.hpp"
+#include "verify/deliveries.hpp"
+#include "verify/hardware_limits.hpp"
+#include "verify/multicast.hpp"
+#include "verify/sound_routes.hpp"
+#include "verify/transition.hpp"
+
+namespace weft {
+namespace {
+
+unsigned count_of(unsigned mask) { return static_cast<unsigned>(std::max(1, std::popcount(mask))); }
+
+void note_vls(Verdict& verdict, unsigned mask) {
+  verdict.vls = count_of(mask);
+  verdict.highest_vl = static_cast<Vl>(std::bit_width(mask | 1U) - 1);
+}
+
+void add_multicast(const Fabric& fabric, const Routing& routing, const std::vector<MulticastGroup>& groups,
+                   Dependencies& graph) {
+  for (const MulticastGroup& group : groups)
+    each_multicast_dependency(fabric, routing.lanes, group,
+                              [&](TracedHop held, TracedHop wanted) { graph.add_alone(held, wanted); });
+}
+
+CreditLoop with_multicast_witnesses(const Fabric& fabric, const Routing& routing,
+                                    const std::vector<MulticastGroup>& groups, const LoopFinder& unicast,
+                                    const std::vector<TracedHop>& cycle) {
+  CreditLoop loop;
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const std::pair step(cycle[i], cycle[(i + 1) % cycle.size()]);
+    std::optional<LoopStep> witness = unicast.any_witness(step.first, step.second);
+    for (auto group = groups.begin(); !witness && group != groups.end(); ++group) {
+      each_multicast_dependency(fabric, routing.lanes, *group, [&](TracedHop held, TracedHop wanted) {
+        if (std::pair(held, wanted) == step) witness = {held.channel, held.vl, {}, {}, group->sl, group->mlid};
+      });
+    }
+    loop.push_back(witness.value());
+  }
+  return loop;
+}
+
+// Nothing unless every verdict holds.
+std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routing, const Routing* before,
+                                     unsigned vl_span) {
+  unsigned vls = 0;
+  std::optional<Dependencies> graph = dependencies_of_all_routes(fabric, routing, vl_span, vls);
+  if (!graph) return std::nullopt;
+  Verdict verdict;
+  if (const auto groups = multicast_groups(fabric, routing)) {
+    add_multicast(fabric, routing, *groups, *graph);
+    verdict.multicast = MulticastVerdict::safe;
+  }
+  bool looping = false;
+  parallel_for(before == nullptr ? 1 : 2, [&](std::size_t task) {
+    if (task == 0) {
+      looping = !graph->find_cycle().empty();
+    } else {
+      Dependencies mixed = *graph;
+      add_transition(fabric, *before, routing, mixed, {true, true, true});
+      verdict.transition_loop = mixed.find_cycle();
+    }
+  });
+  if (looping) return std::nullopt;
+  unsigned sls = 0;
+  for (Sl sl : routing.sls.between) sls |= 1U << sl;
+  verdict.reach = pairs_of(fabric);
+  note_vls(verdict, vls);
+  verdict.sls = count_of(sls);
+  return verdict;
+}
+
+Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+  const unsigned vl_span =
+      std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
+  if (!options.needs_loads) {
+    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span))
+      return std::move(*verdict);
+  }
+  const Senders senders = group_senders(fabric, routing);
+  LoopFinder loops(fabric, routing, senders, vl_span);
+  Deliveries all(fabric, routing, senders);
+  std::mutex merging;
+  parallel_slices(fabric.endpoints.size(), [&](std::size_t begin, std::size_t end) {
+    Deliveries some(fabric, routing, senders);
+    RouteTree tree(fabric);
+    LoopFinder::Scratch scratch;
+    for (EndpointId destination : id_range<EndpointId>(begin, end)) {
+      for (TargetId target : fabric.endpoints[destination].targets) {
+        tree.read(routing.tables, target);
+        some.add(tree);
+        loops.add(tree, scratch);
+      }
+    }
+    const std::lock_guard lock(merging);
+    all.merge(some);
+  });
+
+  Verdict verdict;
+  verdict.reach = all.reachability();
+  verdict.loads = all.loads(shortest_paths(fabric));
+  verdict.loops = loops.find();
+  note_vls(verdict, loops.vls_in_use());
+  verdict.sls = count_of(loops.sls_in_use());
+  const auto groups = multicast_groups(fabric, routing);
+  if (!groups && options.before == nullptr) return verdict;
+  Uses uses = loops.safe_uses(verdict.loops);
+  if (groups) {
+    Dependencies graph = loops.dependencies(uses);
+    add_multicast(fabric, routing, *groups, graph);
+    verdict.loops.multicast = with_multicast_witnesses(fabric, routing, *groups, loops, graph.find_cycle());
+    verdict.multicast = verdict.loops.multicast.empty() ? MulticastVerdict::safe : MulticastVerdict::loop;
+  }
+  if (options.before != nullptr) {
+    uses.switches = true;
+    Dependencies graph = loops.dependencies(uses);
+    add_transition(fabric, *options.before, routing, graph, uses);
+    verdict.transition_loop = graph.find_cycle();
+  }
+  return verdict;
+}
+
+}  // namespace
+
+Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+  require_fit(fabric, routing, false);
+  if (options.before != nullptr) require_fit(fabric, *options.before, true);
+  const std::optional<Routing> narrowed = without_missing_vls(fabric, routing);
+  Verdict verdict = examine(fabric, narrowed ? *narrowed : routing, options);
+  // Tables that are safe with every packet on one VL are safe under any SLs and VLs.
+  if (!routing.lanes.is_single_lane() || !verdict.loops.granted.empty() || !verdict.loops.multicast.empty())
+    verdict.assumptions = routing.provenance.assumptions;
+  verdict.finished = Finished(options.before != nullptr);
+  return verdict;
+}
+
+bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables) {
+  return check(fabric, Routing{"", tables}, {.needs_loads = false}).deadlock_free_all_lids();
+}
+
+// A multicast tree never turns back to the switch that it came from.
+bool safe_with_any_multicast_tree(const Fabric& fabric, const ForwardingTables& tables) {
+  std::set<std::pair<SwitchId, SwitchId>> links;
+  for (const Channel& channel : fabric.channels) {
+    if (channel.from < channel.to) links.emplace(channel.from, channel.to);
+  }
+  if (links.size() != fabric.switches.size() - fabric.piece_count) return false;
+  // A route that arrives never turns back either, so no dependency does, and none can come round.
+  return check(fabric, Routing{"", tables}, {.needs_loads = false}).fit_to_install();
+}
+
+}  // namespace weft

@@ -1,0 +1,148 @@
+#include "verify/credit_loops.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include "verify/table_hops.hpp"
+
+namespace weft {
+namespace {
+
+Sl lowest_sl(unsigned mask) { return static_cast<Sl>(std::countr_zero(mask)); }
+
+void include(std::atomic<unsigned>& mask, unsigned bits) {
+  if ((bits & ~mask.load(std::memory_order_relaxed)) != 0) mask |= bits;
+}
+
+}  // namespace
+
+LoopFinder::LoopFinder(const Fabric& fabric, Hardware hardware, const Senders& senders, unsigned vl_span)
+    : fabric_(fabric),
+      hardware_(hardware),
+      senders_(senders),
+      sl_span_(hardware.sls.highest() + 1U),
+      hosts_(fabric, vl_span),
+      others_(hosts_) {
+  if (sl_span_ > 1) replies_ = sl0_ = hosts_;
+}
+
+// As a bit mask. For replies it holds only the SLs beyond the granted one.
+unsigned LoopFinder::sls_sent(Use use, EndpointId source, TargetId target) const {
+  if (use == Use::sl0) return 1;
+  const unsigned granted = 1U << hardware_.sls.sl(source, target);
+  if (use != Use::replies) return granted;
+  unsigned asked = 0;
+  for (TargetId own : fabric_.endpoints[source].targets) asked |= 1U << hardware_.sls.sl(fabric_.owner[target], own);
+  return asked & ~granted;
+}
+
+void LoopFinder::add(const RouteTree& tree, Scratch& seen) {
+  const TargetId target = tree.target();
+  const bool to_host = fabric_.is_host(fabric_.owner[target]);
+  const auto afresh = [&] {
+    return TableHops<1>(fabric_, {hardware_.tables.tree(target)}, {&hardware_.lanes}, sl_span_, seen);
+  };
+  TableHops<1> granted = afresh();
+  follow<Use::granted>(granted, target, senders_.hosts, to_host ? hosts_ : others_);
+  follow<Use::granted>(granted, target, senders_.others, others_);
+  include(vls_in_use_, granted.vls());
+  if (!to_host || sl_span_ == 1) return;
+  TableHops<1> replies = afresh();
+  follow<Use::replies>(replies, target, senders_.hosts, *replies_);
+  TableHops<1> on_sl0 = afresh();
+  follow<Use::sl0>(on_sl0, target, senders_.hosts, *sl0_);
+}
+
+template <LoopFinder::Use use>
+void LoopFinder::follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups,
+                        Dependencies& graph) {
+  DependencySearch search(fabric_, hops);
+  const EndpointId destination = fabric_.owner[target];
+  unsigned sls = 0;
+  for (const SenderGroup& group : groups) {
+    if (group.other_than(destination) == no_id<EndpointId>) continue;
+    for (unsigned left = sls_sent(use, group.first, target); left != 0; left &= left - 1) {
+      sls |= left;
+      if (hops.leaves(group.first, lowest_sl(left)))
+        search.send(group.first, {lowest_sl(left)}, [&](TracedHop held, TracedHop wanted) { graph.add(held, wanted); });
+    }
+  }
+  if (use == Use::granted) include(sls_in_use_, sls);
+}
+
+// The plainest explanation of a step is hosts on their granted SL, so that use comes first.
+CreditLoops LoopFinder::find() const {
+  using enum Use;
+  CreditLoops loops;
+  loops.all_lids = with_witnesses({granted, all_lids}, dependencies({.switches = true}).find_cycle());
+  if (!loops.all_lids.empty()) loops.granted = with_witnesses({granted}, hosts_.find_cycle());
+  if (sl_span_ == 1) {
+    loops.replies = loops.sl0 = loops.mixed = loops.granted;
+    return loops;
+  }
+  loops.replies = with_witnesses({granted, replies}, dependencies({.replies = true}).find_cycle());
+  loops.sl0 = with_witnesses({sl0}, sl0_->find_cycle());
+  loops.mixed = with_witnesses({granted, sl0, replies, all_lids},
+                               dependencies({loops.all_lids.empty(), true, true}).find_cycle());
+  return loops;
+}
+
+Uses LoopFinder::safe_uses(const CreditLoops& loops) const {
+  const bool switches = loops.all_lids.empty();
+  if (loops.mixed.empty()) return {switches, true, true};
+  return {switches, loops.replies.empty() && dependencies({switches, true}).find_cycle().empty()};
+}
+
+Dependencies LoopFinder::dependencies(Uses uses) const {
+  Dependencies graph = uses.switches ? hosts_.united_with(others_) : hosts_;
+  if (uses.replies && replies_) graph = graph.united_with(*replies_);
+  if (uses.sl0 && sl0_) graph = graph.united_with(*sl0_);
+  return graph;
+}
+
+std::optional<LoopStep> LoopFinder::any_witness(TracedHop held, TracedHop wanted) const {
+  return first_witness({Use::granted, Use::replies, Use::all_lids, Use::sl0}, held, wanted);
+}
+
+std::optional<LoopStep> LoopFinder::first_witness(std::initializer_list<Use> uses, TracedHop held,
+                                                  TracedHop wanted) const {
+  for (Use use : uses) {
+    if (const std::optional<LoopStep> step = witness(use, held, wanted)) return step;
+  }
+  return std::nullopt;
+}
+
+CreditLoop LoopFinder::with_witnesses(std::initializer_list<Use> uses, const std::vector<TracedHop>& cycle) const {
+  CreditLoop loop;
+  for (std::size_t i = 0; i < cycle.size(); ++i) {
+    const std::optional<LoopStep> step = first_witness(uses, cycle[i], cycle[(i + 1) % cycle.size()]);
+    if (!step) throw std::logic_error("a dependency has no route that causes it");
+    loop.push_back(*step);
+  }
+  return loop;
+}
+
+std::optional<LoopStep> LoopFinder::witness(Use use, TracedHop held, TracedHop wanted) const {
+  const auto takes = [&](TargetId target, TracedHop hop) {
+    return next_channel(fabric_, hardware_.tables, fabric_.channels[hop.channel].from, target) == hop.channel;
+  };
+  std::vector<SenderGroup> groups = senders_.hosts;
+  if (use == Use::all_lids) groups.insert(groups.end(), senders_.others.begin(), senders_.others.end());
+  for (TargetId target : fabric_.owner.ids()) {
+    if (use != Use::all_lids && !fabric_.is_host(fabric_.owner[target])) break;
+    if (!takes(target, held) || !takes(target, wanted)) continue;
+    for (const SenderGroup& group : groups) {
+      const EndpointId source = group.other_than(fabric_.owner[target]);
+      if (source == no_id<EndpointId>) continue;
+      for (unsigned left = sls_sent(use, source, target); left != 0; left &= left - 1) {
+        const std::vector<TracedHop> hops = trace(fabric_, hardware_, source, target, lowest_sl(left)).hops;
+        const auto is_step = [&](TracedHop a, TracedHop b) { return a == held && b == wanted; };
+        if (std::adjacent_find(hops.begin(), hops.end(), is_step) == hops.end()) continue;
+        return LoopStep{held.channel, held.vl, source, target, lowest_sl(left)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace weft

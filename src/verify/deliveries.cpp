@@ -1,0 +1,153 @@
+#include "verify/deliveries.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <weft/verify.hpp>
+
+#include "fabric/distances.hpp"
+
+namespace weft {
+namespace {
+
+LostRoute explain(const Fabric& fabric, Hardware hardware, EndpointId source, TargetId target) {
+  const Trace traced = trace(fabric, hardware, source, target, hardware.sls.sl(source, target));
+  LostRoute lost{*traced.loss, source, target, {fabric.endpoints[source].at}};
+  for (const TracedHop& hop : traced.hops) {
+    const SwitchId to = fabric.channels[hop.channel].to;
+    const bool again = std::find(lost.path.begin(), lost.path.end(), to) != lost.path.end();
+    lost.path.push_back(to);
+    if (again) break;
+  }
+  lost.port = hardware.tables.port(lost.path.back(), target);
+  return lost;
+}
+
+template <class T>
+void keep_least(std::optional<T>& kept, const T& candidate) {
+  if (!kept || candidate < *kept) kept = candidate;
+}
+
+}  // namespace
+
+Deliveries::Deliveries(const Fabric& fabric, Hardware hardware, const Senders& senders)
+    : fabric_(fabric),
+      hardware_(hardware),
+      senders_(senders),
+      tables_drop_(hardware.lanes.drops_any(hardware.sls.highest())),
+      routes_(fabric.channels.size()),
+      flow_(fabric.switches.size()),
+      counted_(senders.hosts.size() + senders.others.size(), {no_id<EndpointId>, no_id<EndpointId>}) {}
+
+void Deliveries::add(const RouteTree& tree) {
+  const EndpointId destination = fabric_.owner[tree.target()];
+  if (tables_drop_ || tree.arriving().size() < fabric_.switches.size()) count_losses(tree);
+  if (fabric_.is_host(destination) && tree.target() == fabric_.endpoints[destination].targets.first) add_loads(tree);
+}
+
+std::uint32_t Deliveries::members_sending_to(const SenderGroup& group, EndpointId destination) const {
+  return group.size - (senders_.leader[destination] == group.first ? 1 : 0);
+}
+
+bool Deliveries::arrives(const RouteTree& tree, const SenderGroup& group) const {
+  if (tree[group.at].fate != RouteTree::Fate::arrives) return false;
+  if (!tables_drop_) return true;
+  const EndpointId source = group.other_than(fabric_.owner[tree.target()]);
+  return source == no_id<EndpointId> ||
+         !trace(fabric_, hardware_, source, tree.target(), hardware_.sls.sl(source, tree.target())).loss;
+}
+
+void Deliveries::count_losses(const RouteTree& tree) {
+  const EndpointId destination = fabric_.owner[tree.target()];
+  const std::uint32_t piece = fabric_.switches[fabric_.endpoints[destination].at].piece;
+  auto counted = counted_.begin();
+  for (const std::vector<SenderGroup>* groups : {&senders_.hosts, &senders_.others}) {
+    const bool between_hosts = groups == &senders_.hosts && fabric_.is_host(destination);
+    for (const SenderGroup& group : *groups) {
+      auto& [as_lost, as_circling] = *counted++;
+      const std::uint32_t members = members_sending_to(group, destination);
+      if (members == 0 || fabric_.switches[group.at].piece != piece || arrives(tree, group)) continue;
+      note_example(tree, group.other_than(destination));
+      if (std::exchange(as_lost, destination) != destination) {
+        (between_hosts ? counts_.lost_pairs : counts_.lost_other_pairs) += members;
+      }
+      if (between_hosts && tree[group.at].fate == RouteTree::Fate::circles &&
+          std::exchange(as_circling, destination) != destination) {
+        counts_.forwarding_loop_pairs += members;
+      }
+    }
+  }
+}
+
+void Deliveries::note_example(const RouteTree& tree, EndpointId source) {
+  const TargetId target = tree.target();
+  const Example example{!fabric_.is_host(source) || !fabric_.is_host(fabric_.owner[target]), target, source};
+  // Tracing a forwarding loop takes a step per switch, and its cause is known without that.
+  const bool circles = !tables_drop_ && tree[fabric_.endpoints[source].at].fate == RouteTree::Fate::circles;
+  const Loss cause = circles ? Loss::forwarding_loop
+                             : *trace(fabric_, hardware_, source, target, hardware_.sls.sl(source, target)).loss;
+  keep_least(examples_.at(static_cast<std::size_t>(cause)), example);
+}
+
+void Deliveries::add_loads(const RouteTree& tree) {
+  const SwitchId home = fabric_.home(tree.target());
+  std::optional<Distances> from_home;
+  std::fill(flow_.begin(), flow_.end(), 0);
+  for (const SenderGroup& group : senders_.hosts) {
+    if (arrives(tree, group)) {
+      flow_[group.at] += group.size;
+      max_hops_ = std::max<unsigned>(max_hops_, tree[group.at].hops);
+    } else if (fabric_.switches[group.at].piece == fabric_.switches[home].piece) {
+      if (!from_home) from_home = distances_from(fabric_, {home});
+      shortest_hops_lost_ += std::uint64_t{group.size} * from_home->hops[group.at];
+    }
+  }
+  const std::span<const SwitchId> order = tree.arriving();
+  for (std::size_t i = order.size(); i-- > 1;) {
+    const RouteTree::Step& step = tree[order[i]];
+    routes_[step.channel] += flow_[order[i]];
+    flow_[step.to] += flow_[order[i]];
+  }
+}
+
+void Deliveries::merge(const Deliveries& other) {
+  counts_.lost_pairs += other.counts_.lost_pairs;
+  counts_.lost_other_pairs += other.counts_.lost_other_pairs;
+  counts_.forwarding_loop_pairs += other.counts_.forwarding_loop_pairs;
+  for (std::size_t cause = 0; cause < examples_.size(); ++cause) {
+    if (other.examples_.at(cause)) keep_least(examples_.at(cause), *other.examples_.at(cause));
+  }
+  for (ChannelId channel : routes_.ids()) routes_[channel] += other.routes_[channel];
+  shortest_hops_lost_ += other.shortest_hops_lost_;
+  max_hops_ = std::max(max_hops_, other.max_hops_);
+}
+
+Reachability pairs_of(const Fabric& fabric) {
+  Reachability result;
+  const auto pairs = [](std::uint64_t hosts) { return hosts * hosts - hosts; };
+  result.host_pairs = result.disconnected_pairs = pairs(fabric.host_count);
+  for (std::uint64_t hosts : hosts_per_piece(fabric)) result.disconnected_pairs -= pairs(hosts);
+  return result;
+}
+
+Reachability Deliveries::reachability() const {
+  Reachability result = pairs_of(fabric_);
+  result.lost_pairs = counts_.lost_pairs;
+  result.forwarding_loop_pairs = counts_.forwarding_loop_pairs;
+  result.lost_other_pairs = counts_.lost_other_pairs;
+  for (const std::optional<Example>& example : examples_) {
+    if (example) result.examples.push_back(explain(fabric_, hardware_, example->source, example->target));
+  }
+  return result;
+}
+
+Loads Deliveries::loads(const ShortestPaths& shortest) const {
+  Loads result{routes_, 0, shortest.load_bound, 1, max_hops_};
+  if (!routes_.empty()) result.max_load = *std::max_element(routes_.begin(), routes_.end());
+  const std::uint64_t hops = std::accumulate(routes_.begin(), routes_.end(), std::uint64_t{0});
+  const std::uint64_t fewest = shortest.total_hops - shortest_hops_lost_;
+  if (fewest > 0) result.stretch = static_cast<double>(hops) / static_cast<double>(fewest);
+  return result;
+}
+
+}  // namespace weft

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <tuple>
+
+#include <weft/analysis.hpp>
+#include <weft/verify.hpp>
+
+#include "verify/route_tree.hpp"
+#include "verify/senders.hpp"
+
+namespace weft {
+
+// Counts which packets arrive, and the load that they put on each channel.
+class Deliveries {
+ public:
+  Deliveries(const Fabric& fabric, Hardware hardware, const Senders& senders);
+
+  // An endpoint's targets must be added one after another.
+  void add(const RouteTree& tree);
+  void merge(const Deliveries& other);
+
+  Reachability reachability() const;
+  Loads loads(const ShortestPaths& shortest) const;
+
+ private:
+  struct Example {
+    bool involves_switch;  // host pairs are shown first
+    TargetId target;
+    EndpointId source;
+    bool operator<(const Example& other) const {
+      return std::tie(involves_switch, target, source) < std::tie(other.involves_switch, other.target, other.source);
+    }
+  };
+
+  std::uint32_t members_sending_to(const SenderGroup& group, EndpointId destination) const;
+  bool arrives(const RouteTree& tree, const SenderGroup& group) const;
+  void count_losses(const RouteTree& tree);
+  void note_example(const RouteTree& tree, EndpointId source);
+  void add_loads(const RouteTree& tree);
+
+  const Fabric& fabric_;
+  Hardware hardware_;
+  const Senders& senders_;
+  bool tables_drop_;  // then packets through the same switch can meet different fates, and each group is traced
+
+  Reachability counts_;
+  std::array<std::optional<Example>, 5> examples_;
+  IdVector<ChannelId, std::uint64_t> routes_;
+  std::uint64_t shortest_hops_lost_ = 0;
+  unsigned max_hops_ = 0;
+
+  IdVector<SwitchId, std::uint32_t> flow_;
+  // For each group, the last destinations that it was counted against as lost and as circling.
+  std::vector<std::pair<EndpointId, EndpointId>> counted_;
+};
+
+// What the cabling alone says, with nothing lost.
+Reachability pairs_of(const Fabric& fabric);
+
+}  // namespace weft

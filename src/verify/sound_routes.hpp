@@ -1,0 +1,17 @@
+#pragma once
+
+#include <weft/routing.hpp>
+
+#include "verify/dependencies.hpp"
+
+namespace weft {
+
+// The dependencies of the routes from every switch to every LID, for tables whose lanes follow from the turn alone.
+// Returns nothing if the lanes are not that simple, or an entry is missing or leads nowhere.
+//
+// It reads each entry once and follows no route. If the result has no cycle, then no route can circle either, so every
+// one ends at its LID: that proves all verdicts at once.
+std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
+                                                       unsigned& vls_in_use);
+
+}  // namespace weft

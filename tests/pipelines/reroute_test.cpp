@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <weft/pipelines.hpp>
+#include <weft/topology.hpp>
+
+#include "report/text/phrases.hpp"
+#include "support/fabrics.hpp"
+#include "support/naive_check.hpp"
+#include "support/parallel.hpp"
+
+namespace weft::test {
+namespace {
+
+TEST(Reroute, OneDeadCableChangesFewEntriesAndItsReturnRestoresThem) {
+  for (const char* spec : {"dragonfly:a=8,h=4,p=4", "torus:8x8x8,p=2", "fattree:k=16"}) {
+    const Fabric whole = shuffled(spec);
+    const Routing first = routed(whole).routing;
+    Random random(1);
+    for (unsigned trial = 0; trial < case_count("WEFT_DEAD_CABLES", 2); ++trial) {
+      // Half of the trials cut the backbone, which is the hard case.
+      const ChannelId up = first.backbone[SwitchId{random.below(whole.switches.size())}];
+      const Fabric damaged = unplugged(
+          whole, trial % 2 == 0 && up != no_id<ChannelId> ? up : ChannelId{random.below(whole.channels.size())});
+      const CheckedRouting repaired = reroute(damaged, {.needs_loads = false}, whole, first);
+      EXPECT_TRUE(repaired.verdict.fit_to_install() && repaired.verdict.reply_safe()) << spec << trial;
+      EXPECT_EQ(repaired.change.value_or(Change{.sl_changes = 1}).sl_changes, 0U) << spec << trial;
+      EXPECT_LE(repaired.change.value_or(Change{}).share_changed(), 0.02) << spec << trial;
+      if (trial == 0)
+        EXPECT_TRUE(reroute(whole, {.needs_loads = false}, damaged, repaired.routing).routing.tables == first.tables)
+            << spec;
+    }
+  }
+}
+
+TEST(Reroute, KeepsEverySlThroughAnyHistory) {
+  for (const auto& [spec, engine] : {std::pair("torus:5x6", "auto"),
+                                     {"torus:5x5,cables=2,lmc=1", "ecube"},
+                                     {"dragonfly:a=4,h=2,p=1", "auto"},
+                                     {"dragonfly:a=4,h=2,p=1", "d3r"},
+                                     {"fattree:k=4", "auto"},
+                                     {"mesh:4x4", "updown"}}) {
+    const Fabric whole = shuffled(spec);
+    Fabric fabric = whole;
+    Routing routing = routed(fabric, engine).routing;
+    for (std::uint64_t step = 1; step <= 24; ++step) {
+      SCOPED_TRACE(fmt::format("{} {} step {}", spec, engine, step));
+      Cabling cabling = cabling_of(step % 8 == 0 ? whole : fabric);
+      if (step % 8 != 0) step % 4 == 3 ? fail_switches(cabling, 1, step) : fail_cables(cabling, 1, step);
+      Fabric next = build_fabric(std::move(cabling));
+      CheckedRouting checked = reroute(next, {engine}, fabric, routing);
+      expect_naive_checker_agrees(next, checked.routing, checked.verdict);
+      EXPECT_TRUE(checked.verdict.fit_to_install());
+      EXPECT_EQ(checked.verdict.multicast, MulticastVerdict::safe);
+      const auto before = endpoints_by_guid(fabric);
+      for (EndpointId source : next.hosts()) {
+        for (EndpointId destination : next.hosts()) {
+          const auto from = before.find(next.endpoints[source].address.port_guid);
+          const auto to = before.find(next.endpoints[destination].address.port_guid);
+          if (from == before.end() || to == before.end() || source == destination) continue;
+          ASSERT_EQ(checked.routing.sls.sl(source, next.endpoints[destination].targets.first),
+                    routing.sls.sl(from->second, fabric.endpoints[to->second].targets.first));
+        }
+      }
+      fabric = std::move(next);
+      routing = std::move(checked.routing);
+    }
+  }
+}
+
+TEST(Reroute, SaysLoudlyWhenSlsMustChange) {
+  const Fabric fabric = fabric_of("torus:5x5");
+  const Routing first = routed(fabric).routing;
+  EXPECT_THAT(all_warnings(fabric, reroute(fabric, {"auto", {4, 1}}, fabric, first)),
+              testing::Contains(testing::StartsWith("SLs CHANGE for 264 host pairs")));
+  EXPECT_TRUE(reroute(fabric, {"weave"}, fabric, first).routing.sls == first.sls);
+}
+
+TEST(Reroute, OftenFindsARepairThatNoMixCanLoop) {
+  const Fabric whole = shuffled("dragonfly:a=6,h=3,p=2");
+  const Routing first = routed(whole).routing;
+  unsigned safe = 0;
+  for (std::uint32_t channel = 0; channel < 20; ++channel)
+    safe += reroute(unplugged(whole, ChannelId{channel}), {}, whole, first).verdict.transition_loop.empty() ? 1 : 0;
+  EXPECT_GE(safe, 10U);
+}
+
+TEST(Auto, BalancesDamagedAndIrregularFabricsOnFourLanes) {
+  for (const auto& [spec, dead, most] : {std::tuple("dragonfly:a=8,h=4,p=4", 0.03, 1836U),
+                                         {"random:switches=256,degree=8,p=4", 0.0, 2600U},
+                                         {"hyperx:12x8,p=7", 0.0, 700U}}) {
+    const Verdict verdict = routed(shuffled(spec, 1, dead)).verdict;
+    EXPECT_TRUE(verdict.fit_to_install() && verdict.reply_safe() && verdict.vls <= 4) << spec;
+    EXPECT_LE(verdict.loads.max_load, most) << spec;
+  }
+}
+
+std::string random_spec(Random& random) {
+  const auto from = [&](unsigned lowest, unsigned highest) { return lowest + random.below(highest - lowest + 1); };
+  const std::array<unsigned, 4> n{from(2, 6), from(1, 3), from(2, 5), from(1, 2)};
+  return std::array{fmt::format("dragonfly:a={},h={},p={}", std::min(n[0], 5U), std::min(n[1], 2U), n[3]),
+                    fmt::format("torus:{}x{}{},cables={}", n[0], n[2], n[1] == 1 ? "x3" : "", n[3]),
+                    fmt::format("mesh:{}x{},lmc={}", n[0], n[2], n[3] - 1),
+                    fmt::format("hyperx:{}x{}", n[0], n[2]),
+                    fmt::format("fattree:k={}", 2 + 2 * n[3]),
+                    fmt::format("dragonfly+:leaves={},spines=2,p=1,h={}", n[1] + 1, n[3]),
+                    fmt::format("random:switches={},degree={}", 2 * n[0] * n[2], n[1] + 2)}
+      .at(random.below(7));
+}
+
+TEST(Auto, NeverRefusesLoopsOrLosesAPair) {
+  parallel_for(case_count("WEFT_RANDOM_FABRICS", 150), [](std::size_t seed) {
+    Random random(seed);
+    const std::string spec = random_spec(random);
+    const double dead = 0.3 * random.unit();
+    const Fabric fabric = seed % 8 == 0 ? odd_fabric(seed) : shuffled(spec, seed, dead, seed % 5 == 0 ? 1 : 0);
+    const unsigned vls = 1 + random.below(8);
+    const unsigned sls = 1U << random.below(5);
+    const CheckedRouting checked = routed(fabric, "auto", vls, sls);
+    EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.reply_safe() &&
+                checked.verdict.multicast == MulticastVerdict::safe)
+        << spec << " seed " << seed;
+    EXPECT_TRUE(checked.routing.lanes.vl_span() <= vls && checked.routing.sls.highest() < sls)
+        << spec << " seed " << seed;
+    if (seed % 10 == 0) expect_naive_checker_agrees(fabric, checked.routing, checked.verdict);
+  });
+}
+
+}  // namespace
+}  // namespace weft::test
