@@ -5,6 +5,7 @@ option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
+option(WEFT_QUICK_OUTER "Leave unoptimised the code that has no inner loops" OFF)
 option(WEFT_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -29,11 +30,12 @@ if(WEFT_SANITIZE)
 endif()
 
 # Every source file of a folder belongs to it, so a new engine or test needs no line here.
-# In a unity build each of the named folders is one unit.
+# In a unity build each argument is one unit. Every unit pays for the libraries' headers again, so `a+b` joins folders.
 function(sources_in result)
   set(all "")
   foreach(folder IN LISTS ARGN)
-    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp)
+    string(REPLACE "+" "/*.cpp;" patterns "${folder}/*.cpp")
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
     string(MAKE_C_IDENTIFIER ${folder} group)
     if(files)
       set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${group})
@@ -65,7 +67,7 @@ if(WEFT_TESTS)
   target_link_libraries(weft_example PRIVATE weft)
 endif()
 
-foreach(target weft weft_command weft_opensm weft_rig weft_tests)
+foreach(target weft weft_outer weft_command weft_opensm weft_rig weft_tests)
   if(TARGET ${target})
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   endif()

@@ -13,6 +13,7 @@
 #include "formats/fabric/host_pairs.hpp"
 #include "formats/fabric/link_list.hpp"
 #include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/server_lists.hpp"
 #include "formats/fabric/shape_file.hpp"
 #include "formats/folder/backbone_file.hpp"
 #include "formats/folder/ranks_file.hpp"
@@ -53,6 +54,9 @@ void read_small(LineReader& reader, const Fabric& fabric) {
   if (which == "backbone") read_backbone(reader, fabric);
   if (which == "ranks") read_ranks(reader, fabric);
   if (which == "weights") read_hop_weights(reader);
+  if (which == "order") read_server_order(reader);
+  if (which == "guids") read_guids(reader);
+  if (std::vector<std::string> warnings; which == "jobs") read_jobs(reader, fabric, "", warnings);
   if (which == "shape") read_shape_file(reader, fabric);
   if (which == "pairs") read_host_pairs(reader, fabric);
   if (which == "spec" && reader.next()) generate(reader.line(), 64);

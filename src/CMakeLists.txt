@@ -21,15 +21,18 @@ endforeach()
 configure_file(report/html/assets.hpp.in generated/report/html/assets.hpp @ONLY)
 
 include_directories(.)
-sources_in(library_sources support fabric routing topology verify analysis engines formats sim pipelines report sweep)
-add_library(weft STATIC ${library_sources})
-target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
-                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+sources_in(inner_sources support+fabric+routing+topology+analysis+verify engines sim formats)
+sources_in(outer_sources pipelines+report+sweep)
+add_library(weft_outer OBJECT ${outer_sources})
+target_include_directories(weft_outer PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(weft_outer PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_definitions(weft_outer PRIVATE
+  WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
+add_library(weft STATIC ${inner_sources} $<TARGET_OBJECTS:weft_outer>)
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 include(../packaging/released/released.cmake)
 add_library(Weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
-set_source_files_properties(pipelines/preflight.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
-  WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
 target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb
                       $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -62,3 +65,9 @@ if(MPI_CXX_FOUND)
 else()
   message(STATUS "Weft: leaving out sweeps across machines, since MPI (libopenmpi-dev) is missing")
 endif()
+
+foreach(target weft_outer weft_command weft_opensm)
+  if(WEFT_QUICK_OUTER AND TARGET ${target})
+    target_compile_options(${target} PRIVATE -O0)
+  endif()
+endforeach()

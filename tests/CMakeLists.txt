@@ -34,18 +34,13 @@ add_library(other_plugin MODULE rig/tools/other_plugin.cpp)
 target_include_directories(other_plugin SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 add_dependencies(weft_rig other_plugin)
 
-sources_in(test_sources support fabric formats verify shape engines sim pipelines cli opensm)
+sources_in(test_sources support+opensm+cli fabric+formats+verify+shape engines+sim+pipelines+threads)
 add_executable(weft_tests ${test_sources})
-target_link_libraries(weft_tests PRIVATE weft_rig nlohmann_json::nlohmann_json)
-
-# A program of their own, so that ThreadSanitizer's build needs nothing else.
-sources_in(thread_test_sources threads)
-add_executable(weft_thread_tests ${thread_test_sources} support/fabrics.cpp support/runs.cpp)
-target_include_directories(weft_thread_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-
-foreach(tests weft_tests weft_thread_tests)
-  # The tests' own code is not what takes the time, and it compiles three times as fast this way.
-  target_compile_options(${tests} PRIVATE -O0)
-  target_link_libraries(${tests} PRIVATE weft GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
-endforeach()
+# The tests' own code is not what takes the time, or what the sanitizers are for, and it compiles far faster this way.
+target_compile_options(weft_tests PRIVATE -O0 -fno-sanitize=all -g0)
+target_link_libraries(weft_tests PRIVATE weft_rig nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+if(WEFT_SANITIZE)
+  # Of an inline function the linker keeps the first copy, which has to be the library's.
+  target_link_options(weft_tests PRIVATE -Wl,--whole-archive $<TARGET_FILE:weft> -Wl,--no-whole-archive)
+endif()
+gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <array>
+#include <optional>
 #include <weft/demand.hpp>
 #include <weft/fabric.hpp>
 #include <weft/routing.hpp>
@@ -29,8 +31,8 @@ ShortestPaths shortest_paths(const Fabric& fabric);
 // The number of hosts in each piece.
 std::vector<std::uint64_t> hosts_per_piece(const Fabric& fabric);
 
-// The mean, over seeded random permutations of the hosts and over their flows, of 1 / (flows on the flow's busiest
-// channel). A flow that does not arrive counts as 0.
+// The mean, over seeded random permutations of the hosts and over their flows, of the share of its own link's
+// rate that a flow gets on its most crowded channel. A flow that does not arrive counts as 0.
 double permutation_bandwidth(const Fabric& fabric, const ForwardingTables& tables, std::uint64_t seed = 1);
 
 // Appends the flow's channels, or nothing if it does not arrive.
@@ -58,6 +60,7 @@ struct JobLoad {
   double gigabits = 0;               // for each port, on average; 0 if the speeds are unknown
   std::vector<SharedLink> shared{};  // links with more flows than they can carry at that rate, the most crowded first
   std::vector<std::pair<EndpointId, EndpointId>> lost{};  // the first 1,000 of the flows that have no route
+  ChannelId bottleneck = no_id<ChannelId>;  // what limits the slowest flow, if a link between switches does
 };
 
 // `servers` holds each server's ports, rail by rail.
@@ -66,5 +69,19 @@ JobLoad job_load(const Fabric& fabric, const ForwardingTables& tables,
 
 // The weight that crosses each channel, on the way to the hosts' base LIDs. A route that does not arrive adds nothing.
 IdVector<ChannelId, double> load_under(const Fabric& fabric, const ForwardingTables& tables, const Demand& demand);
+
+// How fast collectives run, as a share of their speed if every flow had a link as fast as the job's fastest port to
+// itself. A phase is as slow as its slowest flow. Each is a mean over seeded jobs, one at a time, on an eighth to all
+// of the servers.
+struct JobSpeeds {
+  std::size_t servers = 0;
+  std::size_t rails = 0;
+  // By `Collective`.
+  std::array<double, 3> speed{};
+  std::array<double, 3> limit{};  // no routing does better, given the cables of each switch and each pod
+};
+
+// Nothing for fewer than two servers.
+std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables& tables, const Servers& servers);
 
 }  // namespace weft

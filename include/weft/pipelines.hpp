@@ -9,6 +9,17 @@
 
 namespace weft {
 
+// Where the demand comes from, beyond what `EngineOptions::demand` holds.
+struct TrafficRequest {
+  bool for_collectives = true;  // else for all pairs only
+  ServerRules servers{};
+  std::string order_file{};
+  std::string flows_file{};
+  std::string jobs_file{};
+  // For a fabric that changes under its files: a host that is away, or a file that cannot be read, is only a warning.
+  bool lenient = false;
+};
+
 struct RouteRequest {
   std::string engine = "auto";
   EngineOptions options{};
@@ -18,6 +29,7 @@ struct RouteRequest {
   // Under auto, a torus gets ecube's SLs even while damage calls for other routes. They then follow from the fabric
   // alone, so a standby subnet manager arrives at the same ones.
   bool standing_sls = false;
+  TrafficRequest traffic{};
 };
 
 // `auto`, then the registered engines.
@@ -71,13 +83,19 @@ struct Assessment {
   std::optional<JobLoad> job{};
   bool lfts_alone_unicast_safe = false;  // the same with no multicast
   std::optional<Deviation> deviation{};  // from the routing that the switches were meant to hold
+  std::optional<JobSpeeds> jobs{};
 
   bool passes() const {
     return checked.verdict.passes() && !(job && job->lost_flows > 0) && !(deviation && deviation->any());
   }
 };
 
+// The rules with the order file read into them.
+ServerRules server_rules(const TrafficRequest& request);
+
 Assessment assess(Fabric fabric, CheckedRouting checked);
+// Works out `jobs` again, for other servers than the names suggest.
+void assess_jobs(Assessment& assessment, const ServerRules& rules);
 
 // Checks a saved routing afresh; the verdict stored with it is never trusted.
 Assessment assess_saved(SavedRouting saved);

@@ -3,14 +3,15 @@
 
 #include <weft/analysis.hpp>
 #include <weft/error.hpp>
+#include "analysis/link_rates.hpp"
 
 namespace weft {
 namespace {
 
 constexpr std::size_t most_listed_flows = 1000;
 
-using Visit = std::function<void(EndpointId, EndpointId)>;
-using Phase = std::function<void(const Visit&)>;
+using OnFlow = std::function<void(EndpointId, EndpointId)>;
+using EachFlow = std::function<void(const OnFlow&)>;
 
 class Sharing {
  public:
@@ -18,22 +19,26 @@ class Sharing {
       : fabric_(fabric), tables_(tables), worst_(fabric.channels.size()), crowding_(fabric.channels.size()) {}
 
   // Each sender splits its link over `fan_out` flows.
-  void add(const Phase& phase, double fan_out, JobLoad& job) {
+  void add(const EachFlow& phase, double fan_out, JobLoad& job) {
     IdVector<ChannelId, std::uint64_t> flows(fabric_.channels.size());
     IdVector<ChannelId, double> demand(fabric_.channels.size());
     phase([&](EndpointId source, EndpointId destination) {
       trace_route(source, destination);
       for (ChannelId channel : route_) {
         ++flows[channel];
-        demand[channel] += rate(fabric_.endpoints[source].speed) / fan_out;
+        demand[channel] += rates_.of(source) / fan_out;
       }
     });
     phase([&](EndpointId source, EndpointId destination) {
-      const double alone = rate(fabric_.endpoints[source].speed) / fan_out;
+      const double alone = rates_.of(source) / fan_out;
       const bool arrives = trace_route(source, destination);
-      double got = arrives ? std::min(alone, rate(fabric_.endpoints[destination].speed) / fan_out) : 0;
-      for (ChannelId channel : route_)
-        got = std::min(got, rate(fabric_.channels[channel].speed) / static_cast<double>(flows[channel]));
+      double got = arrives ? std::min(alone, rates_.of(destination) / fan_out) : 0;
+      ChannelId narrowest = no_id<ChannelId>;
+      for (ChannelId channel : route_) {
+        if (const double share = rates_.of(channel) / static_cast<double>(flows[channel]); share < got)
+          std::tie(got, narrowest) = std::pair(share, channel);
+      }
+      if (got / alone < job.slowest_flow) job.bottleneck = narrowest;
       ++job.flows;
       if (!arrives && ++job.lost_flows <= most_listed_flows) job.lost.emplace_back(source, destination);
       job.slowest_flow = std::min(job.slowest_flow, got / alone);
@@ -42,13 +47,13 @@ class Sharing {
     });
     for (ChannelId channel : flows.ids()) {
       worst_[channel] = std::max(worst_[channel], flows[channel]);
-      crowding_[channel] = std::max(crowding_[channel], demand[channel] / rate(fabric_.channels[channel].speed));
+      crowding_[channel] = std::max(crowding_[channel], demand[channel] / rates_.of(channel));
     }
   }
 
   void finish(JobLoad& job) const {
     job.mean_bandwidth = shares_ / static_cast<double>(job.flows);
-    job.gigabits = speeds_known_ ? gigabits_ / static_cast<double>(job.flows) : 0;
+    job.gigabits = rates_.known() ? gigabits_ / static_cast<double>(job.flows) : 0;
     for (ChannelId channel : worst_.ids()) {
       if (worst_[channel] > 1 && crowding_[channel] > 1 + 1e-9) job.shared.push_back({channel, worst_[channel]});
     }
@@ -61,15 +66,10 @@ class Sharing {
     route_.clear();
     return append_route(fabric_, tables_, source, destination, route_);
   }
-  // Unless every speed is known, all links count alike.
-  double rate(LinkSpeed speed) const { return speeds_known_ ? gigabits_per_second(speed) : 1; }
 
   const Fabric& fabric_;
   const ForwardingTables& tables_;
-  bool speeds_known_ = std::all_of(fabric_.channels.begin(), fabric_.channels.end(),
-                                   [](const Channel& each) { return each.speed.known(); }) &&
-                       std::all_of(fabric_.endpoints.begin(), fabric_.endpoints.begin() + fabric_.host_count,
-                                   [](const Endpoint& each) { return each.speed.known(); });
+  LinkRates rates_{fabric_};
   IdVector<ChannelId, std::uint64_t> worst_;
   IdVector<ChannelId, double> crowding_;
   std::vector<ChannelId> route_;
@@ -77,7 +77,7 @@ class Sharing {
   double gigabits_ = 0;
 };
 
-void visit_shifted(const std::vector<EndpointId>& ports, std::size_t distance, const Visit& visit) {
+void visit_shifted(const std::vector<EndpointId>& ports, std::size_t distance, const OnFlow& visit) {
   for (std::size_t i = 0; ports.size() > 1 && i < ports.size(); ++i)
     visit(ports[i], ports[(i + distance) % ports.size()]);
 }
@@ -101,19 +101,19 @@ JobLoad job_load(const Fabric& fabric, const ForwardingTables& tables,
   Sharing sharing(fabric, tables);
   if (pattern == JobPattern::rail_rings) {
     sharing.add(
-        [&](const Visit& visit) {
+        [&](const OnFlow& visit) {
           for (const auto& rail : rails) visit_shifted(rail, 1, visit);
         },
         1, job);
   } else if (pattern == JobPattern::all_to_all) {
     sharing.add(
-        [&](const Visit& visit) {
+        [&](const OnFlow& visit) {
           for (std::size_t distance = 1; distance < ports.size(); ++distance) visit_shifted(ports, distance, visit);
         },
         static_cast<double>(ports.size() - 1), job);
   } else {
     for (std::size_t distance = 1; distance < (pattern == JobPattern::ring ? 2 : ports.size()); ++distance)
-      sharing.add([&](const Visit& visit) { visit_shifted(ports, distance, visit); }, 1, job);
+      sharing.add([&](const OnFlow& visit) { visit_shifted(ports, distance, visit); }, 1, job);
   }
   sharing.finish(job);
   return job;

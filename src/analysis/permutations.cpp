@@ -4,6 +4,7 @@
 #include <weft/analysis.hpp>
 #include <weft/basics.hpp>
 
+#include "analysis/link_rates.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -25,22 +26,23 @@ bool append_route(const Fabric& fabric, const ForwardingTables& tables, Endpoint
 
 namespace {
 
-double total_bandwidth(const Fabric& fabric, const ForwardingTables& tables, Random random) {
+double total_bandwidth(const Fabric& fabric, const ForwardingTables& tables, const LinkRates& rates, Random random) {
   std::vector<EndpointId> partner = fabric.hosts().to_vector();
   random.shuffle(partner);
   std::vector<ChannelId> channels;
-  std::vector<std::size_t> route_ends;
+  std::vector<std::pair<std::size_t, double>> route_ends;  // each with its sender's rate
   for (EndpointId source : fabric.hosts()) {
-    if (append_route(fabric, tables, source, partner[raw(source)], channels)) route_ends.push_back(channels.size());
+    if (append_route(fabric, tables, source, partner[raw(source)], channels))
+      route_ends.emplace_back(channels.size(), rates.of(source));
   }
   IdVector<ChannelId, std::uint32_t> flows(fabric.channels.size());
   for (ChannelId channel : channels) ++flows[channel];
   double total = 0;
   std::size_t hop = 0;
-  for (std::size_t end : route_ends) {
-    std::uint32_t busiest = 1;
-    for (; hop < end; ++hop) busiest = std::max(busiest, flows[channels[hop]]);
-    total += 1.0 / busiest;
+  for (const auto& [end, sending] : route_ends) {
+    double share = 1;
+    for (; hop < end; ++hop) share = std::min(share, rates.of(channels[hop]) / sending / flows[channels[hop]]);
+    total += share;
   }
   return total;
 }
@@ -51,9 +53,10 @@ double permutation_bandwidth(const Fabric& fabric, const ForwardingTables& table
   if (fabric.host_count == 0) return 1;
   // About 100,000 flows put the sampling error near 0.001.
   const std::size_t rounds = std::clamp<std::size_t>(100'000 / fabric.host_count, 8, 1000);
+  const LinkRates rates(fabric);
   std::vector<double> totals(rounds);
   parallel_for(rounds,
-               [&](std::size_t round) { totals[round] = total_bandwidth(fabric, tables, Random(seed, round)); });
+               [&](std::size_t round) { totals[round] = total_bandwidth(fabric, tables, rates, Random(seed, round)); });
   return std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(rounds * fabric.host_count);
 }
 

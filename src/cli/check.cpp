@@ -32,6 +32,7 @@ Status run_check(const Arguments& arguments) {
   check_save_options(arguments);
   const JobRequest job = job_request(arguments);
   Assessment assessment = assess_source(arguments);
+  apply_server_settings(arguments, assessment);
   assessment.job = load_of_job(assessment.fabric, assessment.checked.routing, job);
   save_if_asked(arguments, assessment);
   print_assessment(arguments, assessment);
@@ -43,14 +44,14 @@ Status run_check(const Arguments& arguments) {
 Command check_command() {
   return {"check",
           "Check a routing for lost routes and credit loops, and measure its load",
-          with_job_options(with_save_options(
+          with_server_settings(with_job_options(with_save_options(
               {{"SOURCE", "", "a routing folder, OpenSM's dump folder, or a fabric dump", Option::Count::required},
                {"--lfts", "FILE|DIR", "forwarding tables from dump_fts, ibroute, or OpenSM's LFT or fdbs dump",
                 Option::Count::repeated},
                {"--path-sl", "FILE", "path SLs, as ibdmchk reads them"},
                {"--sl2vl", "FILE", "SL-to-VL tables, from OpenSM's dump or smpquery sl2vl"},
                {"--mcfdbs", "FILE", "multicast tables, from OpenSM's dump or dump_fts -M"},
-               html_option()})),
+               html_option()}))),
           {"weft check routing", "weft check /var/log/opensm --html audit.html",
            "weft check cluster.net --lfts tables.txt -o today",
            "weft check today --hosts 'gpu[01-16]' --pattern rail-rings"},

@@ -24,6 +24,13 @@ std::vector<Option> with_route_settings(std::vector<Option> options) {
   return options;
 }
 
+std::vector<Option> with_server_settings(std::vector<Option> options) {
+  for (Option& each : with_route_settings({})) {
+    if (each.name == "--servers" || each.name == "--order") options.push_back(std::move(each));
+  }
+  return options;
+}
+
 RouteRequest route_request(const Arguments& arguments) {
   RouteRequest request;
   for (const auto& setting : route_settings()) {
@@ -31,6 +38,11 @@ RouteRequest route_request(const Arguments& arguments) {
     if (arguments.has(flag)) setting.apply(request, flag, arguments.text(flag));
   }
   return request;
+}
+
+void apply_server_settings(const Arguments& arguments, Assessment& assessment) {
+  if (arguments.has("--servers") || arguments.has("--order"))
+    assess_jobs(assessment, server_rules(route_request(arguments).traffic));
 }
 
 std::vector<Option> with_save_options(std::vector<Option> options) {

@@ -16,6 +16,9 @@ Option fabric_option();
 
 // A flag for each of the route settings, after `options`.
 std::vector<Option> with_route_settings(std::vector<Option> options);
+// Only those that say which hosts are servers.
+std::vector<Option> with_server_settings(std::vector<Option> options);
+void apply_server_settings(const Arguments& arguments, Assessment& assessment);
 RouteRequest route_request(const Arguments& arguments);
 
 std::vector<Option> with_save_options(std::vector<Option> options);

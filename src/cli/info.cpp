@@ -20,7 +20,8 @@ Status run_info(const Arguments& arguments) {
     print(one_of("export format", arguments.text("--export"), {"slurm", "dot"}) == 0 ? slurm_topology(fabric, shape)
                                                                                      : graphviz_text(fabric, shape));
   } else {
-    print(arguments.has("--json") ? fabric_json(fabric, shape) : fabric_text(fabric, shape));
+    const Roles roles = roles_of(fabric, server_rules(route_request(arguments).traffic));
+    print(arguments.has("--json") ? fabric_json(fabric, shape, roles) : fabric_text(fabric, shape, roles));
   }
   write_page_if_asked(arguments, [&] { return fabric_page(fabric, shape); });
   return Status::fine;
@@ -31,10 +32,10 @@ Status run_info(const Arguments& arguments) {
 Command info_command() {
   return {"info",
           "Name a fabric's shape, and list what is missing, slow or miscabled",
-          {fabric_option(),
-           {"--export", "slurm|dot", "print Slurm's topology.conf, or a Graphviz graph"},
-           html_option(),
-           {"--shape", "FILE", "states groups or coordinates, where the cabling is ambiguous"}},
+          with_server_settings({fabric_option(),
+                                {"--export", "slurm|dot", "print Slurm's topology.conf, or a Graphviz graph"},
+                                html_option(),
+                                {"--shape", "FILE", "states groups or coordinates, where the cabling is ambiguous"}}),
           {"weft info cluster.net", "weft info cluster.net --export slurm > topology.conf",
            "ibnetdiscover | weft info - --json"},
           run_info};

@@ -20,7 +20,8 @@ Status run_route(const Arguments& arguments) {
   }
   CheckedRouting checked =
       earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
-  const Assessment assessment = assess(std::move(fabric), std::move(checked));
+  Assessment assessment = assess(std::move(fabric), std::move(checked));
+  apply_server_settings(arguments, assessment);
   const Verdict& verdict = assessment.checked.verdict;
   const bool writable =
       verdict.fit_to_install() || (arguments.has("--allow-loops") && traits_of(request.engine).may_loop);

@@ -88,6 +88,12 @@ HostIndex::HostIndex(const Fabric& fabric) : fabric_(fabric), by_description_(fa
   const auto key = [&](EndpointId id) { return std::tuple(description(id), fabric.endpoints[id].node_port, id); };
   std::sort(by_description_.begin(), by_description_.end(),
             [&](EndpointId a, EndpointId b) { return key(a) < key(b); });
+  for (EndpointId host : fabric.hosts()) {
+    const Address& address = fabric.endpoints[host].address;
+    if (address.lid != 0) by_number_.emplace(address.lid, host);
+  }
+  for (EndpointId host : fabric.hosts()) by_number_.emplace(fabric.endpoints[host].address.port_guid, host);
+  for (EndpointId host : fabric.hosts()) by_number_.emplace(fabric.nodes[fabric.endpoints[host].node].guid, host);
 }
 
 std::vector<EndpointId> HostIndex::described_as(std::string_view start, char next) const {
@@ -121,11 +127,13 @@ std::vector<EndpointId> HostIndex::ports_of(std::string_view server, const std::
 }
 
 EndpointId HostIndex::host_named(std::string_view name) const {
-  if (const auto lid = parse_integer<Lid>(name)) {
-    for (EndpointId host : fabric_.hosts()) {
-      if (*lid != 0 && fabric_.endpoints[host].address.lid == *lid) return host;
-    }
-    throw InputError(fmt::format("no host has the base LID {}", *lid));
+  const bool is_hex = name.starts_with("0x");
+  if (const auto number = parse_integer<Guid>(name.substr(is_hex ? 2 : 0), is_hex ? 16 : 10)) {
+    const auto found = by_number_.find(*number);
+    if (found == by_number_.end())
+      throw InputError(*number <= UINT16_MAX ? fmt::format("no host has the base LID {}", *number)
+                                             : fmt::format("no host has the GUID 0x{:016x}", *number));
+    return found->second;
   }
   const std::vector<EndpointId> ports = ports_of(name);
   if (ports.size() > 1)

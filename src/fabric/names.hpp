@@ -29,7 +29,7 @@ class HostIndex {
   explicit HostIndex(const Fabric& fabric);
   // The server's ports whose adapter's name matches a shell pattern, in order of description. Throws if there are none.
   std::vector<EndpointId> ports_of(std::string_view server, const std::string& adapters = "*") const;
-  // By whole description, by server if that has one port, or by LID. Throws InputError otherwise.
+  // By whole description, by server if that has one port, or by LID or GUID. Throws InputError otherwise.
   EndpointId host_named(std::string_view name) const;
 
  private:
@@ -39,6 +39,7 @@ class HostIndex {
 
   const Fabric& fabric_;
   std::vector<EndpointId> by_description_;
+  std::unordered_map<Guid, EndpointId> by_number_;  // LIDs, then the GUIDs of ports, then those of nodes
 };
 
 // The ports of each listed server, in the list's order.

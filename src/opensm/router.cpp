@@ -153,11 +153,14 @@ void Router::route_and_install() {
   request.standing_sls = true;
   Fabric fabric = read_subnet(osm_.subn);
   const std::string weights = apply_hop_weights(osm_, fabric);
+  request.traffic.lenient = true;
+  const std::string servers = apply_server_files(osm_, request.traffic);
   const unsigned asked_vls = request.options.vls;
   const std::string lane_limit = limit_lanes(osm_.subn, fabric, request.options);
-  const std::string settings = fmt::format("engine={} vls={} sls={} seed={} tree={} shape={} weights={}", engine_,
-                                           request.options.vls, request.options.sls, request.options.seed,
-                                           static_cast<int>(request.options.tree), request.shape_file, weights);
+  const std::string settings =
+      fmt::format("engine={} vls={} sls={} seed={} tree={} shape={} weights={} servers={}", engine_,
+                  request.options.vls, request.options.sls, request.options.seed,
+                  static_cast<int>(request.options.tree), request.shape_file, weights, servers);
   const Keep keep =
       installed_ && installed_->routing().provenance.settings == settings ? Keep::entries : Keep::only_sls;
   CheckedRouting checked;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/fabric/hop_weights.hpp"
+#include "formats/fabric/server_lists.hpp"
 #include "opensm/log.hpp"
 
 namespace weft::opensm {
@@ -39,6 +40,26 @@ std::string apply_hop_weights(osm_opensm_t& osm, Fabric& fabric) {
   });
   if (!sound) log_error(osm, "routing without the hop_weights_file");
   return lines.empty() ? lines : digest(lines);
+}
+
+std::string apply_server_files(osm_opensm_t& osm, TrafficRequest& traffic) {
+  const osm_subn_opt_t& settings = osm.subn.opt;
+  ServerRules& rules = traffic.servers;
+  std::string stated = traffic.for_collectives ? rules.pattern : "all-pairs";
+  for (const auto& [file, guids] : {std::pair(settings.cn_guid_file, &rules.compute_guids),
+                                    {settings.io_guid_file, &rules.storage_guids},
+                                    {settings.guid_routing_order_file, &rules.order_guids}}) {
+    if (file == nullptr) continue;
+    const bool sound = guarded(osm, [path = file, to = guids] {
+      LineReader reader = LineReader::open(path);
+      *to = read_guids(reader);
+    });
+    if (!sound) log_error(osm, fmt::format("routing without {}", file));
+    for (Guid guid : *guids) stated += fmt::format(" {}", guid);
+    stated += '\n';
+  }
+  guarded(osm, [&] { stated += join(server_rules(traffic).order); });
+  return stated.empty() ? stated : digest(stated);
 }
 
 void hide_no_fallback(osm_subn_opt_t& settings, const std::vector<std::string>& own_engines) {

@@ -19,4 +19,8 @@ std::string apply_hop_weights(osm_opensm_t& osm, Fabric& fabric);
 // that flag themselves, so this blanks the word out if the list has one of them.
 void hide_no_fallback(osm_subn_opt_t& settings, const std::vector<std::string>& own_engines);
 
+// Reads OpenSM's three lists of GUIDs into the request, as far as they can be read. Returns a digest of all that the
+// site has stated about its servers, which is empty if that is nothing.
+std::string apply_server_files(osm_opensm_t& osm, TrafficRequest& traffic);
+
 }  // namespace weft::opensm

@@ -5,10 +5,16 @@
 
 namespace weft {
 
+void assess_jobs(Assessment& assessment, const ServerRules& rules) {
+  assessment.jobs =
+      job_speeds(assessment.fabric, assessment.checked.routing.tables, roles_of(assessment.fabric, rules).compute);
+}
+
 Assessment assess(Fabric fabric, CheckedRouting checked) {
   Assessment result{std::move(fabric), std::move(checked)};
   const Routing& routing = result.checked.routing;
   result.permutation_bandwidth = permutation_bandwidth(result.fabric, routing.tables);
+  assess_jobs(result, {});
   const Verdict& verdict = result.checked.verdict;
   result.lfts_alone_unicast_safe =
       verdict.reach.lost_pairs == 0 && (routing.needs_only_tables() ? verdict.deadlock_free_all_lids()

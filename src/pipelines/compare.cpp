@@ -4,6 +4,7 @@
 #include <weft/formats.hpp>
 #include <weft/verify.hpp>
 
+#include <algorithm>
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 
@@ -12,13 +13,16 @@ namespace weft {
 Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folders,
                            const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job) {
   Comparison comparison{std::move(fabric), {}};
+  const ServerRules rules = server_rules(request.traffic);
+  const Servers servers = roles_of(comparison.fabric, rules).compute;
   for (const std::string& folder : folders) {
     const auto [own, routing] = load_routing(folder);
     require_same_cabling(comparison.fabric, own, folder);
     for (const std::string& warning : routing.provenance.warnings) comparison.fabric.warnings.push_back(warning);
     if (!routing.remark.empty()) comparison.fabric.warnings.push_back(printable(folder) + ": " + routing.remark);
     comparison.contenders.push_back({printable(folder), routing.engine, check(own, routing), "",
-                                     permutation_bandwidth(own, routing.tables), load_of_job(own, routing, job)});
+                                     permutation_bandwidth(own, routing.tables), load_of_job(own, routing, job),
+                                     std::nullopt, job_speeds(own, routing.tables, roles_of(own, rules).compute)});
   }
   for (const std::string& engine : engines) {
     request.engine = engine;
@@ -30,6 +34,10 @@ Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folder
       contender.engine = checked.routing.engine;
       contender.permutation_bandwidth = permutation_bandwidth(comparison.fabric, checked.routing.tables);
       contender.job = load_of_job(comparison.fabric, checked.routing, job);
+      contender.jobs = job_speeds(comparison.fabric, checked.routing.tables, servers);
+      for (const std::string& warning : checked.warnings) {
+        if (std::ranges::count(comparison.fabric.warnings, warning) == 0) comparison.fabric.warnings.push_back(warning);
+      }
       contender.verdict = std::move(checked.verdict);
     } catch (const Refusal& refusal) {
       contender.refusal = refusal.what();

@@ -17,6 +17,7 @@ struct Contender {
   double permutation_bandwidth = 0;
   std::optional<JobLoad> job{};
   std::optional<double> seconds{};  // to route and check; nothing for a saved routing
+  std::optional<JobSpeeds> jobs{};
 };
 
 struct Comparison {

@@ -7,6 +7,7 @@
 #include "engines/balance/table_traffic.hpp"
 #include "engines/repair/repair.hpp"
 #include "pipelines/route.hpp"
+#include "pipelines/traffic_files.hpp"
 
 namespace weft {
 namespace {
@@ -24,6 +25,8 @@ class Rerouter {
     std::optional<Repair> repaired =
         keep == Keep::entries && may_repair() ? repair(fabric_, before_, options_) : std::nullopt;
     if (!repaired || changes_sls(repaired->routing.sls)) return checked(afresh());
+    if (options_.demand.is_known() && !adapt(fabric_, options_, repaired->routing) && request_.engine == "auto")
+      return checked(afresh());
     if (repaired->strained) {
       Chosen fresh = afresh();
       // A fresh routing changes most entries, so it has to be much better.
@@ -53,7 +56,8 @@ class Rerouter {
 
   // A change of engine changes most entries, so the earlier one is asked first.
   Chosen first_choice() const {
-    if (const auto ask = traits_of(old_.engine).reason_to_stay; ask != nullptr && request_.engine == "auto") {
+    if (const auto ask = traits_of(old_.engine).reason_to_stay;
+        ask != nullptr && request_.engine == "auto" && !options_.demand.is_known()) {
       if (const std::string_view reason = ask(fabric_, options_); !reason.empty())
         return {find_named(engines(), "engine", old_.engine).route(fabric_, options_), std::string(reason)};
     }
@@ -104,10 +108,14 @@ class Rerouter {
 CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
                        Keep keep) {
   CarriedOver before = carry_over(earlier, routing, fabric);
-  if (std::count(before.known_switch.begin(), before.known_switch.end(), true) > 0)
-    return Rerouter(fabric, request, std::move(before)).run(keep);
-  CheckedRouting result = route_and_check(fabric, request);
-  result.warnings.emplace_back("the earlier routing shares no switch with this fabric, so nothing of it was kept");
+  if (std::count(before.known_switch.begin(), before.known_switch.end(), true) == 0) {
+    CheckedRouting result = route_and_check(fabric, request);
+    result.warnings.emplace_back("the earlier routing shares no switch with this fabric, so nothing of it was kept");
+    return result;
+  }
+  std::vector<std::string> warnings;
+  CheckedRouting result = Rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before)).run(keep);
+  result.warnings = std::move(warnings);
   return result;
 }
 

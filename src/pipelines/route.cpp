@@ -7,6 +7,7 @@
 #include "engines/algorithms/automatic.hpp"
 #include "engines/algorithms/ecube.hpp"
 #include "formats/fabric/shape_file.hpp"
+#include "pipelines/traffic_files.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {
@@ -36,6 +37,18 @@ std::span<const Setting<RouteRequest>> route_settings() {
        }},
       {"shape", "FILE", "states groups or coordinates, where the cabling is ambiguous",
        [](RouteRequest& to, Text, Text text) { to.shape_file = text; }},
+      {"balance", "collectives|all-pairs", "the traffic to balance for, when none is known (default collectives)",
+       [](RouteRequest& to, Text key, Text text) {
+         to.traffic.for_collectives = one_of(key, text, {"collectives", "all-pairs"}) == 0;
+       }},
+      {"servers", "REGEX", "the compute servers are the adapters whose description matches",
+       [](RouteRequest& to, Text, Text text) { to.traffic.servers.pattern = text; }},
+      {"order", "FILE", "lists the compute servers in the scheduler's order, as names or Slurm host lists",
+       [](RouteRequest& to, Text, Text text) { to.traffic.order_file = text; }},
+      {"flows", "FILE", "known traffic: a source, a destination and perhaps a weight on each line",
+       [](RouteRequest& to, Text, Text text) { to.traffic.flows_file = text; }},
+      {"jobs", "FILE", "running jobs: a Slurm host list and perhaps ring, shift or butterfly on each line",
+       [](RouteRequest& to, Text, Text text) { to.traffic.jobs_file = text; }},
   });
   return settings;
 }
@@ -70,6 +83,8 @@ Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
   if (request.own_engine) return {request.own_engine->route(fabric, options_for(fabric, request))};
   one_of("engine", request.engine, engine_names());
   EngineOptions options = options_for(fabric, with_readings(request));
+  if (request.traffic.for_collectives && options.demand.servers.empty())
+    options.demand.servers = roles_of(fabric, request.traffic.servers).compute;
   if (request.engine != "auto") return {find_named(engines(), "engine", request.engine).route(fabric, options)};
   if (!options.shape) options.shape = options.readings->best(fabric);
   Chosen chosen = route_automatically(fabric, options);
@@ -81,9 +96,10 @@ Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
 }
 
 CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
-  Chosen chosen = route_afresh(fabric, request);
+  std::vector<std::string> warnings;
+  Chosen chosen = route_afresh(fabric, with_files_read(fabric, request, warnings));
   Verdict verdict = check(fabric, chosen.routing, {request.needs_loads});
-  return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason)};
+  return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason), std::move(warnings)};
 }
 
 }  // namespace weft

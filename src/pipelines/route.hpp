@@ -21,7 +21,7 @@ std::span<const Setting<RouteRequest>> route_settings();
 
 // The options, with the shape that the request's file states.
 EngineOptions options_for(const Fabric& fabric, const RouteRequest& request);
-// As `route_and_check`, without the check.
+// As `route_and_check`, without the check and without reading the files about traffic.
 Chosen route_afresh(const Fabric& fabric, const RouteRequest& request);
 
 // The request, set to recognise its fabric once. It then serves that one fabric only.

@@ -9,18 +9,20 @@
 namespace weft {
 
 // X(its name in opensm.conf), which is also its field in OpenSM's options. Each is off, 0 or empty by default.
-#define WEFT_IGNORED_SETTINGS(X)                                                                              \
-  X(root_guid_file)                                                                                           \
-  X(cn_guid_file)                                                                                             \
-  X(io_guid_file)                                                                                             \
-  X(ids_guid_file)                                                                                            \
-  X(guid_routing_order_file)                                                                                  \
-  X(guid_routing_order_no_scatter)                                                                            \
-  X(port_prof_ignore_file)                                                                                    \
-  X(port_profile_switch_nodes)                                                                                \
-  X(port_search_ordering_file)                                                                                \
-  X(lid_matrix_dump_file) X(lfts_file) X(port_shifting) X(scatter_ports) X(connect_roots) X(max_reverse_hops) \
-      X(avoid_throttled_links) X(do_mesh_analysis) X(lash_start_vl) X(quasi_ftree_indexing) X(use_ucast_cache)
+#define WEFT_IGNORED_SETTINGS(X)   \
+  X(root_guid_file)                \
+  X(ids_guid_file)                 \
+  X(guid_routing_order_no_scatter) \
+  X(port_prof_ignore_file)         \
+  X(port_profile_switch_nodes)     \
+  X(port_search_ordering_file)     \
+  X(lid_matrix_dump_file)          \
+  X(lfts_file)                     \
+  X(port_shifting)                 \
+  X(scatter_ports)                 \
+  X(connect_roots)                 \
+  X(max_reverse_hops)              \
+  X(avoid_throttled_links) X(do_mesh_analysis) X(lash_start_vl) X(quasi_ftree_indexing) X(use_ucast_cache)
 
 // Those that only some routings ignore.
 struct SiteSettings {

@@ -42,7 +42,9 @@ Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequ
   fabric.spec = base.fabric.spec;
   result.hosts_cut_off -= hosts_together(fabric);
   try {
-    const CheckedRouting checked = reroute(fabric, request, base.fabric, base.whole.routing);
+    RouteRequest lenient = request;
+    lenient.traffic.lenient = true;
+    const CheckedRouting checked = reroute(fabric, lenient, base.fabric, base.whole.routing);
     result.change = checked.change.value();
     result.bandwidth_lost = bandwidth == 0 ? 0 : 1 - total_bandwidth(fabric, checked.routing) / bandwidth;
     result.max_load = checked.verdict.loads.max_load;

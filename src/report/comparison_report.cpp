@@ -8,8 +8,9 @@
 namespace weft {
 
 Table comparison_table(const Comparison& comparison) {
-  Table table{{{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "mixed_sl",
-                "all_lids", "multicast", "stretch", "max_load", "/bound", "bandwidth", "seconds"}}};
+  Table table{
+      {{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "mixed_sl", "all_lids",
+        "multicast", "stretch", "max_load", "/bound", "bandwidth", "ring", "shift", "butterfly", "seconds"}}};
   for (const Contender& each : comparison.contenders) {
     if (!each.verdict) {
       table.rows.push_back({each.name, "refused: " + each.refusal});
@@ -20,6 +21,9 @@ Table comparison_table(const Comparison& comparison) {
     const auto word = [&](bool value) {
       return std::string(value && !verdict.assumptions.empty() ? "assumed" : yes_no(value));
     };
+    const auto speed = [&](std::size_t kind) {
+      return each.jobs ? fmt::format("{:.2f}", each.jobs->speed.at(kind)) : "-";
+    };
     table.rows.push_back(
         {each.name == each.engine ? each.name : fmt::format("{} ({})", each.name, each.engine), grouped(verdict.vls),
          grouped(verdict.sls), grouped(comparison.fabric.owner.size()), grouped(verdict.reach.lost_pairs),
@@ -29,7 +33,8 @@ Table comparison_table(const Comparison& comparison) {
          loads.load_bound == 0
              ? "-"
              : fmt::format("{:.2f}", static_cast<double>(loads.max_load) / static_cast<double>(loads.load_bound)),
-         fmt::format("{:.3f}", each.permutation_bandwidth), each.seconds ? fmt::format("{:.3f}", *each.seconds) : "-"});
+         fmt::format("{:.3f}", each.permutation_bandwidth), speed(0), speed(1), speed(2),
+         each.seconds ? fmt::format("{:.3f}", *each.seconds) : "-"});
     if (!each.job) continue;
     if (table.rows.front().back() == "seconds")
       table.rows.front().insert(table.rows.front().end(), {"job mean", "job slowest", "shared links"});
@@ -41,7 +46,15 @@ Table comparison_table(const Comparison& comparison) {
 }
 
 std::string comparison_text(const Comparison& comparison) {
-  return fmt::format("{}\n\n{}", fabric_counts(comparison.fabric), aligned_table(comparison_table(comparison)));
+  std::string text =
+      fmt::format("{}\n\n{}", fabric_counts(comparison.fabric), aligned_table(comparison_table(comparison)));
+  for (const Contender& each : comparison.contenders) {
+    if (!each.jobs) continue;
+    const auto [ring, shift, butterfly] = each.jobs->limit;
+    return text + fmt::format("\nThe cables allow at most: ring {:.2f}, shift {:.2f}, butterfly {:.2f}\n", ring, shift,
+                              butterfly);
+  }
+  return text;
 }
 
 std::string comparison_json(const Comparison& comparison) {
@@ -55,6 +68,7 @@ std::string comparison_json(const Comparison& comparison) {
       row.update(verdict_json(*each.verdict));
       row["lids"] = comparison.fabric.owner.size();
       row["permutation_bandwidth"] = each.permutation_bandwidth;
+      row["jobs"] = job_speeds_json(each.jobs);
       if (each.job) row["job"] = job_json(*each.job);
       row["seconds"] = each.seconds ? Json(*each.seconds) : Json();
     }

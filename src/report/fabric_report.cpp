@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fabric/descriptions.hpp"
 #include "report/json/json_parts.hpp"
 #include "report/text/phrases.hpp"
 
@@ -83,6 +84,41 @@ Json shape_json(const Fabric& fabric, const Shape& shape) {
   return json;
 }
 
+std::string roles_summary(const Fabric& fabric, const Roles& roles) {
+  std::vector<std::string> parts{"none that compute"};
+  if (const Servers& servers = roles.compute; !servers.empty()) {
+    parts[0] =
+        roles.named
+            ? fmt::format("{} of {}, from {} to {}", grouped(servers.size()), counted(servers.front().size(), "rail"),
+                          excerpt(server_of(fabric, servers.front().front())),
+                          excerpt(server_of(fabric, servers.back().front())))
+            : counted(servers.size(), "port") + " in the order of the cabling, since the names tell nothing";
+  }
+  for (const auto& [noun, ports] : {std::pair("storage port", &roles.storage),
+                                    {"management port", &roles.management},
+                                    {"other port", &roles.other}}) {
+    if (!ports->empty()) parts.push_back(counted(ports->size(), noun));
+  }
+  return join(parts, "; ");
+}
+
+Json roles_json(const Fabric& fabric, const Roles& roles) {
+  const auto described = [&](const std::vector<EndpointId>& ports) {
+    Json names = Json::array();
+    for (EndpointId port : ports) names.push_back(fabric.nodes[fabric.endpoints[port].node].name);
+    return names;
+  };
+  Json compute = Json::array();
+  for (const std::vector<EndpointId>& server : roles.compute) compute.push_back(described(server));
+  return {{"count", roles.compute.size()},
+          {"rails", roles.compute.empty() ? 0 : roles.compute.front().size()},
+          {"named", roles.named},
+          {"compute", compute},
+          {"storage", described(roles.storage)},
+          {"management", described(roles.management)},
+          {"other", described(roles.other)}};
+}
+
 }  // namespace
 
 std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape) {
@@ -93,7 +129,15 @@ std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape)
   return findings;
 }
 
-Facts fabric_facts(const Fabric& fabric, const Shape& shape) {
+Facts fabric_facts(const Fabric& fabric, const Shape& shape) { return fabric_facts(fabric, shape, roles_of(fabric)); }
+std::string fabric_text(const Fabric& fabric, const Shape& shape) {
+  return fabric_text(fabric, shape, roles_of(fabric));
+}
+std::string fabric_json(const Fabric& fabric, const Shape& shape) {
+  return fabric_json(fabric, shape, roles_of(fabric));
+}
+
+Facts fabric_facts(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   std::map<std::string, std::size_t> speeds;
   for (const Cable& cable : cabling_of(fabric).cables)
     ++speeds[cable.speed.known() ? to_string(cable.speed) : "unknown"];
@@ -103,21 +147,23 @@ Facts fabric_facts(const Fabric& fabric, const Shape& shape) {
   return {{"fabric", fabric_counts(fabric)},
           {"shape", shape_summary(shape)},
           {"links", join(parts)},
+          {"servers", roles_summary(fabric, roles)},
           {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
                                    : "more than a subnet has: it can be simulated, but not routed"}};
 }
 
-std::string fabric_text(const Fabric& fabric, const Shape& shape) {
-  std::string text = aligned_facts(fabric_facts(fabric, shape));
+std::string fabric_text(const Fabric& fabric, const Shape& shape, const Roles& roles) {
+  std::string text = aligned_facts(fabric_facts(fabric, shape, roles));
   for (const auto& [heading, lines] : cabling_findings(fabric, shape)) text += listed_lines(heading, lines, 50);
   return text;
 }
 
-std::string fabric_json(const Fabric& fabric, const Shape& shape) {
+std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   Json json = counts_json(fabric);
   json.update({{"missing", gap_lines(fabric, shape)},
                {"miscabled", miscabled_lines(fabric, shape)},
                {"slow", slow_lines(fabric)},
+               {"servers", roles_json(fabric, roles)},
                {"warnings", fabric.warnings},
                {"shape", shape_json(fabric, shape)}});
   return json_text(json);

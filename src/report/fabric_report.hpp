@@ -21,4 +21,9 @@ Facts fabric_facts(const Fabric& fabric, const Shape& shape);
 // Only the counts, for a fabric just written.
 std::string counts_only_json(const Fabric& fabric);
 
+// With roles that the user has a say in.
+Facts fabric_facts(const Fabric& fabric, const Shape& shape, const Roles& roles);
+std::string fabric_text(const Fabric& fabric, const Shape& shape, const Roles& roles);
+std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& roles);
+
 }  // namespace weft

@@ -11,15 +11,15 @@ namespace weft {
 namespace {
 
 // The values of one key, each with its place.
-using Axis = std::vector<Assignment>;
+using KeyValues = std::vector<Assignment>;
 
 struct Part {
   std::string name;
-  std::vector<Axis> axes;
+  std::vector<KeyValues> axes;
 
-  const Axis* find(std::string_view key) const {
+  const KeyValues* find(std::string_view key) const {
     const auto found =
-        std::find_if(axes.begin(), axes.end(), [&](const Axis& axis) { return axis.front().key == key; });
+        std::find_if(axes.begin(), axes.end(), [&](const KeyValues& axis) { return axis.front().key == key; });
     return found == axes.end() ? nullptr : &*found;
   }
 };
@@ -61,8 +61,8 @@ std::vector<std::string> values_of(const std::string& key, const std::string& wo
 }
 
 void add_values(Part& part, const Assignment& line) {
-  auto axis =
-      std::find_if(part.axes.begin(), part.axes.end(), [&](const Axis& each) { return each.front().key == line.key; });
+  auto axis = std::find_if(part.axes.begin(), part.axes.end(),
+                           [&](const KeyValues& each) { return each.front().key == line.key; });
   if (axis == part.axes.end()) axis = part.axes.emplace(part.axes.end());
   for (const std::string& word : words_of(line)) {
     for (const std::string& value : values_of(line.key, word)) axis->push_back({line.key, value, line.place});
@@ -71,10 +71,10 @@ void add_values(Part& part, const Assignment& line) {
 }
 
 void read_line(const Assignment& line, Study& study, std::vector<Part>& parts) {
-  std::vector<std::string> keys{"title",  "note",    "baseline", "subject",       "claim",         "part",
-                                "fabric", "routing", "traffic",  "load",          "seed",          "model",
-                                "warmup", "cycles",  "hosts",    "adapters",      "message_bytes", "vls",
-                                "sls",    "tree",    "shape",    "allow_unproven"};
+  std::vector<std::string> keys{"title",  "note",    "baseline", "subject",  "claim",         "part",
+                                "fabric", "routing", "traffic",  "load",     "seed",          "model",
+                                "warmup", "cycles",  "hosts",    "adapters", "message_bytes", "vls",
+                                "sls",    "tree",    "shape",    "balance",  "allow_unproven"};
   for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.name);
   one_of("key", line.key, keys);
   if (line.key == "title" || line.key == "baseline" || line.key == "subject") {
@@ -98,13 +98,13 @@ class Expander {
 
   // The setup's axes go first, so that its points lie together.
   void expand(Part part) {
-    const auto is_of_setup = [](const Axis& axis) {
+    const auto is_of_setup = [](const KeyValues& axis) {
       return axis.front().key != "traffic" && axis.front().key != "load" && axis.front().key != "seed";
     };
     setup_axes_ = static_cast<std::size_t>(std::stable_partition(part.axes.begin(), part.axes.end(), is_of_setup) -
                                            part.axes.begin());
     double count = 1;
-    for (const Axis& axis : part.axes) count *= static_cast<double>(axis.size());
+    for (const KeyValues& axis : part.axes) count *= static_cast<double>(axis.size());
     if (count + static_cast<double>(study_.points.size()) > most_study_points)
       throw InputError(part.axes.back().back().place + ": the study has more than the limit of 100,000 points");
     Setup setup;
@@ -167,7 +167,7 @@ class Expander {
       (key == "hosts" ? workload.hosts : workload.adapters) = text;
     } else if (key == "allow_unproven") {
       setup.request.allow_unproven = yes_or_no(key, text);
-    } else if (key == "vls" || key == "sls" || key == "tree" || key == "shape") {
+    } else if (key == "vls" || key == "sls" || key == "tree" || key == "shape" || key == "balance") {
       find_named(route_settings(), "key", key)
           .apply(setup.request.route, key, key == "shape" ? beside_study(text) : text);
       if (key == "vls") setup.request.policy_vls = setup.request.route.options.vls;
@@ -190,7 +190,7 @@ Study read_study(const std::filesystem::path& path) {
   LineReader reader = LineReader::open(path);
   for (const Assignment& line : read_assignments(reader)) blaming(line.place, [&] { read_line(line, study, parts); });
   for (Part& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) {
-    for (const Axis& shared : Part(parts.front()).axes) {
+    for (const KeyValues& shared : Part(parts.front()).axes) {
       if (part.find(shared.front().key) == nullptr) part.axes.push_back(shared);
     }
     for (const char* key : {"fabric", "load"}) {

@@ -55,7 +55,7 @@ TEST(Site, HopWeightsAreHonouredAndReadAgain) {
 
 TEST(Site, TheLogAndPreflightNameEachSettingWithNoEffect) {
   const SimulatedFabric simulated(fabric_of("torus:5x5"));
-  const std::vector<std::string> files{"root_guid_file", "cn_guid_file", "io_guid_file", "guid_routing_order_file"};
+  const std::vector<std::string> files{"root_guid_file", "ids_guid_file", "port_prof_ignore_file"};
   std::string settings = "sm_sl 1\nqos_swe_sl2vl 0,1\n";
   for (const std::string& name : files) settings += name + " guids\n";
   SubnetManager manager(simulated, "weft", settings);

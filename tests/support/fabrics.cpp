@@ -24,6 +24,15 @@ Fabric shuffled(const std::string& spec, std::uint64_t seed, double dead_share, 
   return build_fabric(std::move(cabling));
 }
 
+Fabric racked(const std::string& spec, std::uint64_t seed, double dead_share) {
+  Cabling cabling = generate(spec);
+  fail_cables(cabling, static_cast<std::size_t>(dead_share * static_cast<double>(count_switch_cables(cabling))), seed);
+  const IdVector<NodeId, Node> named = cabling.nodes;
+  shuffle_labels(cabling, seed);
+  for (NodeId id : named.ids()) cabling.nodes[id].name = named[id].name;
+  return build_fabric(std::move(cabling));
+}
+
 Fabric parse_fabric(const std::string& text) {
   LineReader reader = LineReader::from_text("test.net", text);
   return build_fabric(read_net(reader));

@@ -12,6 +12,9 @@ namespace weft::test {
 Fabric fabric_of(const std::string& spec);
 // With scrambled GUIDs, ports and names, less a share of its cables and some switches.
 Fabric shuffled(const std::string& spec, std::uint64_t seed = 1, double dead_share = 0, std::size_t dead_switches = 0);
+// Shuffled too, but the hosts keep their names, which follow the racks.
+Fabric racked(const std::string& spec, std::uint64_t seed = 1, double dead_share = 0);
+
 Fabric parse_fabric(const std::string& text);
 std::string net_text(const Fabric& fabric);
 

@@ -2,12 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <weft/analysis.hpp>
+
 #include "engines/algorithms/dragonfly_engines.hpp"
 #include "engines/algorithms/ecube.hpp"
 #include "engines/algorithms/weave.hpp"
+#include "engines/balance/balancer.hpp"
+#include "engines/balance/table_traffic.hpp"
 #include "support/text.hpp"
 
 namespace weft {
+namespace {
+
+// A fixed rule repairs with fewer changes, so weave has to beat it clearly. Trying takes too long on larger fabrics.
+Chosen better_of_two(const Fabric& fabric, const EngineOptions& options, Chosen by_rule) {
+  constexpr std::size_t most_steps = 1'000'000;
+  if (std::size_t{fabric.host_count} * fabric.channels.size() > most_steps) return by_rule;
+  const auto peak_of = [&](const Routing& routing) { return traffic_of(fabric, routing.tables).peak_strain(); };
+  const float to_beat = sparing_share * peak_of(by_rule.routing);
+  if (to_beat <= static_cast<float>(shortest_paths(fabric).load_bound)) return by_rule;
+  Routing balanced = route_weave_sparingly(fabric, options, sparing_share);
+  if (peak_of(balanced) >= to_beat) return by_rule;
+  return {std::move(balanced),
+          fmt::format("{}, on which it cuts {}'s max_load by over 10%", by_rule.reason, by_rule.routing.engine)};
+}
+
+}  // namespace
 
 Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
   if (!options.shape) options.shape = recognise(fabric);
@@ -20,8 +40,12 @@ Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
       situation = fmt::format("a {} with {} missing or misplaced", kind, counted(shape.faults(), "cable"));
     } else if (!fabric.hop_weights.empty()) {
       situation = fmt::format("a {} with hop weights", kind);
+    } else if (options.demand.is_known()) {
+      situation = fmt::format("known traffic on a {} needs a choice of routes", kind);
     } else if (vls <= options.vls && sls <= options.sls) {
-      return {(shape.is_grid() ? route_ecube : route_dla)(fabric, options), fmt::format("an intact {}", kind)};
+      return better_of_two(
+          fabric, options,
+          {(shape.is_grid() ? route_ecube : route_dla)(fabric, options), fmt::format("an intact {}", kind)});
     } else {
       situation = fmt::format("{} would need {} and {} on this {}", shape.is_grid() ? "ecube" : "dla",
                               counted(vls, "VL"), counted(sls, "SL"), kind);

@@ -4,6 +4,7 @@
 
 #include "engines/algorithms/dragonfly_routes.hpp"
 #include "engines/balance/choice_grower.hpp"
+#include "engines/contention/arrange.hpp"
 #include "engines/turns/make_safe.hpp"
 
 namespace weft {
@@ -30,18 +31,14 @@ LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::op
   });
 }
 
-}  // namespace
-
-Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options, float share) {
-  Draft unhindered = balanced_within(fabric, shortest_choices(fabric), options.demand);
+RankedDraft on_fewest_lanes(const Fabric& fabric, const EngineOptions& options, const Demand& demand, float share) {
+  Draft unhindered = balanced_within(fabric, shortest_choices(fabric), demand);
   const float unhindered_peak = unhindered.traffic.peak_strain();
   const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
-  if (options.vls == 1)
-    return finish_routing(fabric, "weave",
-                          make_safe(fabric, one_lane(fabric), std::move(unhindered), escapes, options.seed));
+  if (options.vls == 1) return make_safe(fabric, one_lane(fabric), std::move(unhindered), escapes, options.seed);
   RankedDraft best = make_safe(fabric, one_lane(fabric), unhindered, escapes, options.seed);
   const auto has_room = [&] { return share * best.draft.traffic.peak_strain() > unhindered_peak; };
-  if (!has_room()) return finish_routing(fabric, "weave", std::move(best));
+  if (!has_room()) return best;
 
   const TurnOrder single = best.order;
   const std::optional<Shape> dragonfly = dragonfly_of(fabric, options);
@@ -52,7 +49,14 @@ Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options
                   dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, options.seed);
     if (wider.draft.traffic.peak_strain() < share * best.draft.traffic.peak_strain()) best = std::move(wider);
   }
-  return finish_routing(fabric, "weave", std::move(best));
+  return best;
+}
+
+}  // namespace
+
+Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options, float share) {
+  const auto balanced = [&](const Demand& demand) { return on_fewest_lanes(fabric, options, demand, share); };
+  return finish_routing(fabric, "weave", arranged_for_jobs(fabric, options, balanced));
 }
 
 Routing route_weave(const Fabric& fabric, const EngineOptions& options) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include <functional>
 #include "engines/balance/rounds.hpp"
 #include "engines/balance/two_sided_traffic.hpp"
 #include "support/parallel.hpp"
@@ -40,15 +41,61 @@ std::vector<Tree> trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grow
   return trees;
 }
 
-Tree tree_unlike(const Tree& base, SwitchId home, TreeGrower& grower, Draft& draft, TreeLoads& tree_loads) {
-  constexpr int weight = 8;
-  Tree tree(base.size());
-  tree_loads.follow(base);
-  draft.traffic.add(base, tree_loads, +weight);
+Tree tree_unlike(const std::vector<Tree>& others, SwitchId home, TreeGrower& grower, Draft& draft,
+                 TreeLoads& tree_loads) {
+  // Heavy enough to outweigh the differences between the channels' own loads.
+  const int weight = std::max(1, 8 / static_cast<int>(others.size()));
+  const auto count = [&](int times) {
+    for (const Tree& other : others) {
+      tree_loads.follow(other);
+      draft.traffic.add(other, tree_loads, times);
+    }
+  };
+  Tree tree(others.front().size());
+  count(+weight);
   grower.aim_at(home);
   grower.grow(draft.traffic, tree);
-  draft.traffic.add(base, tree_loads, -weight);
+  count(-weight);
   return tree;
+}
+
+// Over all switches with hosts, the channels that a path in this tree shares with the same switch's paths in the
+// others.
+std::size_t shared_channels(const Fabric& fabric, const Tree& tree, const std::vector<Tree>& others) {
+  std::size_t shared = 0;
+  for (SwitchId start : tree.ids()) {
+    if (fabric.switches[start].hosts.empty()) continue;
+    for (const Tree& other : others) {
+      for (ChannelId theirs = other[start]; theirs != no_id<ChannelId>; theirs = other[fabric.heads[theirs]]) {
+        if (tree[fabric.channels[theirs].from] != theirs) continue;
+        for (ChannelId own = tree[start]; own != no_id<ChannelId>; own = tree[fabric.heads[own]])
+          shared += own == theirs ? 1 : 0;
+      }
+    }
+  }
+  return shared;
+}
+
+// The trees for one port's LIDs. Each further LID borrows the next tree to the same switch, which loads the channels as
+// evenly as the base LIDs do, unless one of the few after it or a new one shares fewer channels with the earlier LIDs.
+std::vector<Tree> trees_apart(const Fabric& fabric, const std::vector<Tree>& trees, std::size_t own, std::size_t lids,
+                              const std::function<Tree(const std::vector<Tree>&)>& grow_unlike) {
+  constexpr std::size_t most_tried = 4;
+  constexpr std::size_t most_compared = 7;
+  std::vector<Tree> chosen{trees[own]};
+  while (chosen.size() < lids) {
+    const std::vector<Tree> recent(chosen.end() - static_cast<std::ptrdiff_t>(std::min(chosen.size(), most_compared)),
+                                   chosen.end());
+    std::pair<std::size_t, Tree> best{SIZE_MAX, {}};
+    const auto consider = [&](const Tree& tree) {
+      if (const std::size_t shared = shared_channels(fabric, tree, recent); shared < best.first) best = {shared, tree};
+    };
+    for (std::size_t i = 0; i < most_tried && best.first > 0; ++i)
+      consider(trees[(own + chosen.size() + i) % trees.size()]);
+    if (best.first > 0) consider(grow_unlike(recent));
+    chosen.push_back(std::move(best.second));
+  }
+  return chosen;
 }
 
 void grow_one_for_all(const Fabric& fabric, SwitchId home, TreeGrower& grower, ChannelLoads& traffic,
@@ -117,7 +164,6 @@ void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned pa
   draft.traffic = std::move(traffic).total();
 }
 
-// LID k of a switch's host i borrows tree i + k. Each LID offset then loads the channels as evenly as the base LIDs do.
 ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft) {
   const auto finish_switch = [&](SwitchId home, TreeGrower& grower, TreeLoads& tree_loads) {
     const Switch& own = fabric.switches[home];
@@ -125,13 +171,16 @@ ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, D
     const std::vector<Tree> trees = trees_to(fabric, home, grower, draft, tree_loads);
     const auto route = [&](EndpointId endpoint, std::size_t first_tree, std::size_t first_lid) {
       const IdRange<TargetId> targets = fabric.endpoints[endpoint].targets;
-      for (std::size_t k = first_lid; k < targets.size(); ++k) {
-        const Tree& base = trees[first_tree];
-        const Tree& borrowed = trees[(first_tree + k) % trees.size()];
-        const bool repeats = first_lid > 0 && borrowed == base;
-        write_tree(fabric, repeats ? tree_unlike(base, home, grower, draft, tree_loads) : borrowed, targets[k],
-                   draft.tables);
+      if (first_lid == 0 || targets.size() == 1) {
+        for (std::size_t k = first_lid; k < targets.size(); ++k)
+          write_tree(fabric, trees[k % trees.size()], targets[k], draft.tables);
+        return;
       }
+      const auto grow_unlike = [&](const std::vector<Tree>& others) {
+        return tree_unlike(others, home, grower, draft, tree_loads);
+      };
+      const std::vector<Tree> apart = trees_apart(fabric, trees, first_tree, targets.size(), grow_unlike);
+      for (std::size_t k = 1; k < targets.size(); ++k) write_tree(fabric, apart[k], targets[k], draft.tables);
     };
     for (std::size_t i = 0; i < own.hosts.size(); ++i) route(own.hosts[i], i, 1);
     for (EndpointId node : own.aggregation_nodes) route(node, 0, 0);

@@ -6,6 +6,7 @@
 
 #include "engines/balance/choice_grower.hpp"
 #include "engines/balance/table_traffic.hpp"
+#include "engines/contention/arrange.hpp"
 #include "engines/repair/local_mend.hpp"
 #include "engines/turns/escape_tree.hpp"
 #include "engines/turns/make_safe.hpp"
@@ -175,6 +176,20 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
 }
 
 }  // namespace
+
+bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing) {
+  const auto after = lanes_by_turn(fabric, routing.lanes);
+  if (!after) return false;
+  LanePlan plan = plan_lanes(fabric, [&](ChannelId id) { return (*after)[id]; });
+  if (routing.ranks.size() != plan.buffer_count()) return false;
+  RankedDraft ranked{{std::move(plan), routing.backbone, BufferRanks(routing.ranks.begin(), routing.ranks.end())},
+                     Draft(fabric)};
+  ranked.draft.traffic = traffic_of(fabric, routing.tables);
+  ranked.draft.tables = std::move(routing.tables);
+  adapt_to_known(fabric, options, ranked);
+  routing.tables = std::move(ranked.draft.tables);
+  return true;
+}
 
 std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options) {
   const Routing& old = before.routing;

@@ -22,4 +22,8 @@ struct Repair {
 // gained cables, which only a fresh routing would put to use.
 std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options);
 
+// Moves the entries of a whole routing that the known traffic gains by, within its order of buffers. Returns false if
+// it has no such order.
+bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing);
+
 }  // namespace weft

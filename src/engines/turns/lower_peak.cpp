@@ -22,9 +22,9 @@ class PeakLowering {
         on_old_path_(fabric.switches.size()) {}
 
   // Returns whether anything moved.
-  bool run_round(float peak) {
+  bool run_round(float peak, float untouched_below) {
     per_peak_ = 1 / peak;
-    hot_above_ = peak * hot_share;
+    hot_above_ = std::max(peak * hot_share, untouched_below);
     std::vector<ChannelId> hot;
     for (ChannelId channel : fabric_.channels.ids()) {
       if (is_hot(channel)) hot.push_back(channel);
@@ -162,6 +162,16 @@ class PeakLowering {
   float hot_above_ = 0;
 };
 
+void lower_peak_within(const Fabric& fabric, const TurnOrder& order, float good_enough, float untouched_below,
+                       Draft& draft) {
+  const unsigned most_rounds = passes_within(fabric, effort::lowering_peak, 3, 12);
+  PeakLowering lowering(fabric, order, draft);
+  for (unsigned round = 0; round < most_rounds; ++round) {
+    const float peak = draft.traffic.peak_strain();
+    if (peak <= good_enough || !lowering.run_round(peak, untouched_below)) return;
+  }
+}
+
 }  // namespace
 
 void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
@@ -169,12 +179,11 @@ void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
   constexpr float near_bound = 1.01F;
   const float good_enough =
       draft.traffic.demand() == nullptr ? near_bound * static_cast<float>(shortest_paths(fabric).load_bound) : 0;
-  const unsigned most_rounds = passes_within(fabric, effort::lowering_peak, 3, 12);
-  PeakLowering lowering(fabric, order, draft);
-  for (unsigned round = 0; round < most_rounds; ++round) {
-    const float peak = draft.traffic.peak_strain();
-    if (peak <= good_enough || !lowering.run_round(peak)) return;
-  }
+  lower_peak_within(fabric, order, good_enough, 0, draft);
+}
+
+void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft) {
+  lower_peak_within(fabric, order, goal, goal, draft);
 }
 
 }  // namespace weft

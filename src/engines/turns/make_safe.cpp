@@ -122,8 +122,8 @@ EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed) {
   };
 }
 
-RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                      std::uint64_t seed) {
+RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                          std::uint64_t seed) {
   TurnWeights weights = weigh_turns(fabric, plan, unhindered);
   auto [order, nearly_free] = first_order(fabric, weights, escapes);
   RankedDraft ranked{std::move(order), std::move(unhindered)};
@@ -133,6 +133,12 @@ RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhinder
   } else {
     negotiate(fabric, weights, ranked, seed);
   }
+  return ranked;
+}
+
+RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                      std::uint64_t seed) {
+  RankedDraft ranked = rank_and_mend(fabric, plan, std::move(unhindered), escapes, seed);
   lower_peak(fabric, ranked.order, ranked.draft);
   return ranked;
 }

@@ -29,6 +29,9 @@ EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed);
 RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                       std::uint64_t seed);
 
+// Steps 1 and 2.
+RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                          std::uint64_t seed);
 // Steps 2 and 3, from given ranks.
 RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed);
 

@@ -114,4 +114,14 @@ Json job_json(const JobLoad& job) {
           {"shared_link_count", job.shared.size()}};
 }
 
+Json job_speeds_json(const std::optional<JobSpeeds>& jobs) {
+  if (!jobs) return {};
+  const auto by_name = [](const std::array<double, 3>& values) {
+    return Json{{"ring", values[0]}, {"shift", values[1]}, {"butterfly", values[2]}};
+  };
+  Json json = by_name(jobs->speed);
+  json.update({{"limit", by_name(jobs->limit)}, {"servers", jobs->servers}, {"rails", jobs->rails}});
+  return json;
+}
+
 }  // namespace weft

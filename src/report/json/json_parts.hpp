@@ -32,4 +32,7 @@ Json change_json(const Change& change);
 
 Json job_json(const JobLoad& job);
 
+// Null without two servers.
+Json job_speeds_json(const std::optional<JobSpeeds>& jobs);
+
 }  // namespace weft

@@ -31,6 +31,7 @@ std::string routing_json(const Assessment& assessment) {
   json.update(verdict_json(checked.verdict));
   json["passes"] = assessment.passes();
   json["permutation_bandwidth"] = assessment.permutation_bandwidth;
+  json["jobs"] = job_speeds_json(assessment.jobs);
   json["lfts_alone_safe"] = assessment.lfts_alone_safe;
   json["lfts_alone_unicast_safe"] = assessment.lfts_alone_unicast_safe;
   if (const std::optional<Deviation>& deviation = assessment.deviation) {
@@ -49,6 +50,8 @@ std::string routing_json(const Assessment& assessment) {
   }
   if (assessment.job) {
     json["job"] = job_json(*assessment.job);
+    const ChannelId bottleneck = assessment.job->bottleneck;
+    json["job"]["bottleneck"] = bottleneck == no_id<ChannelId> ? Json() : channel_json(fabric, bottleneck);
     Json& links = json["job"]["shared_links"] = Json::array();
     for (const auto& [channel, flows] : assessment.job->shared)
       links.emplace_back(channel_json(fabric, channel))["flows"] = flows;

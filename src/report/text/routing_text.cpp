@@ -42,6 +42,13 @@ Facts routing_facts(const Assessment& assessment) {
                            grouped(loads.max_load), grouped(loads.load_bound), loads.stretch,
                            assessment.permutation_bandwidth)},
   };
+  if (const std::optional<JobSpeeds>& jobs = assessment.jobs) {
+    facts.emplace_back("jobs",
+                       fmt::format("ring {:.2f}, shift {:.2f}, butterfly {:.2f} of link speed, on {} of {}; the cables "
+                                   "allow at most {:.2f}, {:.2f} and {:.2f}",
+                                   jobs->speed[0], jobs->speed[1], jobs->speed[2], counted(jobs->servers, "server"),
+                                   counted(jobs->rails, "rail"), jobs->limit[0], jobs->limit[1], jobs->limit[2]));
+  }
   if (verdict.reach.disconnected_pairs > 0) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
@@ -59,6 +66,7 @@ Facts routing_facts(const Assessment& assessment) {
                     job_pattern_names().at(static_cast<std::size_t>(job->pattern)), counted(job->ports, "port"),
                     100 * job->mean_bandwidth, job->gigabits > 0 ? fmt::format(" ({:.1f} Gb/s)", job->gigabits) : "",
                     100 * job->slowest_flow, counted(job->shared.size(), "shared link")));
+    if (job->bottleneck != no_id<ChannelId>) facts.emplace_back("bottleneck", describe(fabric, job->bottleneck));
   }
   if (const std::string& remark = assessment.checked.routing.remark;
       remark.size() > imported_remark.size() && remark.starts_with(imported_remark)) {

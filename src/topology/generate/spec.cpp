@@ -11,14 +11,14 @@ namespace weft {
 namespace {
 
 // The keys that every shape takes.
-struct Hardware {
+struct PortSettings {
   std::uint32_t ports;  // 0 for as many as the fullest switch uses
   std::uint32_t cables_per_link;
   std::uint8_t lmc;
   LinkSpeed speed;
 };
 
-Hardware read_hardware(SpecArguments& arguments) {
+PortSettings read_hardware(SpecArguments& arguments) {
   const std::string_view speed_text = arguments.text("speed").value_or("4xEDR");
   const auto speed = parse_link_speed(speed_text);
   if (!speed || !speed->known()) arguments.fail(fmt::format("speed must be like 4xHDR, not {}", excerpt(speed_text)));
@@ -33,7 +33,7 @@ const Topology* topology_of(std::string_view spec) {
   return nullptr;
 }
 
-Port ports_per_switch(const Graph& graph, const Hardware& hardware, const SpecArguments& arguments) {
+Port ports_per_switch(const Graph& graph, const PortSettings& hardware, const SpecArguments& arguments) {
   std::vector<std::uint32_t> used;
   for (const Graph::Vertex& vertex : graph.switches) used.push_back(vertex.hosts);
   for (const auto& [a, b] : graph.links) {
@@ -47,7 +47,7 @@ Port ports_per_switch(const Graph& graph, const Hardware& hardware, const SpecAr
 }
 
 // Hosts take a switch's first ports. GUIDs are locally administered, so they clash with no real device.
-Cabling assemble(const Graph& graph, const Hardware& hardware, Port ports) {
+Cabling assemble(const Graph& graph, const PortSettings& hardware, Port ports) {
   constexpr Guid first_host_guid = 0x0200000002000000;
   Cabling cabling;
   for (const Graph::Vertex& vertex : graph.switches) {
@@ -89,7 +89,7 @@ Cabling generate(std::string_view spec, std::size_t most_hosts) {
     arguments.fail(unknown_choice("shape", spec.substr(0, spec.find(':')), names_of(topologies())));
   }
   const GraphPlan plan = topology->plan(arguments);
-  const Hardware hardware = read_hardware(arguments);
+  const PortSettings hardware = read_hardware(arguments);
   arguments.reject_others();
   const auto require = [&](double count, std::size_t limit, std::string_view what) {
     if (count <= static_cast<double>(limit)) return;

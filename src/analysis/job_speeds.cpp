@@ -1,0 +1,145 @@
+#include <cmath>
+
+#include <weft/analysis.hpp>
+
+#include "analysis/link_rates.hpp"
+#include "routing/collectives.hpp"
+#include "support/parallel.hpp"
+
+namespace weft {
+namespace {
+
+// A division of the switches, with the cables that leave each part.
+struct Cut {
+  struct Part {
+    unsigned cables = 0;
+    double total_rate = 0;
+    double highest_rate = 0;
+  };
+  IdVector<SwitchId, SwitchId> part_of;
+  IdVector<SwitchId, Part> parts;
+};
+
+Cut cut_between(const Fabric& fabric, const LinkRates& rates, IdVector<SwitchId, SwitchId> part_of) {
+  Cut cut{std::move(part_of), IdVector<SwitchId, Cut::Part>(fabric.switches.size())};
+  for (ChannelId id : fabric.channels.ids()) {
+    const SwitchId from = cut.part_of[fabric.channels[id].from];
+    if (from == cut.part_of[fabric.heads[id]]) continue;
+    Cut::Part& part = cut.parts[from];
+    part = {part.cables + 1, part.total_rate + rates.of(id), std::max(part.highest_rate, rates.of(id))};
+  }
+  return cut;
+}
+
+// Each switch alone, and pods: the switches with servers, joined through their neighbours.
+std::array<Cut, 2> cuts_of(const Fabric& fabric, const LinkRates& rates, const Servers& servers) {
+  IdVector<SwitchId, SwitchId> alone;
+  for (SwitchId at : fabric.switches.ids()) alone.add(at);
+  IdVector<SwitchId, bool> serves(alone.size());
+  for (const std::vector<EndpointId>& server : servers) {
+    for (EndpointId port : server) serves[fabric.endpoints[port].at] = true;
+  }
+  IdVector<SwitchId, SwitchId> pod = alone;
+  const auto root = [&](SwitchId at) {
+    while (pod[at] != at) at = pod[at] = pod[pod[at]];
+    return at;
+  };
+  for (const Channel& channel : fabric.channels) {
+    if (serves[channel.from]) pod[root(channel.to)] = root(channel.from);
+  }
+  for (SwitchId at : pod.ids()) pod[at] = root(at);
+  return {cut_between(fabric, rates, alone), cut_between(fabric, rates, pod)};
+}
+
+// Times are for a unit of data in each flow, and infinite if one is lost.
+struct Timer {
+  const Fabric& fabric;
+  const ForwardingTables& tables;
+  const LinkRates& rates;
+  const std::array<Cut, 2>& cuts;
+
+  double at_hosts(const Phase& phase) const {
+    double time = 0;
+    for (const Flow& flow : phase.flows)
+      time = std::max(time, 1 / std::min(rates.of(flow.source), rates.of(flow.destination)));
+    return time;
+  }
+
+  double as_routed(const Phase& phase) const {
+    std::vector<ChannelId> hops;
+    for (const Flow& flow : phase.flows) {
+      if (!append_route(fabric, tables, flow.source, flow.destination, hops)) return INFINITY;
+    }
+    IdVector<ChannelId, std::uint32_t> flows(fabric.channels.size());
+    double time = at_hosts(phase);
+    for (ChannelId channel : hops) time = std::max(time, ++flows[channel] / rates.of(channel));
+    return time;
+  }
+
+  double at_best(const Phase& phase) const {
+    double time = at_hosts(phase);
+    for (const Cut& cut : cuts) {
+      IdVector<SwitchId, std::array<unsigned, 2>> crossing(cut.parts.size());
+      for (const Flow& flow : phase.flows) {
+        const SwitchId from = cut.part_of[fabric.endpoints[flow.source].at];
+        const SwitchId to = cut.part_of[fabric.endpoints[flow.destination].at];
+        crossing[from][0] += from != to ? 1 : 0;
+        crossing[to][1] += from != to ? 1 : 0;
+      }
+      for (SwitchId at : crossing.ids()) {
+        const double flows = std::max(crossing[at][0], crossing[at][1]);
+        if (flows == 0) continue;
+        const Cut::Part& part = cut.parts[at];
+        if (part.cables == 0) return INFINITY;
+        time = std::max({time, flows / part.total_rate, std::ceil(flows / part.cables) / part.highest_rate});
+      }
+    }
+    return time;
+  }
+};
+
+}  // namespace
+
+std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables& tables, const Servers& servers) {
+  if (servers.size() < 2 || tables.empty()) return std::nullopt;
+  require_valid(fabric, {.servers = servers});
+  constexpr std::array<std::size_t, 7> shares{8, 8, 4, 4, 2, 2, 1};
+  constexpr std::size_t shifts_per_job = 24;
+  // Small fabrics can afford more places, and their figures depend more on them.
+  const std::size_t jobs = shares.size() * std::clamp<std::size_t>(4096 / fabric.host_count, 1, 4);
+  const LinkRates rates(fabric);
+  const std::array cuts = cuts_of(fabric, rates, servers);
+  const Timer timer{fabric, tables, rates, cuts};
+  std::vector<JobSpeeds> of_job(jobs);
+  parallel_for(jobs, [&](std::size_t job) {
+    Random random(0, job);
+    const auto members = random_job(servers, shares.at(job % shares.size()), random);
+    double fastest = 0;
+    for (const std::vector<EndpointId>& server : members) {
+      for (EndpointId port : server) fastest = std::max(fastest, rates.of(port));
+    }
+    for (std::size_t kind = 0; kind < 3; ++kind) {
+      const std::vector<Phase> phases = phases_of(static_cast<Collective>(kind), members, shifts_per_job, random);
+      double routed = 0;
+      double best = 0;
+      for (const Phase& phase : phases) {
+        routed += timer.as_routed(phase) * fastest;
+        best += timer.at_best(phase) * fastest;
+      }
+      of_job[job].speed.at(kind) = static_cast<double>(phases.size()) / routed;
+      of_job[job].limit.at(kind) = static_cast<double>(phases.size()) / best;
+    }
+  });
+  JobSpeeds mean{servers.size(), servers.front().size()};
+  for (std::size_t kind = 0; kind < 3; ++kind) {
+    for (const JobSpeeds& each : of_job) {
+      mean.speed.at(kind) += each.speed.at(kind);
+      mean.limit.at(kind) += each.limit.at(kind);
+    }
+    mean.speed.at(kind) /= static_cast<double>(jobs);
+    mean.limit.at(kind) /= static_cast<double>(jobs);
+  }
+  return mean;
+}
+
+}  // namespace weft
