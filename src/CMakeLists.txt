@@ -21,7 +21,7 @@ endforeach()
 configure_file(report/html/assets.hpp.in generated/report/html/assets.hpp @ONLY)
 
 include_directories(.)
-sources_in(inner_sources support+fabric+routing+topology+analysis+verify engines sim formats)
+sources_in(inner_sources support+fabric+routing+topology+analysis+verify+update engines sim formats)
 sources_in(outer_sources pipelines+report+sweep)
 add_library(weft_outer OBJECT ${outer_sources})
 target_include_directories(weft_outer PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -30,6 +30,9 @@ struct RouteRequest {
   // alone, so a standby subnet manager arrives at the same ones.
   bool standing_sls = false;
   TrafficRequest traffic{};
+  // Switches and cables, as `NAME[:PORT]`, that no route between hosts may use. Under `traffic.lenient`, one that is
+  // unknown or would cut hosts off is only a warning.
+  std::vector<std::string> drain{};
 };
 
 // `auto`, then the registered engines.
@@ -68,8 +71,8 @@ CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request
 enum class Keep : std::uint8_t { entries, only_sls };
 
 // Routes a fabric that has changed since `routing` was made for `earlier`. No pair's SL changes, unless the budget no
-// longer has it or the request names an engine that needs its own. Entries are kept after a loss, and routed afresh
-// after a gain.
+// longer has it or the request names an engine that needs its own. Entries are kept unless they are broken or the load
+// gains by moving them.
 CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
                        Keep keep = Keep::entries);
 

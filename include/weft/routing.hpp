@@ -164,6 +164,8 @@ struct MulticastGroup {
   Lid mlid = 0;
   Sl sl = 0;
   std::vector<std::pair<SwitchId, Port>> ports{};  // sorted
+
+  bool operator==(const MulticastGroup&) const = default;
 };
 
 // Where a routing came from. No switch holds any of it.
@@ -174,6 +176,8 @@ struct Provenance {
   std::vector<std::string> warnings{};
   // The plugin's settings when it made the routing. Under others it routes afresh.
   std::string settings{};
+  // Cables that it was told to leave unused, each by the GUID and port of one end.
+  std::vector<std::pair<Guid, Port>> drained{};
 };
 
 // All that a routing folder stores: what the hardware holds, its origin, and what its engine needs to repair it.
@@ -192,6 +196,7 @@ struct Routing {
   std::vector<std::uint32_t> ranks{};
   Provenance provenance{};
 
+  bool has_trees() const { return multicast || !backbone.empty(); }
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }
 };

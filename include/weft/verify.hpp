@@ -42,6 +42,17 @@ struct CreditLoops {
   CreditLoop mixed{};    // each packet takes any of the first three SLs; switches join in unless `all_lids` has a loop
 };
 
+// Traffic beyond that of hosts on their granted SL.
+struct Uses {
+  bool switches = false;  // and aggregation nodes and routers
+  bool replies = false;
+  bool sl0 = false;
+  bool multicast = false;
+
+  bool operator==(const Uses&) const = default;
+};
+inline constexpr Uses every_use{true, true, true, true};
+
 enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl };
 
 struct LostRoute {

@@ -56,6 +56,7 @@ Command route_command();
 Command check_command();
 Command compare_command();
 Command diff_command();
+Command update_command();
 Command whatif_command();
 Command sim_command();
 Command sweep_command();

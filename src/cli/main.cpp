@@ -17,9 +17,9 @@ namespace weft::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{gen_command(),     info_command(),     route_command(),  check_command(),
-                                compare_command(), diff_command(),     whatif_command(), sim_command(),
-                                sweep_command(),   preflight_command()};
+  std::vector<Command> commands{gen_command(),     info_command(),  route_command(),    check_command(),
+                                compare_command(), diff_command(),  update_command(),   whatif_command(),
+                                sim_command(),     sweep_command(), preflight_command()};
   for (Command& command : commands) {
     command.options.push_back({"--json", "", "print the result as JSON"});
     command.options.push_back(

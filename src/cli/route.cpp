@@ -10,6 +10,7 @@ Status run_route(const Arguments& arguments) {
   RouteRequest request = route_request(arguments);
   request.engine = arguments.text("--engine", "auto");
   one_of("engine", request.engine, engine_names());
+  request.drain = arguments.all("--drain");
   check_save_options(arguments);
   Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
   request = with_readings(std::move(request));
@@ -36,17 +37,21 @@ Status run_route(const Arguments& arguments) {
 }  // namespace
 
 Command route_command() {
-  return {"route",
-          "Compute a routing and prove it free of credit loops",
-          with_save_options(with_route_settings(
-              {fabric_option(),
-               {"--engine", "NAME", join(engine_names()) + " (default auto)"},
-               {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
-               html_option(),
-               {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
-          {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",
-           "weft route fattree:k=8 -o routing --export ibdm"},
-          run_route};
+  return {
+      "route",
+      "Compute a routing and prove it free of credit loops",
+      with_save_options(with_route_settings(
+          {fabric_option(),
+           {"--engine", "NAME", join(engine_names()) + " (default auto)"},
+           {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
+           {"--drain", "NAME[:PORT]", "a switch or cable that no route between hosts may use, so that it can be pulled",
+            Option::Count::repeated},
+           html_option(),
+           {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
+      {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",
+       "weft route routing --from routing --drain spine3 -o drained",
+       "weft route fattree:k=8 -o routing --export ibdm"},
+      run_route};
 }
 
 }  // namespace weft::cli

@@ -74,7 +74,9 @@ void Installed::fill_sl2vl(const osm_physp_t& port, Port in, Port out, ib_slvl_t
   // Weft's engines keep every SL on VL 0 at an adapter, and so does a port that they have not seen.
   const SwitchId at = find_switch(fabric_, cl_ntoh64(osm_node_get_node_guid(port.p_node)));
   const bool known = at != no_id<SwitchId> && std::max(in, out) <= fabric_.switches[at].port_count;
-  const SlToVl lanes = known ? routing_.lanes.at_turn(at, in, out) : SlToVl{};
+  // A port without a cable gets the tables of port 0, which is what a later plan expects of it.
+  const SlToVl lanes =
+      known ? routing_.lanes.at_turn(at, fabric_.socket(at, in).connected() ? in : Port{0}, out) : SlToVl{};
   for (Sl sl = 0; sl < sl_count; ++sl) ib_slvl_table_set(&table, sl, lanes[sl]);
 }
 

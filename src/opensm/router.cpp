@@ -6,6 +6,8 @@
 #include <weft/formats.hpp>
 #include <weft/verify.hpp>
 
+#include <ctime>
+#include <thread>
 #include "engines/balance/table_traffic.hpp"
 #include "opensm/audit.hpp"
 #include "opensm/log.hpp"
@@ -19,23 +21,10 @@
 namespace weft::opensm {
 namespace {
 
+// One port that never answers must not leave every later failure unrepaired.
+constexpr unsigned patient_tries = 3;
+
 Router& router_of(void* context) { return *static_cast<Router*>(context); }
-
-std::string load_summary(const Fabric& fabric, const ForwardingTables& tables) {
-  const RouteCounts routes = traffic_of(fabric, tables).routes();
-  return fmt::format("max_load {} (lower bound {})",
-                     grouped(routes.empty() ? 0 : *std::max_element(routes.begin(), routes.end())),
-                     grouped(shortest_paths(fabric).load_bound));
-}
-
-bool is_same_routing(const Installed& last, const Fabric& fabric, const CheckedRouting& checked) {
-  const Routing& old = last.routing();
-  const Routing& routing = checked.routing;
-  return checked.change && checked.change->tables_known && checked.change->entries_changed == 0 &&
-         !checked.change->lanes_changed && last.fabric().link_count() == fabric.link_count() &&
-         old.sls == routing.sls && old.engine == routing.engine &&
-         old.provenance.settings == routing.provenance.settings && old.backbone == routing.backbone;
-}
 
 }  // namespace
 
@@ -51,144 +40,100 @@ void Router::attach(osm_routing_engine& hooks) {
 
 void Router::report(osm_epi_event_id_t event) {
   if (hooks_ == nullptr) return;
+  const osm_subn_t& subnet = osm_.subn;
   if (event == OSM_EVENT_ID_HEAVY_SWEEP_START || event == OSM_EVENT_ID_UCAST_ROUTING_DONE) {
     // A re-route that met an error goes straight on to a heavy sweep.
     if (std::exchange(was_sent_, false)) confirm();
   }
+  if (event == OSM_EVENT_ID_SUBNET_UP && std::exchange(is_heavy_sweep_, false) && !is_unread_)
+    end_pass(subnet.subnet_initialization_error != 0);
   if (event == OSM_EVENT_ID_HEAVY_SWEEP_START && osm_.routing_engine_used == hooks_) {
     // With its cache, OpenSM would skip the engine after some losses, and build multicast on a broken backbone.
     const Lock lock = lock_exclusively(osm_);
     osm_ucast_cache_invalidate(&osm_.sm.ucast_mgr);
   }
   if (event != OSM_EVENT_ID_HEAVY_SWEEP_DONE) return;
-  const osm_subn_t& subnet = osm_.subn;
-  if (subnet.sm_state != IB_SMINFO_STATE_MASTER || subnet.coming_out_of_standby != 0 ||
-      subnet.first_time_master_sweep != 0) {
-    held_ = Held::unread;
-  }
-  if (held_ == Held::unread) read_back_tables(osm_);
+  is_heavy_sweep_ = owes_routing_ = true;
+  is_unread_ = is_unread_ || subnet.sm_state != IB_SMINFO_STATE_MASTER || subnet.coming_out_of_standby != 0 ||
+               subnet.first_time_master_sweep != 0;
+  if (is_unread_) read_back_tables(osm_);
+  // Waiting here, with no lock, repairs a failure sooner than another sweep would.
+  constexpr double longest_wait = 2.5;
+  if (pace_.seconds_left() <= longest_wait)
+    std::this_thread::sleep_for(std::chrono::duration<double>(pace_.seconds_left()));
 }
 
 int Router::route() noexcept {
-  is_current_ = guarded(osm_, [&] { route_and_install(); });
-  const bool can_keep = held_ == Held::installed || held_ == Held::unsettled;
-  if (!is_current_ && (!can_keep || hooks_->next != nullptr)) {
-    held_ = Held::unread;
+  pace_.begin_pass();
+  const bool has_advanced = guarded(osm_, [&] { advance(); });
+  if (!has_advanced) is_current_ = owes_routing_ = false;
+  if (rollout_.installed() == nullptr || (!has_advanced && hooks_->next != nullptr)) {
+    is_unread_ = true;
+    guarded(osm_, [&] { save(); });
     return -1;
   }
   // After a failure OpenSM would answer path queries from empty tables, and with the wrong SLs.
-  if (!is_current_) log_error(osm_, "keeping the old tables: routes over any cable that has failed stay broken");
+  if (!has_advanced) log_error(osm_, "keeping the old tables: routes over any cable that has failed stay broken");
   was_sent_ = guarded(osm_, [&] {
     with_threads(options_.threads,
-                 [&] { install_tables(osm_.subn, installed_->fabric(), installed_->routing().tables); });
-    if (installed_->routing().backbone.empty()) osm_ucast_mgr_build_lid_matrices(&osm_.sm.ucast_mgr);
+                 [&] { install_tables(osm_.subn, installed().fabric(), installed().routing().tables); });
+    if (installed().routing().backbone.empty()) osm_ucast_mgr_build_lid_matrices(&osm_.sm.ucast_mgr);
     offer_hooks();
   });
-  held_ = Held::unsettled;
   return was_sent_ ? 0 : -1;
 }
 
-// The state may be newer than this process's memory, if the subnet managers share it.
-void Router::take_over() {
-  const auto load_state = [&] {
-    auto [fabric, routing] = load_routing_folder(options_.state, false);
-    installed_ = Installed(std::move(fabric), std::move(routing));
-    load_.clear();
-  };
-  if (!state_is_stale_ && is_routing_folder(options_.state) && !guarded(osm_, load_state))
-    log_error(osm_, "the saved state cannot be read, so SLs MAY CHANGE for open connections");
-  const bool is_held =
-      installed_ && !installed_->routing().tables.empty() &&
-      compare_with_switches(osm_.subn, installed_->fabric(), installed_->routing().tables).entries_changed == 0;
-  held_ = is_held ? Held::installed : Held::foreign;
-  trees_may_be_stale_ = trees_may_be_stale_ || !is_held;
-  has_set_lanes_ = has_set_lanes_ || (installed_ && !installed_->routing().needs_only_tables());
+// Until then the switches get the same stage again.
+bool Router::must_wait() {
+  if (!pace_.is_unsettled()) return pace_.seconds_left() > 0;
+  return pace_.failed_tries() < patient_tries ||
+         carry_over(installed().fabric(), installed().routing(), read_subnet(osm_.subn)).same_fabric();
 }
 
-CheckedRouting Router::route_from_last(const Fabric& fabric, const RouteRequest& request, Keep keep) const {
-  CheckedRouting checked = installed_ ? reroute(fabric, request, installed_->fabric(), installed_->routing(), keep)
-                                      : route_and_check(fabric, request);
-  if (!checked.verdict.fit_to_install())
-    throw Refusal(fmt::format("its routing fails the check ({})", verdict_list(checked.verdict)));
-  return checked;
-}
-
-CheckedRouting Router::route_or_fall_back(const Fabric& fabric, const std::string& lane_limit, Keep keep) const {
-  RouteRequest request = options_.request;
-  try {
-    return route_from_last(fabric, request, keep);
-  } catch (const std::runtime_error& error) {
-    const std::string message =
-        fmt::format("{} cannot route: {}{}", engine_, error.what(), lane_limit.empty() ? "" : ". " + lane_limit);
-    if (options_.keep_tables) throw Refusal(message);
-    log_error(osm_, message + ". Falling back to weave");
-  }
-  request.engine = "weave";
-  request.shape_file.clear();
-  return route_from_last(fabric, request, keep);
-}
-
-std::string Router::describe_change(const Fabric& fabric, const CheckedRouting& checked) const {
-  if (held_ == Held::installed && checked.change) return change_summary(*checked.change, checked.verdict);
-  if (held_ == Held::unsettled)
-    return "the last update was not acknowledged, so what the switches hold is unknown and the transition is unchecked";
-  const Change change = compare_with_switches(osm_.subn, fabric, checked.routing.tables);
-  const std::vector<osm_switch_t*> switches = items_of<osm_switch_t>(osm_.subn.sw_guid_tbl);
-  if (std::all_of(switches.begin(), switches.end(), [](osm_switch_t* each) { return each->switch_info.lin_top == 0; }))
-    return "the switches hold no routing yet";
-  return fmt::format(
-      "{} of {} entries change, on {}. The switches hold tables that are not in the plugin's state, so their SLs, "
-      "lanes "
-      "and multicast trees are unknown and the transition is unchecked",
-      grouped(change.entries_changed), grouped(change.entries), counted(change.switches_changed, "switch", "switches"));
-}
-
-void Router::route_and_install() {
-  const Stopwatch stopwatch;
+void Router::advance() {
   options_ = options_of(osm_.subn.opt);
-  if (held_ == Held::unread) take_over();
-  RouteRequest& request = options_.request;
-  request.engine = engine_;
-  request.needs_loads = false;
-  request.standing_sls = true;
-  Fabric fabric = read_subnet(osm_.subn);
-  const std::string weights = apply_hop_weights(osm_, fabric);
-  request.traffic.lenient = true;
-  const std::string servers = apply_server_files(osm_, request.traffic);
-  const unsigned asked_vls = request.options.vls;
-  const std::string lane_limit = limit_lanes(osm_.subn, fabric, request.options);
-  const std::string settings =
-      fmt::format("engine={} vls={} sls={} seed={} tree={} shape={} weights={} servers={}", engine_,
-                  request.options.vls, request.options.sls, request.options.seed,
-                  static_cast<int>(request.options.tree), request.shape_file, weights, servers);
-  const Keep keep =
-      installed_ && installed_->routing().provenance.settings == settings ? Keep::entries : Keep::only_sls;
-  CheckedRouting checked;
-  with_threads(options_.threads, [&] { checked = route_or_fall_back(fabric, lane_limit, keep); });
-  checked.routing.provenance.settings = settings;
+  pace_.set_pause(options_.pause);
+  if (std::exchange(is_unread_, false)) {
+    rollout_.take_over(options_);
+    trees_may_be_stale_ = trees_may_be_stale_ || rollout_.installed() == nullptr;
+    has_set_lanes_ =
+        has_set_lanes_ || (rollout_.goal() != nullptr && !rollout_.goal()->checked.routing.needs_only_tables());
+  } else if (must_wait()) {
+    return;
+  }
+  if (owes_routing_) with_threads(options_.threads, [&] { replan(); });
+  const Routing* next = rollout_.upcoming();
+  if (next == nullptr || !is_current_) return;
+  trees_change_ = trees_change_ || rollout_.installed() == nullptr || installed().routing().backbone != next->backbone;
+  trees_may_be_stale_ = trees_may_be_stale_ || trees_change_;
+  rollout_.next_stage();
+  pace_.send();
+}
 
-  if (request.options.vls < asked_vls) {
-    log_info(osm_,
-             fmt::format("limited to {}: {}",
-                         request.options.vls == 1 ? "one lane" : counted(request.options.vls, "lane"), lane_limit));
-  }
-  for (const std::string& warning : all_warnings(fabric, checked)) log_warning(osm_, warning);
-  log_info(osm_, "change: " + describe_change(fabric, checked));
-  log_info(osm_, fmt::format("engine {}; {}; routed and checked {} in {:.3f} s", engine_summary(checked),
-                             verdict_list(checked.verdict), fabric_counts(fabric), stopwatch.seconds()));
-  if (!installed_ || !is_same_routing(*installed_, fabric, checked)) {
-    state_is_stale_ = true;
-    load_.clear();
-  }
-  trees_may_be_stale_ =
-      trees_may_be_stale_ || !installed_ || installed_->routing().backbone != checked.routing.backbone;
-  installed_ = Installed(std::move(fabric), std::move(checked.routing));
-  warned_of_multicast_ = false;
+void Router::replan() {
+  const Stopwatch stopwatch;
+  Goal found = finder_.find(options_, rollout_.goal());
+  for (const std::string& warning : all_warnings(found.fabric, found.checked)) log_warning(osm_, warning);
+  const bool is_unsettled = pace_.is_unsettled() && rollout_.installed() != nullptr;
+  const std::string change = rollout_.aim_at(std::move(found));
+  log_info(osm_,
+           "change: " + (is_unsettled ? "the last update was not acknowledged, so what the switches hold is unknown "
+                                        "and the transition is unchecked"
+                                      : change));
+  const Goal& goal = *rollout_.goal();
+  log_info(osm_, fmt::format("engine {}; {}; routed and checked {} in {:.3f} s", engine_summary(goal.checked),
+                             verdict_list(goal.checked.verdict), fabric_counts(goal.fabric), stopwatch.seconds()));
+  metrics_.transition_proven = rollout_.is_proven() && !is_unsettled;
+  metrics_.routed_at = std::time(nullptr);
+  metrics_.routing_seconds = stopwatch.seconds();
+  load_is_known_ = load_is_known_ && rollout_.upcoming() == nullptr;
+  is_current_ = true;
+  owes_routing_ = warned_of_multicast_ = false;
   log_site_warnings();
 }
 
 void Router::log_site_warnings() {
-  const Routing& routing = installed_->routing();
+  const Routing& routing = rollout_.goal()->checked.routing;
   std::vector<std::string> warnings = site_warnings(
       site_of(osm_.subn.opt), {routing.engine, routing.sls.highest() > 0, !routing.needs_only_tables(), true});
   warnings.insert(warnings.end(), options_.warnings.begin(), options_.warnings.end());
@@ -202,7 +147,7 @@ void Router::log_site_warnings() {
 void Router::confirm() {
   // With QoS off OpenSM sends no SL-to-VL tables, and Weft's earlier ones may name VLs that links no longer run.
   using enum LaneDelivery::Reset;
-  const bool to_one_lane = osm_.subn.opt.qos == 0 && installed_->routing().needs_only_tables();
+  const bool to_one_lane = osm_.subn.opt.qos == 0 && installed().routing().needs_only_tables();
   const std::size_t lane_tables = delivery_.finish(!to_one_lane     ? nowhere
                                                    : has_set_lanes_ ? everywhere
                                                                     : on_limited_links);
@@ -211,44 +156,96 @@ void Router::confirm() {
     return switches_behind(osm_.subn);
   }();
   if (osm_exit_flag != 0) return save();
-  if (lane_tables + switches > 0) {
-    const unsigned seconds = retry_.schedule();
+  if (lane_tables + switches == 0) {
+    pace_.acknowledge();
+  } else {
+    const unsigned seconds = pace_.retry();
     // Any cable that fails during a sweep causes this once.
     const auto log = seconds == 1 ? log_warning : log_error;
     log(osm_, fmt::format("{} and {} are not acknowledged, so the switches may NOT hold what was proven. Trying "
                           "again in {} s",
                           counted(switches, "forwarding table"), counted(lane_tables, "SL-to-VL or arbitration table"),
                           seconds));
-  } else {
-    held_ = Held::installed;
-    retry_.cancel();
   }
-  if (!is_current_) return;
-  if (load_.empty())
-    with_threads(options_.threads, [&] { load_ = load_summary(installed_->fabric(), installed_->routing().tables); });
-  log_info(osm_,
-           held_ == Held::installed ? "the switches hold the proven routing; " + load_ : "the routing has " + load_);
+  if (is_current_) announce();
   save();
+  if (!is_heavy_sweep_) end_pass(false);
+}
+
+// A heavy sweep sends multicast tables and brings links up after the forwarding tables.
+void Router::end_pass(bool had_errors) {
+  if (pace_.is_unsettled()) return;
+  // OpenSM does not say what failed, so after a few sweeps the error is taken to be about something else.
+  failed_sweeps_ = had_errors && trees_change_ ? failed_sweeps_ + 1 : 0;
+  if (failed_sweeps_ > 0 && failed_sweeps_ <= patient_tries) {
+    pace_.retry();
+    return;
+  }
+  if (failed_sweeps_ > 0)
+    log_error(osm_, "sweeps keep failing, so the switches may NOT hold the proven multicast trees");
+  trees_change_ = false;
+  pace_.acknowledge();
+  const Routing* next = is_current_ ? rollout_.upcoming() : nullptr;
+  if (owes_routing_ || (next != nullptr && next->backbone != installed().routing().backbone)) {
+    pace_.wake_after_pause(Alarm::Sweep::heavy);
+  } else if (next != nullptr || (is_current_ && pullable_ != rollout_.goal()->drained)) {
+    pace_.wake_after_pause(Alarm::Sweep::routing_only);
+  }
+}
+
+void Router::announce() {
+  const Goal& goal = *rollout_.goal();
+  if (!std::exchange(load_is_known_, true)) {
+    with_threads(options_.threads, [&] {
+      const RouteCounts routes = traffic_of(goal.fabric, goal.checked.routing.tables).routes();
+      metrics_.max_load = routes.empty() ? 0 : *std::max_element(routes.begin(), routes.end());
+      metrics_.load_bound = shortest_paths(goal.fabric).load_bound;
+    });
+  }
+  const std::string load =
+      fmt::format("max_load {} (lower bound {})", grouped(metrics_.max_load), grouped(metrics_.load_bound));
+  if (pace_.is_unsettled()) return log_info(osm_, "the routing has " + load);
+  if (rollout_.upcoming() != nullptr || owes_routing_) {
+    return log_info(osm_,
+                    fmt::format("the switches hold stage {} of {}; {} follows after {:.2f} s", rollout_.stage(),
+                                rollout_.stages(), owes_routing_ ? "a routing" : "the next", pace_.seconds_left()));
+  }
+  log_info(osm_, "the switches hold the proven routing; " + load);
+  if (goal.is_rollback) log_info(osm_, "the rollback is complete: OpenSM can be restarted with its old engine");
+  if (pace_.seconds_left() > 0) return;
+  for (const std::string& name : goal.drained) {
+    if (std::count(pullable_.begin(), pullable_.end(), name) == 0)
+      log_info(osm_, fmt::format("\"{}\" is drained, and can be pulled", printable(name)));
+  }
+  pullable_ = goal.drained;
 }
 
 void Router::save() {
-  const Fabric& fabric = installed_->fabric();
-  const Routing& routing = installed_->routing();
-  if (state_is_stale_) {
-    state_is_stale_ = !guarded(osm_, [&] { save_compact_folder(options_.state, fabric, routing); });
-    if (state_is_stale_) log_error(osm_, "the state is not saved, so routes and SLs may change when OpenSM restarts");
-  }
-  if (!options_.save.empty())
+  const Goal* goal = is_current_ ? rollout_.goal() : nullptr;
+  if (goal != nullptr) rollout_.save(options_.state);
+  metrics_.verdict = goal != nullptr ? goal->checked.verdict : Verdict{};
+  metrics_.drained_cables = goal != nullptr ? goal->checked.routing.provenance.drained.size() : 0;
+  metrics_.transition_proven = metrics_.transition_proven && goal != nullptr;
+  metrics_.acknowledged = !is_unread_ && !pace_.is_unsettled();
+  metrics_.stage = rollout_.stage();
+  metrics_.stages = rollout_.stages();
+  metrics_.waiting_pairs = rollout_.waiting_pairs();
+  if (!options_.metrics.empty())
+    guarded(osm_, [&] { replace_file(options_.metrics, [&](Output& out) { write_metrics(out, metrics_); }); });
+  if (options_.save.empty() || goal == nullptr || rollout_.upcoming() != nullptr) return;
+  guarded(osm_, [&] {
     with_threads(options_.threads, [&] {
-      save_checked(osm_, options_.save, fabric, {routing, check(fabric, routing)});
+      save_checked(osm_, options_.save, goal->fabric,
+                   {goal->checked.routing, check(goal->fabric, goal->checked.routing)});
     });
+  });
 }
 
 void Router::build_multicast_tree(osm_mgrp_box_t& box) {
-  const Routing& routing = installed_->routing();
+  const Routing& routing = installed().routing();
   if (trees_may_be_stale_) overwrite_multicast(osm_.subn, box.mlid);
-  const unsigned sls = install_multicast(osm_.subn, installed_->fabric(), routing.backbone, box);
-  if (sls <= 1 || lanes_by_turn(installed_->fabric(), routing.lanes) || std::exchange(warned_of_multicast_, true))
+  const unsigned sls = install_multicast(osm_.subn, installed().fabric(), routing.backbone, box);
+  if (sls <= 1 || lanes_by_turn(installed().fabric(), routing.lanes) || std::exchange(warned_of_multicast_, true))
     return;
   log_warning(osm_, fmt::format("the multicast group 0x{:04x} is not on SL 0, and under {} it is unchecked on any "
                                 "other; sls=1 makes every SL safe",
@@ -256,7 +253,7 @@ void Router::build_multicast_tree(osm_mgrp_box_t& box) {
 }
 
 void Router::offer_hooks() {
-  const Routing& routing = installed_->routing();
+  const Routing& routing = installed().routing();
   hooks_->mcast_build_stree = nullptr;
   if (!routing.backbone.empty()) {
     hooks_->mcast_build_stree = [](void* context, osm_mgrp_box_t* box) {
@@ -266,9 +263,9 @@ void Router::offer_hooks() {
   }
   // Where the lanes ignore the SL, any is safe, so a query or the site gets the one that it asks for.
   hooks_->path_sl = nullptr;
-  if (routing.sls.highest() > 0 || !lanes_by_turn(installed_->fabric(), routing.lanes)) {
+  if (routing.sls.highest() > 0 || !lanes_by_turn(installed().fabric(), routing.lanes)) {
     hooks_->path_sl = [](void* context, std::uint8_t, ib_net16_t source, ib_net16_t destination) {
-      return router_of(context).installed_->path_sl(cl_ntoh16(source), cl_ntoh16(destination));
+      return router_of(context).installed().path_sl(cl_ntoh16(source), cl_ntoh16(destination));
     };
   }
   // A one-lane routing is safe under the site's own tables. They are watched only where they replace Weft's.
@@ -277,13 +274,13 @@ void Router::offer_hooks() {
   if (!has_set_lanes_) return;
   hooks_->update_sl2vl = [](void* context, osm_physp_t* port, Port in, Port out, ib_slvl_table_t* table) {
     Router& router = router_of(context);
-    if (router.installed_->sets_lanes()) router.installed_->fill_sl2vl(*port, in, out, *table);
+    if (router.installed().sets_lanes()) router.installed().fill_sl2vl(*port, in, out, *table);
     guarded(router.osm_, [&] { router.delivery_.expect_sl2vl(*port, in, *table); });
   };
   hooks_->update_vlarb = [](void* context, osm_physp_t* port, Port, ib_vl_arb_table_t* block, unsigned length,
                             unsigned number) {
     Router& router = router_of(context);
-    if (router.installed_->sets_lanes()) router.installed_->fill_arbitration(*block, length, number);
+    if (router.installed().sets_lanes()) router.installed().fill_arbitration(*block, length, number);
     guarded(router.osm_, [&] { router.delivery_.expect_arbitration(*port, number, *block, length); });
   };
 }

@@ -93,6 +93,18 @@ osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId i
   return item == cl_qmap_end(&subnet.sw_guid_tbl) ? nullptr : reinterpret_cast<osm_switch_t*>(item);
 }
 
+std::vector<ChannelId> inactive_channels(osm_subn_t& subnet, const Fabric& fabric) {
+  std::vector<ChannelId> inactive;
+  for (SwitchId at : fabric.switches.ids()) {
+    osm_node_t* node = osm_switch_of(subnet, fabric, at)->p_node;
+    for (ChannelId id : fabric.leaving(at)) {
+      if (osm_physp_get_port_state(osm_node_get_physp_ptr(node, fabric.exit_ports[id])) != IB_LINK_ACTIVE)
+        inactive.push_back(id);
+    }
+  }
+  return inactive;
+}
+
 void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables) {
   const std::vector<Port> nowhere(fabric.switches.size(), no_route);
   std::vector<const Port*> trees;

@@ -11,6 +11,9 @@ namespace weft::opensm {
 // Links that OpenSM has marked unhealthy are left out, as its own engines do.
 Fabric read_subnet(osm_subn_t& subnet);
 
+// Those that carry no data yet, in rising order. OpenSM activates a link only after it has sent the tables.
+std::vector<ChannelId> inactive_channels(osm_subn_t& subnet, const Fabric& fabric);
+
 // Null if the switch has gone since the fabric was read.
 osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId id);
 

@@ -54,6 +54,21 @@ Change compare_with_switches(osm_subn_t& subnet, const Fabric& fabric, const For
   return change;
 }
 
+std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fabric& fabric) {
+  ForwardingTables tables(fabric);
+  for (SwitchId at : fabric.switches.ids()) {
+    const osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
+    for (TargetId target : fabric.owner.ids()) {
+      const Lid lid = fabric.lid(target);
+      if (lid > top_of(found) || lid >= found.lft_size) continue;
+      const Port* block = found.lft + std::size_t{lid} / lids_per_block * lids_per_block;
+      if (found.lft[lid] == 0 && std::count(block, block + lids_per_block, 0) == lids_per_block) return std::nullopt;
+      tables.set(at, target, found.lft[lid]);
+    }
+  }
+  return tables;
+}
+
 std::size_t switches_behind(osm_subn_t& subnet) {
   std::size_t count = 0;
   for (const osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {

@@ -15,6 +15,9 @@ void read_back_tables(osm_opensm_t& osm);
 // differs. Call it with the lock, as the next.
 Change compare_with_switches(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables);
 
+// Those copies for the fabric's LIDs. Nothing if a switch has not answered.
+std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fabric& fabric);
+
 // The switches that have not acknowledged all of the table that they were last sent.
 std::size_t switches_behind(osm_subn_t& subnet);
 

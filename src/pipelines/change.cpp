@@ -5,18 +5,13 @@
 #include "verify/transition.hpp"
 
 namespace weft {
-namespace {
-
-bool has_trees(const Routing& routing) { return routing.multicast || !routing.backbone.empty(); }
-
-}  // namespace
 
 Change change_between(const Fabric& fabric, const CarriedOver& before, const Routing& after) {
   const Routing& held = before.held();
   Change change{.sl_changes = pairs_with_another_sl(fabric, before, after.sls, true),
                 .moved_lids = before.moved_lids,
                 .tables_known = !held.tables.empty(),
-                .multicast_known = has_trees(held) && has_trees(after)};
+                .multicast_known = held.has_trees() && after.has_trees()};
   if (!change.tables_known) return change;
   change.lanes_changed = !same_lanes(fabric, held.lanes, after.lanes);
   const auto switches =

@@ -26,6 +26,15 @@ constexpr auto own_settings = std::to_array<Setting<PluginOptions>>({
     {"save", "DIR", "write a routing folder after each sweep",
      [](PluginOptions& to, Text, Text text) { to.save = text; }},
     {"state", "DIR", "where the routing is kept", [](PluginOptions& to, Text, Text text) { to.state = text; }},
+    {"pause", "SECONDS", "the wait between two stages",
+     [](PluginOptions& to, Text key, Text text) { to.pause = real_number(key, text, 0, 3600); }},
+    {"steady", "SECONDS", "how long a cable that flaps stays out of use",
+     [](PluginOptions& to, Text key, Text text) { to.steady = real_number(key, text, 0, 86'400); }},
+    {"drain", "FILE", "switches and cables to keep out of use",
+     [](PluginOptions& to, Text, Text text) { to.drain = text; }},
+    {"adopt", "DIR", "the old engine's routing", [](PluginOptions& to, Text, Text text) { to.adopt = text; }},
+    {"rollback", "DIR", "a routing to go back to", [](PluginOptions& to, Text, Text text) { to.rollback = text; }},
+    {"metrics", "FILE", "a text file for Prometheus", [](PluginOptions& to, Text, Text text) { to.metrics = text; }},
 });
 
 std::vector<std::string> option_keys() {

@@ -14,6 +14,12 @@ struct PluginOptions {
   std::string save{};                   // a routing folder to write after each sweep
   std::string state{};                  // where the routing is kept for the next start
   std::vector<std::string> warnings{};  // about words that were left to other plugins
+  std::optional<double> pause{};        // between stages, in seconds
+  double steady = 60;                   // for how many seconds a cable that flaps has to stay up
+  std::string drain{};                  // a file
+  std::string adopt{};                  // a folder with what the switches held under the old engine
+  std::string rollback{};               // a folder with a routing to install in place of Weft's
+  std::string metrics{};                // a file
 };
 
 // From `event_plugin_options`, which all plugins share. If any word starts with `weft.`, only those are Weft's.

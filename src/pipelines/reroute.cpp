@@ -3,9 +3,11 @@
 #include <weft/pipelines.hpp>
 #include <weft/verify.hpp>
 
+#include <weft/update.hpp>
 #include "engines/algorithms/ecube.hpp"
 #include "engines/balance/table_traffic.hpp"
 #include "engines/repair/repair.hpp"
+#include "pipelines/drain.hpp"
 #include "pipelines/route.hpp"
 #include "pipelines/traffic_files.hpp"
 
@@ -22,25 +24,43 @@ class Rerouter {
         old_(before_.routing) {}
 
   CheckedRouting run(Keep keep) {
+    if (keep != Keep::entries || !may_repair()) return checked(afresh());
+    std::optional<Chosen> fresh = before_.gained_cables ? std::optional(afresh()) : std::nullopt;
     std::optional<Repair> repaired =
-        keep == Keep::entries && may_repair() ? repair(fabric_, before_, options_) : std::nullopt;
-    if (!repaired || changes_sls(repaired->routing.sls)) return checked(afresh());
+        fresh ? repair_beside(fabric_, before_, options_, fresh->routing) : repair(fabric_, before_, options_);
+    const auto checked_fresh = [&] { return checked(fresh ? std::move(*fresh) : afresh()); };
+    if (!repaired || changes_sls(repaired->routing.sls)) return checked_fresh();
     if (options_.demand.is_known() && !adapt(fabric_, options_, repaired->routing) && request_.engine == "auto")
-      return checked(afresh());
-    if (repaired->strained) {
-      Chosen fresh = afresh();
-      // A fresh routing changes most entries, so it has to be much better.
-      constexpr float much_better = 1.5F;
-      if (much_better * peak_of(fresh.routing) < peak_of(repaired->routing)) return checked(std::move(fresh));
-    }
+      return checked_fresh();
+    if (!fresh && (repaired->strained || (before_.new_hosts > 0 && repaired->raised_peak))) fresh = afresh();
+    if (fresh && is_worth_it(fresh->routing, repaired->routing)) return checked_fresh();
     CheckedRouting result =
         checked({std::move(repaired->routing),
                  request_.engine == "auto" ? "the earlier routing, kept where it still works" : ""});
     const bool good = result.verdict.fit_to_install() && (result.verdict.reply_safe() || request_.engine != "auto");
-    return good ? result : checked(afresh());
+    return good ? result : checked_fresh();
   }
 
  private:
+  // A fresh routing may change most entries, and then has to lower the peak. After a loss it has to lower it a lot,
+  // since what is lost usually comes back.
+  bool is_worth_it(const Routing& fresh, const Routing& repaired) const {
+    constexpr double few_entries = 0.03;
+    constexpr float after_a_gain = 1.045F;
+    constexpr float after_a_loss = 1.5F;
+    const bool gained = before_.gained_cables || before_.new_hosts > 0;
+    const float ratio = gained && change_between(fabric_, before_, fresh).share_changed() <= few_entries
+                            ? 1 / after_a_gain
+                        : gained ? after_a_gain
+                                 : after_a_loss;
+    if (ratio * peak_of(fresh) > peak_of(repaired)) return false;
+    try {
+      return plan_update(fabric_, before_.held(), fresh).verdict.hitless();
+    } catch (const Refusal&) {
+      return false;
+    }
+  }
+
   float peak_of(const Routing& routing) const {
     return traffic_of(fabric_, routing.tables, options_.demand).peak_strain();
   }
@@ -103,10 +123,8 @@ class Rerouter {
   const Routing& old_;
 };
 
-}  // namespace
-
-CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
-                       Keep keep) {
+CheckedRouting reroute_usable(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier,
+                              const Routing& routing, Keep keep) {
   CarriedOver before = carry_over(earlier, routing, fabric);
   if (std::count(before.known_switch.begin(), before.known_switch.end(), true) == 0) {
     CheckedRouting result = route_and_check(fabric, request);
@@ -116,6 +134,23 @@ CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const 
   std::vector<std::string> warnings;
   CheckedRouting result = Rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before)).run(keep);
   result.warnings = std::move(warnings);
+  return result;
+}
+
+}  // namespace
+
+CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
+                       Keep keep) {
+  if (request.drain.empty() && routing.provenance.drained.empty())
+    return reroute_usable(fabric, request, earlier, routing, keep);
+  const Fabric was_usable = without_cables(earlier, routing.provenance.drained);
+  const CarriedOver before = carry_over(earlier, routing, fabric);
+  CheckedRouting result = around_drain(fabric, request, routing.tables.empty() ? nullptr : &before.held(),
+                                       [&](const Fabric& usable, const RouteRequest& plain) {
+                                         return reroute_usable(usable, plain, was_usable,
+                                                               carry_over(earlier, routing, was_usable).routing, keep);
+                                       });
+  if (result.change) result.change = change_between(fabric, before, result.routing);
   return result;
 }
 

@@ -7,6 +7,7 @@
 #include "engines/algorithms/automatic.hpp"
 #include "engines/algorithms/ecube.hpp"
 #include "formats/fabric/shape_file.hpp"
+#include "pipelines/drain.hpp"
 #include "pipelines/traffic_files.hpp"
 #include "topology/recognise/readings.hpp"
 
@@ -96,6 +97,7 @@ Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
 }
 
 CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request) {
+  if (!request.drain.empty()) return around_drain(fabric, request, nullptr, route_and_check);
   std::vector<std::string> warnings;
   Chosen chosen = route_afresh(fabric, with_files_read(fabric, request, warnings));
   Verdict verdict = check(fabric, chosen.routing, {request.needs_loads});

@@ -17,11 +17,8 @@ std::uint64_t hosts_together(const Fabric& fabric) {
   return *std::max_element(hosts.begin(), hosts.end());
 }
 
-double total_bandwidth(const Fabric& fabric, const Routing& routing) {
-  return fabric.host_count * permutation_bandwidth(fabric, routing.tables);
-}
-
-Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequest& request, const Failure& failure) {
+// Nothing if no switch is left.
+std::optional<Fabric> fabric_after(const WhatIf& base, const Failure& failure) {
   Cabling cabling = cabling_of(base.fabric);
   IdVector<NodeId, bool> dead(cabling.nodes.size());
   for (const SwitchPort& place : failure) {
@@ -31,22 +28,33 @@ Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequ
     std::erase_if(cabling.cables,
                   [&](const Cable& cable) { return is_there(cable.ends[0]) || is_there(cable.ends[1]); });
   }
+  if (static_cast<std::size_t>(std::count(dead.begin(), dead.end(), true)) == base.fabric.switches.size()) return {};
+  remove_nodes(cabling, dead);
+  Fabric fabric = build_fabric(std::move(cabling));
+  fabric.spec = base.fabric.spec;
+  return fabric;
+}
+
+CheckedRouting routing_after(const WhatIf& base, RouteRequest request, const Fabric& fabric) {
+  request.traffic.lenient = true;
+  return reroute(fabric, request, base.fabric, base.whole.routing);
+}
+
+Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequest& request, const Failure& failure) {
   Consequence result{failure, hosts_together(base.fabric), {}, 1};
-  if (static_cast<std::size_t>(std::count(dead.begin(), dead.end(), true)) == base.fabric.switches.size()) {
+  const std::optional<Fabric> fabric = fabric_after(base, failure);
+  if (!fabric) {
     // With no switch left, nothing can loop.
     result.passes = result.transition_safe = true;
     return result;
   }
-  remove_nodes(cabling, dead);
-  Fabric fabric = build_fabric(std::move(cabling));
-  fabric.spec = base.fabric.spec;
-  result.hosts_cut_off -= hosts_together(fabric);
+  result.hosts_cut_off -= hosts_together(*fabric);
   try {
-    RouteRequest lenient = request;
-    lenient.traffic.lenient = true;
-    const CheckedRouting checked = reroute(fabric, lenient, base.fabric, base.whole.routing);
-    result.change = checked.change.value();
-    result.bandwidth_lost = bandwidth == 0 ? 0 : 1 - total_bandwidth(fabric, checked.routing) / bandwidth;
+    const CheckedRouting checked = routing_after(base, request, *fabric);
+    result.change = checked.change.value_or(Change{});
+    const double kept = bandwidth == 0 ? 1 : permutation_bandwidth(*fabric, checked.routing.tables) / bandwidth;
+    result.harm = 1 - kept;
+    result.bandwidth_lost = base.fabric.host_count == 0 ? 0 : 1 - kept * fabric->host_count / base.fabric.host_count;
     result.max_load = checked.verdict.loads.max_load;
     result.passes = checked.verdict.passes();
     result.transition_safe = checked.verdict.transition_safe();
@@ -73,11 +81,19 @@ std::vector<Failure> each_switch(const Fabric& fabric) {
   return failures;
 }
 
+Assessment assess_failure(const WhatIf& base, const RouteRequest& request, const Failure& failure) {
+  std::optional<Fabric> fabric = fabric_after(base, failure);
+  if (!fabric) throw Refusal("no switch is left to route");
+  CheckedRouting checked = routing_after(base, request, *fabric);
+  return assess(std::move(*fabric), std::move(checked));
+}
+
 WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& request,
                     const std::vector<Failure>& failures,
                     const std::function<void(std::size_t, std::size_t)>& progress) {
+  if (whole.routing.backbone.empty()) whole = route_and_check(fabric, request);
   WhatIf result{std::move(fabric), std::move(whole), std::vector<Consequence>(failures.size())};
-  const double bandwidth = total_bandwidth(result.fabric, result.whole.routing);
+  const double bandwidth = permutation_bandwidth(result.fabric, result.whole.routing.tables);
   std::mutex counting;
   std::size_t done = 0;
   parallel_queue(failures.size(), [&](std::size_t i) {
@@ -86,7 +102,7 @@ WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& req
     progress(++done, failures.size());
   });
   const auto harm = [](const Consequence& each) {
-    return std::tuple(!each.passes, each.hosts_cut_off, each.bandwidth_lost, each.change.entries_changed);
+    return std::tuple(!each.passes, each.harm, each.hosts_cut_off, each.change.entries_changed);
   };
   std::stable_sort(result.worst_first.begin(), result.worst_first.end(),
                    [&](const Consequence& a, const Consequence& b) { return harm(a) > harm(b); });

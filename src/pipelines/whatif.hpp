@@ -22,6 +22,7 @@ struct Consequence {
   bool passes = false;
   bool transition_safe = false;
   std::string refusal{};
+  double harm = 0;  // the share of its permutation bandwidth that the average remaining host loses
 };
 
 struct WhatIf {
@@ -30,7 +31,11 @@ struct WhatIf {
   std::vector<Consequence> worst_first{};
 };
 
-// Re-routes after each failure in turn, as the plugin would.
+// Throws Refusal if no routing, or no switch, is left.
+Assessment assess_failure(const WhatIf& base, const RouteRequest& request, const Failure& failure);
+
+// Re-routes after each failure in turn, as the plugin would. A routing that Weft cannot repair is first replaced by its
+// own for the whole fabric, so that like is compared with like.
 WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& request,
                     const std::vector<Failure>& failures,
                     const std::function<void(std::size_t done, std::size_t total)>& progress);

@@ -38,8 +38,8 @@ Facts whatif_facts(const WhatIf& whatif) {
 }
 
 Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
-  Table table{{{"failure", "hosts cut off", "bandwidth lost", "max_load", "entries changed", "SL changes", "safe",
-                "safe update"}}};
+  Table table{{{"failure", "hosts cut off", "harm to the rest", "bandwidth lost", "max_load", "entries changed",
+                "SL changes", "safe", "safe in one step"}}};
   for (const Consequence& each : std::span(whatif.worst_first).first(std::min(most_rows, whatif.worst_first.size()))) {
     std::vector<std::string>& row =
         table.rows.emplace_back(std::vector{failure_text(whatif.fabric, each.failure), grouped(each.hosts_cut_off)});
@@ -49,7 +49,8 @@ Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
     }
     row.insert(
         row.end(),
-        {fmt::format("{:.2f}%", 100 * each.bandwidth_lost), grouped(each.max_load),
+        {fmt::format("{:.2f}%", 100 * each.harm), fmt::format("{:.2f}%", 100 * each.bandwidth_lost),
+         grouped(each.max_load),
          fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
          grouped(each.change.sl_changes), std::string(yes_no(each.passes)), std::string(yes_no(each.transition_safe))});
   }
@@ -74,6 +75,7 @@ std::string whatif_json(const WhatIf& whatif) {
     Json row{{"failure", failure_text(whatif.fabric, each.failure)},
              {"hosts_cut_off", each.hosts_cut_off},
              {"bandwidth_lost", each.bandwidth_lost},
+             {"harm", each.harm},
              {"max_load", each.max_load},
              {"passes", each.passes},
              {"transition_safe", each.transition_safe},

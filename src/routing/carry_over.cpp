@@ -5,6 +5,7 @@
 
 #include <weft/routing.hpp>
 
+#include <numeric>
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -48,6 +49,7 @@ class Carrier {
       } else {
         result_.gained_cables = true;
       }
+      result_.known_channel.add(was != no_id<ChannelId> && channel_is_[was] == id);
     }
     result_.lost_cables =
         static_cast<std::size_t>(std::count(channel_is_.begin(), channel_is_.end(), no_id<ChannelId>)) / 2;
@@ -151,9 +153,12 @@ class Carrier {
       const ChannelId up = result_.known_switch[at] ? old_.backbone[switch_was_[at]] : no_id<ChannelId>;
       result_.routing.backbone.add(up == no_id<ChannelId> ? up : channel_is_[up]);
     }
-    if (old_.ranks.empty() || result_.gained_cables) return;
+    if (old_.ranks.empty()) return;
     const std::size_t lanes = old_.ranks.size() / earlier_.channels.size();
     result_.routing.ranks.resize(fabric_.channels.size() * lanes);
+    // New channels rank above all others.
+    std::iota(result_.routing.ranks.begin(), result_.routing.ranks.end(),
+              *std::max_element(old_.ranks.begin(), old_.ranks.end()) + 1);
     for (ChannelId was : channel_is_.ids()) {
       if (channel_is_[was] != no_id<ChannelId>)
         std::copy_n(&old_.ranks[raw(was) * lanes], lanes, &result_.routing.ranks[raw(channel_is_[was]) * lanes]);
@@ -163,6 +168,7 @@ class Carrier {
   void carry_by_lid() {
     const bool same_lids = result_.moved_lids == 0 && fabric_.owner.size() == earlier_.owner.size() &&
                            std::count(target_was_.begin(), target_was_.end(), no_id<TargetId>) == 0;
+    result_.lids_differ = !same_lids;
     if (same_lids && !result_.gained_cables && !old_.multicast) return;
     std::vector<TargetId> unclaimed = targets_by_lid(earlier_);
     IdVector<TargetId, TargetId> column_was;

@@ -23,6 +23,10 @@ struct CarriedOver {
   // stay with the LID, whoever has it now. A LID that is gone adds a target, and its former owner a source of SLs.
   std::optional<Routing> by_lid{};
   const Routing& held() const { return by_lid ? *by_lid : routing; }
+
+  IdVector<ChannelId, bool> known_channel{};
+  bool same_fabric() const { return !gained_cables && lost_cables == 0 && broken.empty() && !lids_differ; }
+  bool lids_differ = false;
 };
 
 // `routing` may be without tables; then only its SLs are carried over.

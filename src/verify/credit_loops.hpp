@@ -19,13 +19,6 @@ namespace weft {
 template <std::size_t count>
 class TableHops;
 
-// Traffic beyond that of hosts on their granted SL.
-struct Uses {
-  bool switches = false;  // and aggregation nodes and routers
-  bool replies = false;
-  bool sl0 = false;
-};
-
 class LoopFinder {
  public:
   // For each (switch, SL), the VLs on which the current target's packets have left it.

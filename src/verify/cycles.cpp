@@ -72,4 +72,36 @@ std::vector<std::uint32_t> find_short_cycle(const Digraph& graph) {
   return best;
 }
 
+// Tarjan's search, with a stack of its own.
+std::vector<std::uint32_t> strong_parts(const Digraph& graph) {
+  constexpr std::uint32_t unset = UINT32_MAX;
+  std::vector<std::uint32_t> part(graph.size(), unset);
+  std::vector<std::uint32_t> found(graph.size(), unset);
+  std::vector<std::uint32_t> lowest(graph.size());
+  std::vector<std::uint32_t> open;
+  std::vector<std::pair<std::uint32_t, std::size_t>> trail;  // a vertex, and its next edge
+  std::uint32_t count = 0;
+  const auto enter = [&](std::uint32_t vertex) {
+    found[vertex] = lowest[vertex] = count++;
+    open.push_back(vertex);
+    trail.emplace_back(vertex, graph.first_edge[vertex]);
+  };
+  for (std::uint32_t start = 0; start < graph.size(); ++start) {
+    if (found[start] == unset) enter(start);
+    while (!trail.empty()) {
+      const auto [at, edge] = trail.back();
+      if (edge == graph.first_edge[at + 1]) {
+        for (; lowest[at] == found[at] && part[at] == unset; open.pop_back()) part[open.back()] = at;
+        trail.pop_back();
+      } else if (const std::uint32_t head = graph.heads[edge]; found[head] == unset) {
+        enter(head);
+      } else {
+        if (part[head] == unset) lowest[at] = std::min(lowest[at], lowest[head]);
+        ++trail.back().second;
+      }
+    }
+  }
+  return part;
+}
+
 }  // namespace weft

@@ -21,4 +21,7 @@ struct Digraph {
 // The vertices of a short cycle, in order; empty exactly when the graph has no cycle.
 std::vector<std::uint32_t> find_short_cycle(const Digraph& graph);
 
+// A number for each vertex, which two share exactly when each can reach the other.
+std::vector<std::uint32_t> strong_parts(const Digraph& graph);
+
 }  // namespace weft

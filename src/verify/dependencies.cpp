@@ -1,9 +1,6 @@
 #include "verify/dependencies.hpp"
 
 #include <algorithm>
-#include <bit>
-
-#include "verify/cycles.hpp"
 
 namespace weft {
 
@@ -23,27 +20,32 @@ Dependencies Dependencies::united_with(const Dependencies& other) const {
   return both;
 }
 
-std::vector<TracedHop> Dependencies::find_cycle() const {
-  const unsigned span = vl_span_;
+Digraph Dependencies::as_digraph() const {
   Digraph graph;
   graph.heads.reserve(wanted_vls_.size() -
                       static_cast<std::size_t>(std::count(wanted_vls_.begin(), wanted_vls_.end(), 0)));
-  std::size_t cell = 0;
-  for (const Row& row : rows_) {
-    for (unsigned held_vl = 0; held_vl < span; ++held_vl) {
-      for (std::uint32_t offset = 0; offset < row.width; ++offset, ++cell) {
-        for (unsigned vls = wanted_vls_[cell]; vls != 0; vls &= vls - 1) {
-          graph.heads.push_back((raw(row.onward) + offset) * span + static_cast<unsigned>(std::countr_zero(vls)));
-        }
-      }
-      graph.end_vertex();
+  for (std::uint32_t held = 0; held < buffer_count(); ++held) {
+    each_wanted(held, [&](std::uint32_t wanted) { graph.heads.push_back(wanted); });
+    graph.end_vertex();
+  }
+  return graph;
+}
+
+std::vector<TracedHop> Dependencies::find_cycle() const {
+  std::vector<TracedHop> cycle;
+  for (std::uint32_t vertex : find_short_cycle(as_digraph())) cycle.push_back(buffer(vertex));
+  return cycle;
+}
+
+bool Dependencies::adds_cycle_to(const Dependencies& earlier) const {
+  const Digraph graph = as_digraph();
+  const std::vector<std::uint32_t> part = strong_parts(graph);
+  for (std::uint32_t held = 0; held < graph.size(); ++held) {
+    for (std::uint32_t wanted : graph.successors(held)) {
+      if (part[held] == part[wanted] && !earlier.has(buffer(held), buffer(wanted))) return true;
     }
   }
-  std::vector<TracedHop> cycle;
-  for (std::uint32_t vertex : find_short_cycle(graph)) {
-    cycle.push_back({ChannelId{vertex / span}, static_cast<Vl>(vertex % span)});
-  }
-  return cycle;
+  return false;
 }
 
 }  // namespace weft

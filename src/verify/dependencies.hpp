@@ -5,7 +5,9 @@
 #include <initializer_list>
 #include <vector>
 
+#include <bit>
 #include <weft/verify.hpp>
+#include "verify/cycles.hpp"
 
 namespace weft {
 
@@ -31,8 +33,29 @@ class Dependencies {
     return held.vl < vl_span_ && wanted.vl < vl_span_ &&
            (wanted_vls_[place_of(held, wanted.channel)] >> wanted.vl & 1) != 0;
   }
-  // Both must have the same fabric and VL span.
+  void remove(TracedHop held, TracedHop wanted) {
+    cell_of(held, wanted.channel) &= static_cast<std::uint16_t>(~(1U << wanted.vl));
+  }
+  // Both must have the same fabric and VL span, here and in the next.
   Dependencies united_with(const Dependencies& other) const;
+  // Whether a cycle has a dependency that `earlier` lacks.
+  bool adds_cycle_to(const Dependencies& earlier) const;
+
+  // Buffers also have numbers, from 0 up.
+  std::uint32_t buffer_count() const { return static_cast<std::uint32_t>(rows_.size()) * vl_span_; }
+  std::uint32_t number_of(TracedHop buffer) const { return raw(buffer.channel) * vl_span_ + buffer.vl; }
+  TracedHop buffer(std::uint32_t number) const {
+    return {ChannelId{number / vl_span_}, static_cast<Vl>(number % vl_span_)};
+  }
+  template <class Visit>
+  void each_wanted(std::uint32_t held, Visit visit) const {
+    const Row& row = rows_[buffer(held).channel];
+    const std::uint16_t* cells = wanted_vls_.data() + place_of(buffer(held), row.onward);
+    for (std::uint32_t offset = 0; offset < row.width; ++offset) {
+      for (unsigned vls = cells[offset]; vls != 0; vls &= vls - 1)
+        visit((raw(row.onward) + offset) * vl_span_ + static_cast<unsigned>(std::countr_zero(vls)));
+    }
+  }
 
   // A short cycle; empty if there is none.
   std::vector<TracedHop> find_cycle() const;
@@ -44,6 +67,7 @@ class Dependencies {
     std::uint32_t width;
   };
 
+  Digraph as_digraph() const;
   std::size_t place_of(TracedHop held, ChannelId wanted) const {
     const Row& row = rows_[held.channel];
     return row.first + held.vl * row.width + (raw(wanted) - raw(row.onward));

@@ -64,16 +64,16 @@ void each_multicast_dependency(const Fabric& fabric, const LaneMaps& lanes, cons
 
 void each_mixed_multicast_dependency(const Fabric& fabric, const Routing& before, const Routing& after,
                                      const Waits& visit) {
-  struct Mix {
+  struct Either {
     Entries entries;
     unsigned sls = 0;
   };
-  std::map<Lid, Mix> by_mlid;
+  std::map<Lid, Either> by_mlid;
   // Any group may lie on a backbone, so a backbone mixes with all of them.
   Entries backbones;
   for (const Routing* routing : {&before, &after}) {
     for (const MulticastGroup& group : multicast_groups(fabric, *routing).value_or(std::vector<MulticastGroup>{})) {
-      Mix& mix = by_mlid[group.mlid];
+      Either& mix = by_mlid[group.mlid];
       Entries& entries = routing->backbone.empty() ? mix.entries : backbones;
       entries.insert(entries.end(), group.ports.begin(), group.ports.end());
       mix.sls |= 1U << group.sl;

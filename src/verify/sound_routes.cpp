@@ -55,7 +55,7 @@ class TurnMarks {
   }
 
   // Returns false at the first faulty entry.
-  bool mark(const ForwardingTables& tables, IdRange<TargetId> targets, Marks& marks) const {
+  bool mark(const ForwardingTables& tables, IdRange<TargetId> targets, bool may_have_holes, Marks& marks) const {
     const std::size_t count = port_counts_.size();
     marks.resize(cells_ * lanes_ / 64 + 1);
     const auto set = [&](std::size_t bit) { marks[bit / 64] |= std::uint64_t{1} << bit % 64; };
@@ -64,8 +64,9 @@ class TurnMarks {
     for (TargetId target : targets) {
       const Port* entries = tables.tree(target).data();
       const Endpoint& owner = fabric_.endpoints[fabric_.owner[target]];
-      if (entries[raw(owner.at)] != owner.switch_port) return false;
-      if (target != targets.first && same_tree(tables, target, TargetId{raw(target) - 1})) continue;
+      const bool ends_at_home = entries[raw(owner.at)] == owner.switch_port;
+      if (!ends_at_home && !may_have_holes) return false;
+      if (ends_at_home && target != targets.first && same_tree(tables, target, TargetId{raw(target) - 1})) continue;
       // Port 0 stands for every entry that leads to no channel.
       std::transform(entries, entries + count, port_counts_.begin(), ports.begin(),
                      [](Port entry, Port highest) { return entry <= highest ? entry : Port{0}; });
@@ -81,7 +82,7 @@ class TurnMarks {
         const Exit& exit = exits_[first_sockets_[at] + ports[at]];
         set(exit.lane_after * cells_ + turns[exit.to]);
       }
-      if (ends > 1 && !only_other_pieces_end(tables, target)) return false;
+      if (ends > 1 && !may_have_holes && !only_other_pieces_end(tables, target)) return false;
     }
     return true;
   }
@@ -110,7 +111,8 @@ class TurnMarks {
     const std::size_t home = raw(fabric_.home(one));
     const std::span<const Port> a = tables.tree(one);
     const std::span<const Port> b = tables.tree(other);
-    return home == raw(fabric_.home(other)) && std::equal(a.data(), a.data() + home, b.data()) &&
+    return home == raw(fabric_.home(other)) && b[home] == fabric_.endpoints[fabric_.owner[other]].switch_port &&
+           std::equal(a.data(), a.data() + home, b.data()) &&
            std::equal(a.data() + home + 1, a.data() + a.size(), b.data() + home + 1);
   }
 
@@ -135,7 +137,7 @@ class TurnMarks {
 }  // namespace
 
 std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
-                                                       unsigned& vls_in_use) {
+                                                       unsigned& vls_in_use, bool may_have_holes) {
   const auto after = lane_after_each_channel(fabric, hardware.lanes);
   if (!after) return std::nullopt;
   const TurnMarks turns(fabric, *after);
@@ -144,7 +146,7 @@ std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Har
   parallel_for(marks.size(), [&](std::size_t part) {
     const std::size_t count = fabric.owner.size();
     if (!turns.mark(hardware.tables, id_range<TargetId>(count * part / marks.size(), count * (part + 1) / marks.size()),
-                    marks[part]))
+                    may_have_holes, marks[part]))
       sound = false;
   });
   if (!sound) return std::nullopt;

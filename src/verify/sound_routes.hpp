@@ -10,8 +10,8 @@ namespace weft {
 // Returns nothing if the lanes are not that simple, or an entry is missing or leads nowhere.
 //
 // It reads each entry once and follows no route. If the result has no cycle, then no route can circle either, so every
-// one ends at its LID: that proves all verdicts at once.
+// one ends at its LID: that proves all verdicts at once. With `may_have_holes` it proves only freedom from loops.
 std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
-                                                       unsigned& vls_in_use);
+                                                       unsigned& vls_in_use, bool may_have_holes = false);
 
 }  // namespace weft

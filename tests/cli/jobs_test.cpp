@@ -49,16 +49,21 @@ TEST_F(JobsCommand, AListedJobRunsNearLinkSpeed) {
 }
 
 TEST_F(JobsCommand, AShiftDoesNotMindWhichPortsTheUplinksUse) {
-  std::string text;
-  for (int leaf = 0; leaf < 3; ++leaf) {
-    text += fmt::format("Switch 4 \"leaf{}\"\n", leaf);
+  Cabling cabling;
+  const auto add = [&](NodeKind kind, const std::string& name, Port ports) {
+    return cabling.nodes.add({kind, cabling.nodes.size() + 1, name, ports});
+  };
+  const std::array spines{add(NodeKind::switch_node, "spine0", 3), add(NodeKind::switch_node, "spine1", 3)};
+  for (int number = 0; number < 3; ++number) {
+    const NodeId leaf = add(NodeKind::switch_node, fmt::format("leaf{}", number), 4);
     for (int i = 0; i < 2; ++i) {
-      text += fmt::format("[{}] \"n{}\"[1]\n[{}] \"spine{}\"[{}]\n", 1 + i, 2 * leaf + i, 3 + i, leaf == 1 ? 1 - i : i,
-                          1 + leaf);
+      const NodeId host = add(NodeKind::adapter, fmt::format("n{}", 2 * number + i), 1);
+      cabling.cables.push_back({{Plug{leaf, static_cast<Port>(1 + i)}, Plug{host, 1, {100U + raw(host)}}}});
+      cabling.cables.push_back({{Plug{leaf, static_cast<Port>(3 + i)},
+                                 Plug{spines.at(number == 1 ? 1 - i : i), static_cast<Port>(1 + number)}}});
     }
   }
-  for (int host = 0; host < 6; ++host) text += fmt::format("Hca 1 \"n{}\"\n", host);
-  write_text(sandbox / "in", text + "Switch 3 \"spine0\"\nSwitch 3 \"spine1\"\n");
+  write_text(sandbox / "in", net_text(build_fabric(cabling)));
   sandbox.run("weft route in -o r");
   EXPECT_EQ(number_at(sandbox.run("weft check r --json --pattern shift --hosts 'n[0-5]'").out, "/job/bandwidth"), 1);
 }

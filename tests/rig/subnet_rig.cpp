@@ -86,7 +86,7 @@ SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& e
       folder_ / "osm.conf",
       fmt::format("routing_engine {0},no_fallback\nevent_plugin_name weft_opensm\nqos TRUE\nlog_file {1}/osm.log\n"
                   "force_log_flush TRUE\ndump_files_dir {1}\nsweep_interval 0\nconsole off\n"
-                  "transaction_timeout 5000\n{2}\n",
+                  "transaction_timeout 5000\nsubnet_timeout 11\npacket_life_time 11\nhead_of_queue_lifetime 11\n{2}\n",
                   engine, folder_.string(), settings));
   // ibsim's client library reads past the end of its own buffer, and OpenSM frees a request whose answer overtakes it.
   write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\ninterceptor_via_lib:libibumad.so\n");
@@ -122,7 +122,20 @@ void SubnetManager::sweep() {
     const std::size_t before = occurrences(log(), "SUBNET UP");
     kill(opensm_->id(), SIGHUP);
     wait_for("SUBNET UP", before + 1, 30);
+    wait_for_last_stage();
   }
+}
+
+void SubnetManager::wait_for_last_stage() {
+  wait_until("the last stage", [&] {
+    const std::string so_far = log();
+    const std::size_t stage = so_far.rfind("the switches hold stage");
+    const std::size_t end = so_far.find("the switches hold the proven", stage);
+    // Only a heavy sweep logs its start, and it has more to send after that line.
+    const std::size_t engine = so_far.rfind("weft: engine");
+    return (stage == std::string::npos || end != std::string::npos) &&
+           (engine == std::string::npos || so_far.find("SUBNET UP", engine) != std::string::npos);
+  });
 }
 
 void SubnetManager::configure(const std::string& line) const {

@@ -51,6 +51,7 @@ std::string simulator_name(const Node& node);
 class SubnetManager {
  public:
   // Loads the plugin, with QoS on, unless `settings`, the last lines of opensm.conf, say otherwise.
+  // Packets live for 8 ms, so stages follow each other quickly.
   // It runs on the node that ibsim calls `node`, by default the first, and keeps its files in the folder `name`.
   SubnetManager(const SimulatedFabric& fabric, const std::string& engine, const std::string& settings = "",
                 const std::string& name = "sm", const std::string& node = "");
@@ -61,7 +62,11 @@ class SubnetManager {
 
   // Throws, with the log, if OpenSM dies or the text does not come.
   void wait_for(const std::string& text, std::size_t times = 1, double seconds = 120);
-  void wait_until_up() { wait_for("SUBNET UP"); }
+  void wait_for_last_stage();
+  void wait_until_up() {
+    wait_for("SUBNET UP");
+    wait_for_last_stage();
+  }
   // Asks for a heavy sweep, and returns once one that began after this call has ended.
   void sweep();
   // Adds a line to its configuration, which it reads again at the next heavy sweep.

@@ -9,6 +9,7 @@
 #include "engines/contention/arrange.hpp"
 #include "engines/repair/local_mend.hpp"
 #include "engines/turns/escape_tree.hpp"
+#include "engines/turns/lower_peak.hpp"
 #include "engines/turns/make_safe.hpp"
 #include "engines/turns/rank_search.hpp"
 #include "engines/turns/ranked_grower.hpp"
@@ -92,7 +93,7 @@ std::optional<TurnOrder> kept_order(const Fabric& fabric, const Routing& old, co
 }
 
 TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan,
-                               const ChannelLoads& traffic, std::uint64_t seed) {
+                               const ChannelLoads& traffic, const Routing* fresh, std::uint64_t seed) {
   const Routing& old = before.routing;
   TurnWeights kept(fabric, plan);
   // An entry in service outweighs a detour that is only wished for.
@@ -100,6 +101,8 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
   kept.add_entries(fabric, old.tables, fabric.owner.ids().to_vector(), in_service);
   TurnWeights wanted = kept;
   wanted.add_entries(fabric, with_wanted_detours(fabric, before, traffic), before.broken, 1);
+  constexpr float merely_possible = 0.01F;
+  if (fresh != nullptr) wanted.add_entries(fabric, fresh->tables, fabric.owner.ids().to_vector(), merely_possible);
   const bool whole = std::count(old.backbone.begin(), old.backbone.end(), no_id<ChannelId>) == fabric.piece_count;
   TurnOrder best;
   double least = std::numeric_limits<double>::infinity();
@@ -120,16 +123,16 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
   return best;
 }
 
-Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan,
-                   const EngineOptions& options) {
+Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan, const EngineOptions& options,
+                   const Routing* fresh = nullptr) {
   const Routing& old = before.routing;
   Repair result{{old.engine, old.tables, old.sls, map_lanes(fabric, plan), old.backbone, old.remark}};
   ForwardingTables& tables = result.routing.tables;
   ChannelLoads traffic = traffic_of(fabric, tables, options.demand);
   traffic.charge_for_hops();
   const float peak_before = traffic.peak_strain();
-  const std::optional<TurnOrder> kept = kept_order(fabric, old, plan);
-  const TurnOrder order = kept ? *kept : order_for_old_routes(fabric, before, plan, traffic, options.seed);
+  const std::optional<TurnOrder> kept = fresh == nullptr ? kept_order(fabric, old, plan) : std::nullopt;
+  const TurnOrder order = kept ? *kept : order_for_old_routes(fabric, before, plan, traffic, fresh, options.seed);
 
   RankedGrower grower(fabric, order);
   Tree tree(fabric.switches.size());
@@ -166,13 +169,44 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
   }
   result.routing.backbone = order.escape;
   result.routing.ranks.assign(order.ranks.begin(), order.ranks.end());
-  const float peak = traffic.peak_strain();
+  const float bound = traffic.routes_per_pair() * static_cast<float>(shortest_paths(fabric).load_bound);
+  constexpr float close = 1.02F;
+  const float goal = fresh == nullptr ? std::max(peak_before, close * bound)
+                                      : close * traffic_of(fabric, fresh->tables, options.demand).peak_strain();
+  Draft draft(fabric);
+  draft.tables = std::move(tables);
+  draft.traffic = std::move(traffic);
+  // Known traffic is adapted to afterwards, flow by flow.
+  if (!options.demand.is_known()) lower_peak_to(fabric, order, goal, draft);
+  tables = std::move(draft.tables);
+  const float peak = draft.traffic.peak_strain();
   // Routing afresh is slow, so it is tried only if this repair raised the peak and left it far above the bound.
-  constexpr float raised = 1.05F;
+  constexpr float raised = 1.04F;
   constexpr float far_above = 2.5F;
-  result.strained = peak > raised * peak_before && peak > far_above * traffic.routes_per_pair() *
-                                                              static_cast<float>(shortest_paths(fabric).load_bound);
+  result.raised_peak = peak > raised * peak_before;
+  result.strained = result.raised_peak && peak > far_above * bound;
   return result;
+}
+
+// The lane after each old channel as it was, and after a new one as near to that in `fresh` as the old lanes allow.
+LanePlan lanes_with_new_cables(const Fabric& fabric, const CarriedOver& before, const Routing& fresh) {
+  IdVector<ChannelId, Vl> after(fabric.channels.size(), drop_vl);
+  Vl lowest = drop_vl;
+  Vl highest = 0;
+  const auto lane_after = [&](const Routing& routing, ChannelId in, ChannelId out) {
+    return routing.lanes.at_turn(fabric.heads[in], fabric.channels[in].to_port, fabric.exit_ports[out])[0];
+  };
+  for (ChannelId id : fabric.channels.ids()) {
+    if (!before.known_channel[id]) continue;
+    after[id] = lane_after(before.routing, id, fabric.channels[id].reverse);
+    lowest = std::min(lowest, after[id]);
+    highest = std::max(highest, after[id]);
+  }
+  return plan_lanes(fabric, [&](ChannelId id) {
+    return before.known_channel[id]
+               ? after[id]
+               : std::clamp(lane_after(fresh, id, fabric.channels[id].reverse), std::min(lowest, highest), highest);
+  });
 }
 
 }  // namespace
@@ -196,12 +230,18 @@ std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, co
   if (old.backbone.empty() || before.gained_cables) return std::nullopt;
   if (before.broken.empty() && before.lost_cables == 0) return Repair{old};
   const EngineTraits traits = traits_of(old.engine);
-  if (traits.rule_holds != nullptr && traits.rule_holds(fabric, old, options))
-    return Repair{splice(fabric, before, find_named(engines(), "engine", old.engine).route(fabric, options))};
   auto after = lanes_by_turn(fabric, old.lanes);
+  if (!after && traits.rule_holds != nullptr && traits.rule_holds(fabric, old, options))
+    return Repair{splice(fabric, before, find_named(engines(), "engine", old.engine).route(fabric, options))};
   if (!after && traits.detour_lanes != nullptr) after = traits.detour_lanes(fabric, options);
   if (!after) return std::nullopt;
   return mend_within(fabric, before, plan_lanes(fabric, [&](ChannelId id) { return (*after)[id]; }), options);
+}
+
+std::optional<Repair> repair_beside(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options,
+                                    const Routing& fresh) {
+  if (before.routing.backbone.empty() || before.routing.ranks.empty()) return std::nullopt;
+  return mend_within(fabric, before, lanes_with_new_cables(fabric, before, fresh), options, &fresh);
 }
 
 }  // namespace weft

@@ -52,7 +52,7 @@ std::string manifest_text(const Manifest& manifest) {
                             {"with", manifest.parts},        {"spec", manifest.spec},
                             {"settings", manifest.settings}, {"assumptions", manifest.assumptions},
                             {"warnings", manifest.warnings}, {"table_warnings", manifest.table_warnings},
-                            {"exports", manifest.exports}};
+                            {"exports", manifest.exports},   {"drained", manifest.drained}};
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -87,6 +87,7 @@ Manifest read_manifest(const fs::path& folder) {
   read("with", manifest.parts);
   read("spec", manifest.spec);
   read("settings", manifest.settings);
+  read("drained", manifest.drained);
   manifest.assumptions = assumptions_in(manifest.remark);
   read("assumptions", manifest.assumptions);
   read("warnings", manifest.warnings);

@@ -24,6 +24,7 @@ struct Manifest {
   std::vector<std::string> table_warnings{};        // those of `warnings` that are not about the fabric
   std::map<std::string, std::uintmax_t> exports{};  // by name and size, which tells them from a user's own
   std::string settings{};
+  std::vector<std::pair<std::uint64_t, std::uint8_t>> drained{};
 
   bool has(std::string_view part) const;
 };

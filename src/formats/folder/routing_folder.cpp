@@ -11,6 +11,7 @@
 #include "formats/fabric/net_writer.hpp"
 #include "formats/folder/backbone_file.hpp"
 #include "formats/folder/manifest.hpp"
+#include "formats/folder/plan_folder.hpp"
 #include "formats/folder/ranks_file.hpp"
 #include "formats/folder/staged_folder.hpp"
 #include "formats/folder/targets.hpp"
@@ -88,12 +89,24 @@ Manifest manifest_of(const Fabric& fabric, const Routing& routing, Form form) {
   if (routing.tables.empty() || form == Form::compact) manifest.parts.emplace_back("only_sls");
   if (form == Form::compact) manifest.parts.emplace_back("compact");
   manifest.settings = routing.provenance.settings;
+  manifest.drained = routing.provenance.drained;
   return manifest;
 }
 
-void save_as(Form form, const fs::path& folder, const Fabric& fabric, const Routing& routing,
+// A stage of an update may have only a part of a backbone. That is stored as the multicast entries that it stands for.
+std::optional<Routing> with_tree_as_entries(const Fabric& fabric, const Routing& routing) {
+  if (std::count(routing.backbone.begin(), routing.backbone.end(), no_id<ChannelId>) <= fabric.piece_count) return {};
+  Routing stored = routing;
+  stored.multicast = multicast_groups(fabric, routing);
+  stored.backbone = {};
+  return stored;
+}
+
+void save_as(Form form, const fs::path& folder, const Fabric& fabric, const Routing& given,
              const std::string& verdict_json) {
   require_writable_folder(folder);
+  const std::optional<Routing> restated = with_tree_as_entries(fabric, given);
+  const Routing& routing = restated ? *restated : given;
   const bool with_tables = !routing.tables.empty() && form != Form::compact;
   const bool with_ibdm_files = form == Form::text_with_exports;
   const std::vector<FolderFile> files{
@@ -153,6 +166,13 @@ void save_compact_folder(const fs::path& folder, const Fabric& fabric, const Rou
   save_as(Form::compact, folder, fabric, routing, "");
 }
 
+void remove_routing_folder(const fs::path& folder) {
+  const std::vector<std::string> own = own_files(folder);
+  if (own.empty()) return;
+  StagedFolder(folder).publish(own);
+  if (fs::is_empty(folder)) fs::remove(folder);
+}
+
 bool is_routing_folder(const fs::path& folder) {
   std::error_code ignored;
   return fs::exists(published_file(folder, manifest_name), ignored) || fs::exists(folder / manifest_name, ignored);
@@ -183,10 +203,11 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
   });
   if (needs_tables && manifest.has("only_sls") && !manifest.has("compact"))
     throw InputError(printable(folder.string()) + ": this is the plugin's state, which holds SLs but no tables");
-  SavedRouting saved{build_fabric(read_net(files.at("fabric.net"))),
-                     {.engine = manifest.engine,
-                      .remark = manifest.remark,
-                      .provenance = {manifest.assumptions, manifest.table_warnings, manifest.settings}}};
+  SavedRouting saved{
+      build_fabric(read_net(files.at("fabric.net"))),
+      {.engine = manifest.engine,
+       .remark = manifest.remark,
+       .provenance = {manifest.assumptions, manifest.table_warnings, manifest.settings, manifest.drained}}};
   require_lids(saved.fabric);
   saved.fabric.spec = manifest.spec;
   std::vector<std::string>& warnings = saved.fabric.warnings;

@@ -169,20 +169,28 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
   return warnings;
 }
 
-std::string change_summary(const Change& change, const Verdict& verdict) {
+std::string change_counts(const Change& change) {
   std::string sls =
       change.sl_changes == 0 ? "no SL changes" : "SLs CHANGE for " + counted(change.sl_changes, "host pair");
-  if (!change.tables_known) return sls + "; the earlier tables are unknown, so the transition is unchecked";
+  if (!change.tables_known) return sls;
   return fmt::format(
-      "{} of {} entries change ({:.2f}%), on {}; {}{}{}; {}", grouped(change.entries_changed), grouped(change.entries),
+      "{} of {} entries change ({:.2f}%), on {}; {}{}{}", grouped(change.entries_changed), grouped(change.entries),
       100 * change.share_changed(), counted(change.switches_changed, "switch", "switches"), sls,
       change.lanes_changed ? "; SL-to-VL tables change" : "",
       change.moved_lids == 0 ? ""
-                             : fmt::format("; {} another LID", counted(change.moved_lids, "port has", "ports have")),
+                             : fmt::format("; {} another LID", counted(change.moved_lids, "port has", "ports have")));
+}
+
+std::string change_summary(const Change& change, const Verdict& verdict) {
+  if (!change.tables_known)
+    return change_counts(change) + "; the earlier tables are unknown, so the transition is unchecked";
+  return fmt::format(
+      "{}; {}", change_counts(change),
       !verdict.finished.transition() ? "the transition is unchecked"
-      : !verdict.transition_safe()   ? "a mix of old and new entries can loop until every switch is updated"
-      : change.multicast_known       ? "no mix of old and new entries can loop"
-                                     : "no mix of old and new unicast entries can loop, and multicast is unchecked");
+      : !verdict.transition_safe()
+          ? "a mix of old and new entries can loop until every switch is updated; weft update plans stages that cannot"
+      : change.multicast_known ? "no mix of old and new entries can loop"
+                               : "no mix of old and new unicast entries can loop, and multicast is unchecked");
 }
 
 std::string cycle_lines(const Fabric& fabric, const std::vector<TracedHop>& cycle) {

@@ -42,7 +42,9 @@ WorstLoop worst_loop(const Verdict& verdict);
 // The fabric's warnings and the routing's, then what each lesser failed verdict means in practice.
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked);
 
-// "120 of 34,848 entries change (0.34%), on 9 switches; no SL changes; ...".
+// "120 of 34,848 entries change (0.34%), on 9 switches; no SL changes".
+std::string change_counts(const Change& change);
+// The same, and whether going there in one step can loop.
 std::string change_summary(const Change& change, const Verdict& verdict);
 // A numbered line for each buffer of a cycle.
 std::string cycle_lines(const Fabric& fabric, const std::vector<TracedHop>& cycle);

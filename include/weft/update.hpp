@@ -1,0 +1,66 @@
+#pragma once
+
+// From one routing to the next by stages, so that no mix of two consecutive ones can loop or lose a packet.
+
+#include <span>
+
+#include <weft/verify.hpp>
+
+namespace weft {
+
+struct Stage {
+  Routing routing;
+  // What the step into it is to be proven for. It leaves out only traffic that can loop already, or will in the end.
+  Uses covers = every_use;
+};
+
+// About all that switches can hold between one stage and the next.
+struct StepVerdict {
+  Uses covers;
+  std::vector<TracedHop> loop{};  // a cycle that they can close
+  bool adds_loop = true;          // one that the earlier stage does not have
+  std::uint64_t circling_lids = 0;
+  std::uint64_t waiting_pairs = 0;  // of hosts, which the last stage delivers and this one does not
+};
+
+// Pairs of hosts with one destination.
+struct DroppedPairs {
+  EndpointId destination;
+  std::vector<EndpointId> sources;
+};
+
+// It fails closed: until `check_update` has finished, every question is answered with no.
+class UpdateVerdict {
+ public:
+  const std::vector<StepVerdict>& steps() const { return steps_; }
+  // Those that the old and the new routing both deliver, and some mix on the way does not.
+  const std::vector<DroppedPairs>& dropped() const { return dropped_; }
+  std::uint64_t dropped_pairs() const;
+
+  // No step adds a credit loop or a forwarding loop.
+  bool proven() const;
+  bool hitless() const { return proven() && dropped_.empty(); }
+  // The first stage, counted from 1, that is free of the old routing's credit loop between hosts; 0 if it had none.
+  std::size_t old_loop_ends() const;
+
+ private:
+  friend UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<const Stage> stages);
+
+  std::vector<StepVerdict> steps_;
+  std::vector<DroppedPairs> dropped_;
+};
+
+// `held` is what the switches hold, in the ids of this fabric.
+UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<const Stage> stages);
+
+struct Update {
+  std::vector<Stage> stages;  // the last is the goal
+  UpdateVerdict verdict;
+};
+
+// `inactive` channels come up only after the first stage, which so moves no working route onto them.
+// Throws Refusal if the goal has a credit loop between hosts, or the plan fails its check.
+Update plan_update(const Fabric& fabric, const Routing& held, const Routing& goal,
+                   const std::vector<ChannelId>& inactive = {});
+
+}  // namespace weft

@@ -1,0 +1,41 @@
+#include <weft/formats.hpp>
+
+#include "cli/common.hpp"
+#include "formats/folder/plan_folder.hpp"
+#include "report/text/routing_report.hpp"
+#include "report/update_report.hpp"
+
+namespace weft::cli {
+namespace {
+
+Status run_update(const Arguments& arguments) {
+  const std::vector<std::string> inputs{arguments.text("OLD_DIR"), arguments.text("NEW_DIR")};
+  if (arguments.has("--output")) require_replaceable_plan(arguments.text("--output"), inputs);
+  const Cutover cutover = plan_cutover(load_routing(inputs[0]), load_routing(inputs[1]));
+  if (arguments.has("--output")) {
+    save_plan(arguments.text("--output"), cutover.update.stages.size(),
+              [&](std::size_t stage, const std::filesystem::path& folder) {
+                const Assessment each = assess_saved({cutover.fabric, cutover.update.stages[stage].routing});
+                save_routing_folder(folder, each.fabric, each.checked.routing, routing_json(each), false);
+              });
+  }
+  print_warnings(cutover.fabric.warnings);
+  if (cutover.change.sl_changes > 0)
+    print_warnings({"SLs CHANGE. The plan holds for connections that take up their new SL within a stage"});
+  print(arguments.has("--json") ? update_json(cutover) : update_text(cutover));
+  return Status::fine;
+}
+
+}  // namespace
+
+Command update_command() {
+  return {"update",
+          "Plan the stages that take a live fabric from one routing to another with no loop and no lost packet",
+          {{"OLD_DIR", "", "the routing that the switches hold", Option::Count::required},
+           {"NEW_DIR", "", "the one that they are to get", Option::Count::required},
+           {"-o,--output", "PLAN", "save the stages as the routing folders PLAN/stage-1, PLAN/stage-2 and so on"}},
+          {"weft update today routing -o plan"},
+          run_update};
+}
+
+}  // namespace weft::cli

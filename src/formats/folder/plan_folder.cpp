@@ -1,0 +1,56 @@
+#include "formats/folder/plan_folder.hpp"
+
+#include <map>
+
+#include <weft/error.hpp>
+#include <weft/formats.hpp>
+
+#include "formats/folder/staged_folder.hpp"
+#include "formats/folder/targets.hpp"
+#include "support/text.hpp"
+
+namespace weft {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view stage_name = "stage-";
+
+std::map<std::size_t, fs::path> stages_in(const fs::path& folder) {
+  std::map<std::size_t, fs::path> stages;
+  for (const fs::directory_entry& entry :
+       fs::exists(folder) ? fs::directory_iterator(folder) : fs::directory_iterator()) {
+    const std::string name = entry.path().filename().string();
+    const auto number =
+        name.starts_with(stage_name) ? parse_integer<std::size_t>(name.substr(stage_name.size())) : std::nullopt;
+    if (number && name[stage_name.size()] != '0') stages[*number] = entry.path();
+  }
+  return stages;
+}
+
+}  // namespace
+
+void require_replaceable_plan(const fs::path& folder, const std::vector<std::string>& inputs) {
+  require_writable_folder(folder);
+  for (const auto& [number, stage] : stages_in(folder)) {
+    require_replaceable(stage);
+    for (const std::string& input : inputs) {
+      if (std::error_code missing; fs::equivalent(stage, input, missing))
+        throw InputError(printable(input) + " is a stage of the plan that would be replaced: choose another folder");
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator(stage)) {
+      if (!is_routing_file(entry.path().filename().string()) && !is_stage(entry))
+        throw InputError(
+            printable(entry.path().string()) +
+            " was not written by Weft, and its stage would be replaced: move it, or choose another folder");
+    }
+  }
+}
+
+void save_plan(const fs::path& folder, std::size_t stages,
+               const std::function<void(std::size_t, const fs::path&)>& save_stage) {
+  for (const auto& [number, stage] : stages_in(folder)) remove_routing_folder(stage);
+  for (std::size_t number = stages; number > 0; --number)
+    save_stage(number - 1, folder / (std::string(stage_name) + std::to_string(number)));
+}
+
+}  // namespace weft

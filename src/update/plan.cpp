@@ -1,0 +1,119 @@
+// Finds a way from one routing to another.
+//
+// Most changes go straight to the goal. Between unrelated routings the entries that are left can block each other, and
+// lanes may be unable to change. The way then leads over a spanning tree: routes along one close no cycle on any lanes,
+// nor with the routing whose backbone it is. A tree is slow for traffic, so at first only the destinations that are
+// stuck go there. The last resort clears the stuck entries for one stage.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <weft/error.hpp>
+#include <weft/update.hpp>
+
+#include "engines/turns/escape_tree.hpp"
+#include "update/stager.hpp"
+#include "verify/hardware_limits.hpp"
+#include "verify/mix.hpp"
+
+namespace weft {
+namespace {
+
+using enum Stager::Manner;
+
+// With as much of `part` as there is.
+Backbone spanning_tree(const Fabric& fabric, const Backbone& part) {
+  return grow_tree(fabric, promising_roots(fabric, Random(1)), 0, [&](ChannelId id) {
+    const Channel& down = fabric.channels[id];
+    if (!part.empty() && (part[down.to] == down.reverse || part[down.from] == id)) return 0U;
+    return fabric.switches[down.from].hosts.empty() ? 1U : 2U;
+  });
+}
+
+ForwardingTables routes_along(const Fabric& fabric, const Backbone& tree) {
+  ForwardingTables tables(fabric);
+  for (TargetId target : fabric.owner.ids()) {
+    const Endpoint& owner = fabric.endpoints[fabric.owner[target]];
+    for (SwitchId at : fabric.switches.ids()) {
+      if (tree[at] != no_id<ChannelId> && fabric.switches[at].piece == fabric.switches[owner.at].piece)
+        tables.set(at, target, fabric.exit_ports[tree[at]]);
+    }
+    tables.set(owner.at, target, owner.switch_port);
+    for (ChannelId up = tree[owner.at]; up != no_id<ChannelId>; up = tree[fabric.heads[up]])
+      tables.set(fabric.heads[up], target, fabric.channels[up].to_port);
+  }
+  return tables;
+}
+
+class Planner {
+ public:
+  Planner(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive)
+      : fabric_(fabric), held_(held), goal_(goal), start_(fabric, held, goal, inactive) {}
+
+  std::vector<Stage> run() {
+    Stager direct = start_;
+    if (direct.finish(hitless)) return std::move(direct.stages());
+    if (!mixed_dependencies(fabric_, goal_, goal_, {}, goal_.lanes.vl_span()).find_cycle().empty())
+      throw Refusal("the new routing has a credit loop, so no way to it is safe");
+    on_new_tree_ = routes_along(fabric_, spanning_tree(fabric_, goal_.backbone));
+    if (Stager onward = direct; over_new_tree(onward)) return std::move(onward.stages());
+    if (Stager over = start_; over.reach(routes_along(fabric_, spanning_tree(fabric_, held_.backbone)), entries_only) &&
+                              (over.finish(hitless) || over_new_tree(over)))
+      return std::move(over.stages());
+    if ((direct.has_goals_lanes() || direct.reach(on_new_tree_, dropping)) && direct.finish(dropping))
+      return std::move(direct.stages());
+    throw Refusal("no way to the new routing was found that is free of credit loops");
+  }
+
+ private:
+  bool over_new_tree(Stager& stager) const {
+    if (stager.has_goals_lanes()) {
+      ForwardingTables some = goal_.tables;
+      for (TargetId target : fabric_.owner.ids()) {
+        const std::span<Port> ports = some.tree(target);
+        if (!std::equal(ports.begin(), ports.end(), stager.now().tables.tree(target).begin()))
+          std::copy_n(on_new_tree_.tree(target).begin(), ports.size(), ports.begin());
+      }
+      stager.reach(some, hitless);
+      if (stager.finish(hitless)) return true;
+    }
+    stager.reach(on_new_tree_, hitless);
+    return stager.finish(hitless);
+  }
+
+  const Fabric& fabric_;
+  const Routing& held_;
+  const Routing& goal_;
+  Stager start_;
+  ForwardingTables on_new_tree_;
+};
+
+}  // namespace
+
+Update plan_update(const Fabric& fabric, const Routing& held, const Routing& goal,
+                   const std::vector<ChannelId>& inactive) {
+  require_fit(fabric, held, true);
+  require_fit(fabric, goal, false);
+  Update update{Planner(fabric, held, goal, inactive).run(), {}};
+  const std::size_t count = update.stages.size();
+  update.stages.back().routing = goal;
+  for (std::size_t i = 0; i + 1 < count; ++i) {
+    Routing& stage = update.stages[i].routing;
+    stage.engine = goal.engine;
+    stage.remark = fmt::format("this is stage {} of {} of an update, and not a routing to keep", i + 1, count);
+    stage.provenance.assumptions = goal.provenance.assumptions;
+    for (const std::string& assumption : held.provenance.assumptions) {
+      if (std::count(goal.provenance.assumptions.begin(), goal.provenance.assumptions.end(), assumption) == 0)
+        stage.provenance.assumptions.push_back(assumption);
+    }
+  }
+  update.verdict = check_update(fabric, held, update.stages);
+  if (!update.verdict.proven()) throw Refusal("the plan for the update fails its check");
+  if (!update.verdict.steps().back().loop.empty() &&
+      !mixed_dependencies(fabric, goal, goal, {}, goal.lanes.vl_span()).find_cycle().empty())
+    throw Refusal("the new routing has a credit loop, so no way to it is safe");
+  return update;
+}
+
+}  // namespace weft

@@ -1,0 +1,154 @@
+#include "update/stager.hpp"
+
+#include <algorithm>
+
+#include "update/moves.hpp"
+#include "verify/mix.hpp"
+#include "verify/multicast.hpp"
+
+namespace weft {
+namespace {
+
+// A way that takes longer than this is no better than a short loss.
+constexpr unsigned most_stages_of_a_leg = 24;
+
+Backbone shared_part(const Fabric& fabric, const Backbone& one, const Backbone& other) {
+  Backbone shared(fabric.switches.size(), no_id<ChannelId>);
+  for (SwitchId at : other.empty() ? IdRange<SwitchId>{} : one.ids()) {
+    const ChannelId up = one[at];
+    if (up != no_id<ChannelId> && (other[at] == up || other[fabric.heads[up]] == fabric.channels[up].reverse))
+      shared[at] = up;
+  }
+  return shared;
+}
+
+}  // namespace
+
+Routing as_stage(const Fabric& fabric, const Routing& held) {
+  Routing stage{held.engine, ForwardingTables(fabric), held.sls, held.lanes, held.backbone};
+  for (TargetId target : fabric.owner.ids())
+    std::copy_n(held.tables.tree(target).begin(), fabric.switches.size(), stage.tables.tree(target).begin());
+  if (stage.sls.class_count > 0) {
+    stage.sls.source_class.resize(fabric.endpoints.size());
+    stage.sls.target_class.resize(fabric.owner.size());
+  }
+  if (stage.backbone.empty()) stage.multicast = held.multicast;
+  return stage;
+}
+
+Stager::Stager(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive)
+    : fabric_(&fabric),
+      held_(&held),
+      goal_(&goal),
+      inactive_(inactive),
+      vl_span_(std::max(held.lanes.vl_span(), goal.lanes.vl_span())) {}
+
+Dependencies Stager::mixed(const Routing& next, Uses uses) const {
+  return mixed_dependencies(*fabric_, now(), next, uses, vl_span_);
+}
+
+// Covers as much more as is free of loops both now and at the goal, and returns today's dependencies for all of it.
+Dependencies Stager::widen_uses(const Routing& next) {
+  std::optional<Dependencies> graph;
+  const auto try_uses = [&](Uses wider) {
+    if (wider == uses_ || std::count(unsafe_for_goal_.begin(), unsafe_for_goal_.end(), wider) > 0) return;
+    Dependencies trial = mixed(next, wider);
+    if (!trial.find_cycle().empty()) return;
+    if (!mixed_dependencies(*fabric_, *goal_, *goal_, wider, vl_span_).find_cycle().empty())
+      return unsafe_for_goal_.push_back(wider);
+    uses_ = wider;
+    graph = std::move(trial);
+  };
+  try_uses(every_use);
+  for (bool Uses::*use : {&Uses::multicast, &Uses::switches, &Uses::replies, &Uses::sl0}) {
+    Uses wider = uses_;
+    wider.*use = true;
+    try_uses(wider);
+  }
+  return graph ? std::move(*graph) : mixed(next, uses_);
+}
+
+bool Stager::has_lanes_of_goal(const Routing& routing) const {
+  return routing.sls == goal_->sls && same_lanes_throughout(*fabric_, routing.lanes, goal_->lanes);
+}
+
+bool Stager::has_goals_lanes() const { return has_lanes_of_goal(now()); }
+
+bool Stager::has_trees_of_goal(const Routing& routing) const {
+  return routing.backbone == goal_->backbone && routing.multicast == goal_->multicast;
+}
+
+void Stager::switch_lanes(Routing& next, Dependencies& graph) const {
+  const auto try_change = [&](auto& part, auto wanted) {
+    std::swap(part, wanted);
+    Dependencies trial = mixed(next, uses_);
+    if (trial.adds_cycle_to(graph)) return std::swap(part, wanted);
+    graph = std::move(trial);
+  };
+  if (next.sls != goal_->sls) try_change(next.sls, goal_->sls);
+  if (!same_lanes_throughout(*fabric_, next.lanes, goal_->lanes)) try_change(next.lanes, goal_->lanes);
+}
+
+void Stager::change_trees(Routing& next, GrowingGraph& graph, bool must_make_way) const {
+  if (has_trees_of_goal(next)) return;
+  const Routing trees{"", {}, {}, next.lanes, goal_->backbone, "", goal_->multicast};
+  // Trees that are unknown can be proven with nothing, so they come last.
+  bool fits = goal_->has_trees() ? uses_.multicast : next.tables == goal_->tables && has_lanes_of_goal(next);
+  if (fits && goal_->has_trees()) {
+    each_mixed_multicast_dependency(
+        *fabric_, now(), trees, [&](TracedHop held, TracedHop wanted) { fits = fits && graph.try_add(held, wanted); });
+  }
+  if (graph.settle(fits)) {
+    next.backbone = goal_->backbone;
+    next.multicast = goal_->multicast;
+  } else if (must_make_way || !uses_.multicast || !next.has_trees()) {
+    next.backbone = shared_part(*fabric_, next.backbone, goal_->backbone);
+    next.multicast.reset();
+  }
+}
+
+bool Stager::add_stage(const ForwardingTables& tables, Manner manner) {
+  const Routing start = as_stage(*fabric_, now());
+  Routing next = start;
+  Dependencies base = widen_uses(next);
+  if (manner != Manner::entries_only) switch_lanes(next, base);
+  GrowingGraph graph(*fabric_, std::move(base), vl_span_);
+  move_entries(*fabric_, now(), tables, uses_, stages_.empty() ? inactive_ : std::vector<ChannelId>{}, graph, next);
+  // Time alone may help after the first stage: cables come up, and stale LIDs are cleared.
+  const bool moved =
+      next.tables != start.tables || next.sls != start.sls ||
+      !same_lanes_throughout(*fabric_, next.lanes, start.lanes) ||
+      (stages_.empty() && (!inactive_.empty() || held_->tables.targets().size() > fabric_->owner.size()));
+  if (manner != Manner::entries_only) change_trees(next, graph, !moved || next.tables == goal_->tables);
+  const bool is_goal = next.tables == goal_->tables && has_lanes_of_goal(next) && has_trees_of_goal(next);
+  if (!is_goal && !moved && next.backbone == start.backbone && next.multicast == start.multicast) return false;
+  stages_.push_back({is_goal ? *goal_ : std::move(next), uses_});
+  return true;
+}
+
+bool Stager::reach(const ForwardingTables& tables, Manner manner) {
+  for (unsigned count = 0; now().tables != tables; ++count) {
+    if (count < most_stages_of_a_leg && add_stage(tables, manner)) continue;
+    if (manner != Manner::dropping || count > 2 * most_stages_of_a_leg) return false;
+    Routing next = as_stage(*fabric_, now());
+    for (TargetId target : fabric_->owner.ids()) {
+      for (SwitchId at : fabric_->switches.ids()) {
+        if (next.tables.port(at, target) != tables.port(at, target)) next.tables.set(at, target, no_route);
+      }
+    }
+    if (next.tables == now().tables) return false;
+    stages_.push_back({std::move(next), uses_});
+    count = 0;
+  }
+  return true;
+}
+
+bool Stager::finish(Manner manner) {
+  if (!reach(goal_->tables, manner)) return false;
+  while (stages_.empty() || !has_goals_lanes() || !has_trees_of_goal(now())) {
+    if (!add_stage(goal_->tables, manner)) return false;
+  }
+  return true;
+}
+
+}  // namespace weft
