@@ -9,7 +9,7 @@
 #include <weft/pipelines.hpp>
 #include <weft/update.hpp>
 
-#include "routing/carry_over.hpp"
+#include "pipelines/cutover.hpp"
 #include "support/stopwatch.hpp"
 
 namespace weft {
@@ -51,7 +51,7 @@ Event after(const Event& last, Fabric fabric) {
   next.checked = reroute(next.fabric, {}, last.fabric, last.checked.routing);
   const Stopwatch stopwatch;
   const CarriedOver before = carry_over(last.fabric, last.checked.routing, next.fabric);
-  const Update update = plan_update(next.fabric, before.held(), next.checked.routing);
+  const Update update = plan_reroute(next.fabric, before, next.checked);
   next.seconds = stopwatch.seconds();
   next.stages = update.stages.size();
   next.hitless = update.verdict.hitless();
@@ -65,6 +65,7 @@ void print_spread(std::string_view label, std::vector<double> values) {
   if (!values.empty())
     fmt::print("{:<34} median {:7.3f}   95% {:7.3f}   most {:7.3f}\n", label, values[values.size() / 2],
                values[(values.size() * 95 + 99) / 100 - 1], values.back());
+  std::fflush(stdout);
 }
 
 void try_cables(const Event& whole, double routing_seconds, unsigned cables, unsigned with_fresh) {

@@ -2,6 +2,7 @@
 #include <weft/pipelines.hpp>
 
 #include "cli/common.hpp"
+#include "pipelines/cutover.hpp"
 
 namespace weft::cli {
 namespace {
@@ -21,6 +22,12 @@ Status run_route(const Arguments& arguments) {
   }
   CheckedRouting checked =
       earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
+  // The plugin would install the same.
+  if (earlier && checked.change && checked.change->tables_known && checked.verdict.fit_to_install() &&
+      !checked.verdict.transition_safe()) {
+    const CarriedOver before = carry_over(earlier->fabric, earlier->routing, fabric);
+    if (before.lost_cables > 0) plan_reroute(fabric, before, checked);
+  }
   Assessment assessment = assess(std::move(fabric), std::move(checked));
   apply_server_settings(arguments, assessment);
   const Verdict& verdict = assessment.checked.verdict;

@@ -6,6 +6,7 @@
 #include "opensm/log.hpp"
 #include "opensm/switch_tables.hpp"
 #include "opensm/takeover.hpp"
+#include "pipelines/cutover.hpp"
 #include "report/text/phrases.hpp"
 #include "report/update_report.hpp"
 
@@ -64,9 +65,9 @@ void Rollout::jump_to(const Goal& goal) {
   is_proven_ = false;
 }
 
-std::string Rollout::plan_from_stage(const Goal& goal) {
+std::string Rollout::plan_from_stage(Goal& goal) {
   const CarriedOver held = carry_over(installed()->fabric(), installed()->routing(), goal.fabric);
-  Update update = plan_update(goal.fabric, held.held(), goal.checked.routing, goal.inactive);
+  Update update = plan_reroute(goal.fabric, held, goal.checked, goal.inactive);
   std::string summary =
       change_counts(change_between(goal.fabric, held, goal.checked.routing)) + "; " + update_summary(update.verdict);
   ahead_.clear();
@@ -111,7 +112,8 @@ std::string Rollout::aim_at(Goal goal) {
   const bool is_same = installed_ && goal_ && is_same_goal(*goal_, goal);
   std::string summary;
   if (is_same) {
-    summary = upcoming() == nullptr ? "0 entries change; no SL changes" : "none, and the update under way goes on";
+    summary = upcoming() != nullptr ? "none, and the update under way goes on"
+                                    : change_summary(goal.checked.change.value_or(Change{}), goal.checked.verdict);
     is_proven_ = is_proven_ || upcoming() == nullptr;
   } else {
     summary = installed_ ? plan_from_stage(goal) : plan_from_switches(goal);

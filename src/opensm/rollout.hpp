@@ -34,7 +34,7 @@ class Rollout {
   bool is_proven() const { return is_proven_; }
 
  private:
-  std::string plan_from_stage(const Goal& goal);
+  std::string plan_from_stage(Goal& goal);
   std::string plan_from_switches(const Goal& goal);
   void follow(Update update);
   void jump_to(const Goal& goal);

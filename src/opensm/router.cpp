@@ -167,8 +167,9 @@ void Router::confirm() {
                           counted(switches, "forwarding table"), counted(lane_tables, "SL-to-VL or arbitration table"),
                           seconds));
   }
-  if (is_current_) announce();
+  if (is_current_) count_load();
   save();
+  if (is_current_) announce();
   if (!is_heavy_sweep_) end_pass(false);
 }
 
@@ -193,15 +194,18 @@ void Router::end_pass(bool had_errors) {
   }
 }
 
+void Router::count_load() {
+  if (std::exchange(load_is_known_, true)) return;
+  const Goal& goal = *rollout_.goal();
+  with_threads(options_.threads, [&] {
+    const RouteCounts routes = traffic_of(goal.fabric, goal.checked.routing.tables).routes();
+    metrics_.max_load = routes.empty() ? 0 : *std::max_element(routes.begin(), routes.end());
+    metrics_.load_bound = shortest_paths(goal.fabric).load_bound;
+  });
+}
+
 void Router::announce() {
   const Goal& goal = *rollout_.goal();
-  if (!std::exchange(load_is_known_, true)) {
-    with_threads(options_.threads, [&] {
-      const RouteCounts routes = traffic_of(goal.fabric, goal.checked.routing.tables).routes();
-      metrics_.max_load = routes.empty() ? 0 : *std::max_element(routes.begin(), routes.end());
-      metrics_.load_bound = shortest_paths(goal.fabric).load_bound;
-    });
-  }
   const std::string load =
       fmt::format("max_load {} (lower bound {})", grouped(metrics_.max_load), grouped(metrics_.load_bound));
   if (pace_.is_unsettled()) return log_info(osm_, "the routing has " + load);

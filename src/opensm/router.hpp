@@ -38,6 +38,7 @@ class Router {
   // These come once the tables are sent, so that neither a disk nor a figure holds them up.
   void confirm();
   void end_pass(bool had_errors);
+  void count_load();
   void announce();
   void save();
 

@@ -4,9 +4,44 @@
 
 #include <weft/error.hpp>
 
+#include "engines/balance/table_traffic.hpp"
+#include "engines/repair/repair.hpp"
 #include "pipelines/change.hpp"
+#include "verify/mix.hpp"
 
 namespace weft {
+
+Update plan_reroute(const Fabric& fabric, const CarriedOver& before, CheckedRouting& checked,
+                    const std::vector<ChannelId>& inactive) {
+  Routing& goal = checked.routing;
+  Update update = plan_update(fabric, before.held(), goal, inactive);
+  if (update.stages.size() <= 2 || before.lost_cables == 0 || before.gained_cables || goal.ranks.empty() ||
+      !goal.provenance.drained.empty())
+    return update;
+  constexpr float nearly = 1.08F;
+  const float most_strain = nearly * traffic_of(fabric, goal.tables).peak_strain();
+  // The way to that stage is planned anew, as `weft update` would, and may again be longer.
+  constexpr int most_tries = 3;
+  for (int attempt = 0; attempt < most_tries && update.stages.size() > 2; ++attempt) {
+    const Stage& second = update.stages[1];
+    if (second.covers != every_use || second.routing.backbone != goal.backbone ||
+        !same_lanes_throughout(fabric, second.routing.lanes, goal.lanes) ||
+        traffic_of(fabric, second.routing.tables).peak_strain() > most_strain)
+      break;
+    Routing sooner = goal;
+    sooner.tables = second.routing.tables;
+    Verdict verdict = check(fabric, sooner, {!checked.verdict.loads.routes.empty(), &before.held()});
+    if (!verdict.fit_to_install()) break;
+    rank_buffers(fabric, sooner);
+    Update shorter = plan_update(fabric, before.held(), sooner, inactive);
+    if (shorter.verdict.dropped_pairs() > update.verdict.dropped_pairs()) break;
+    update = std::move(shorter);
+    goal = std::move(sooner);
+    checked.verdict = std::move(verdict);
+    checked.change = change_between(fabric, before, goal);
+  }
+  return update;
+}
 
 Cutover plan_cutover(const SavedRouting& before, SavedRouting after) {
   Cutover cutover{std::move(after.fabric), {}, {}, {}, {}};

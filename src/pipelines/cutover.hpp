@@ -2,6 +2,7 @@
 
 #include <weft/pipelines.hpp>
 #include <weft/update.hpp>
+#include "routing/carry_over.hpp"
 
 namespace weft {
 
@@ -15,5 +16,10 @@ struct Cutover {
 };
 
 Cutover plan_cutover(const SavedRouting& before, SavedRouting after);
+
+// The plan for a re-route. The last stages of a repair often only tidy up, so `checked` becomes the second stage if
+// that already serves every LID, with as good a verdict and nearly the same load.
+Update plan_reroute(const Fabric& fabric, const CarriedOver& before, CheckedRouting& checked,
+                    const std::vector<ChannelId>& inactive = {});
 
 }  // namespace weft

@@ -13,24 +13,25 @@ bool arrives_from(const RouteTree& tree, SwitchId at) { return tree[at].fate == 
 
 class Mover {
  public:
-  Mover(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, Uses uses,
-        const std::vector<ChannelId>& inactive, GrowingGraph& graph, Routing& next)
+  Mover(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, const MoveRules& rules,
+        GrowingGraph& graph, Routing& next)
       : fabric_(fabric),
         before_(before),
         wanted_(wanted),
         graph_(graph),
         next_(next),
-        mix_(fabric, before, next, uses),
-        graph_shows_circles_(uses.switches && graph.is_acyclic()),
+        mix_(fabric, before, next, rules.uses),
+        bridges_(rules.bridges),
+        graph_shows_circles_(rules.uses.switches && graph.is_acyclic()),
         is_inactive_(fabric.channels.size()),
         old_(fabric),
         aim_(fabric),
         new_(fabric),
         last_search_(fabric.switches.size()) {
-    for (ChannelId id : inactive) is_inactive_[id] = true;
+    for (ChannelId id : rules.inactive) is_inactive_[id] = true;
   }
 
-  void run() {
+  bool run() {
     std::vector<TargetId> lost;
     std::vector<TargetId> working;
     for (TargetId target : fabric_.owner.ids()) {
@@ -46,6 +47,7 @@ class Mover {
       if (!is_done(target)) bridge_or_clear(target);
     }
     for (TargetId target : working) move_tree(target);
+    return has_bridged_;
   }
 
  private:
@@ -89,9 +91,11 @@ class Mover {
     turn_to(target);
     new_.read(next_.tables, target);
     for (SwitchId at : aim_.arriving()) {
-      for (ChannelId out : differs(at) && !arrives_from(new_, at) ? fabric_.leaving(at) : IdRange<ChannelId>{}) {
+      for (ChannelId out :
+           bridges_&& differs(at) && !arrives_from(new_, at) ? fabric_.leaving(at) : IdRange<ChannelId>{}) {
         if (!arrives_from(new_, fabric_.heads[out]) || !try_entry(at, fabric_.exit_ports[out])) continue;
         new_.read(next_.tables, target);
+        has_bridged_ = true;
         break;
       }
     }
@@ -192,6 +196,8 @@ class Mover {
   GrowingGraph& graph_;
   Routing& next_;
   Mix mix_;
+  bool bridges_;
+  bool has_bridged_ = false;
   bool graph_shows_circles_;  // since every switch sends
   IdVector<ChannelId, bool> is_inactive_;
 
@@ -209,9 +215,9 @@ class Mover {
 
 }  // namespace
 
-void move_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, Uses uses,
-                  const std::vector<ChannelId>& inactive, GrowingGraph& graph, Routing& next) {
-  Mover(fabric, before, wanted, uses, inactive, graph, next).run();
+bool move_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, const MoveRules& rules,
+                  GrowingGraph& graph, Routing& next) {
+  return Mover(fabric, before, wanted, rules, graph, next).run();
 }
 
 }  // namespace weft

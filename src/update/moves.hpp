@@ -11,8 +11,15 @@
 
 namespace weft {
 
-// `next` starts with the tables of `before`, and the graph with the dependencies of their mix.
-void move_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, Uses uses,
-                  const std::vector<ChannelId>& inactive, GrowingGraph& graph, Routing& next);
+struct MoveRules {
+  Uses uses{};
+  std::vector<ChannelId> inactive{};  // no working route moves onto these
+  bool bridges = true;                // whether a lost entry may take another way than the wanted one
+};
+
+// `next` starts with the tables of `before`, and the graph with the dependencies of their mix. Returns whether an entry
+// has taken another way.
+bool move_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, const MoveRules& rules,
+                  GrowingGraph& graph, Routing& next);
 
 }  // namespace weft

@@ -49,11 +49,23 @@ ForwardingTables routes_along(const Fabric& fabric, const Backbone& tree) {
 class Planner {
  public:
   Planner(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive)
-      : fabric_(fabric), held_(held), goal_(goal), start_(fabric, held, goal, inactive) {}
+      : fabric_(fabric),
+        held_(held),
+        goal_(goal),
+        inactive_(inactive),
+        start_(fabric, held, goal, {.inactive = inactive}) {}
 
   std::vector<Stage> run() {
     Stager direct = start_;
-    if (direct.finish(hitless)) return std::move(direct.stages());
+    const bool arrives = direct.finish(hitless);
+    // A lost entry that has taken another way has to move again, and can stand in the way of others until then.
+    if (direct.has_bridged() && (!arrives || direct.stages().size() > 2)) {
+      Stager plain(fabric_, held_, goal_, {.inactive = inactive_, .bridges = false});
+      if (plain.finish(hitless) &&
+          (!arrives || plain.stages().size() == 2 || (!is_whole_in_two(direct) && is_whole_in_two(plain))))
+        return std::move(plain.stages());
+    }
+    if (arrives) return std::move(direct.stages());
     if (!mixed_dependencies(fabric_, goal_, goal_, {}, goal_.lanes.vl_span()).find_cycle().empty())
       throw Refusal("the new routing has a credit loop, so no way to it is safe");
     on_new_tree_ = routes_along(fabric_, spanning_tree(fabric_, goal_.backbone));
@@ -67,6 +79,18 @@ class Planner {
   }
 
  private:
+  // Whether later stages only move routes that work.
+  bool is_whole_in_two(Stager& stager) const {
+    const Routing& second = stager.stages().at(std::min<std::size_t>(1, stager.stages().size() - 1)).routing;
+    for (TargetId target : fabric_.owner.ids()) {
+      const std::span<const Port> ports = second.tables.tree(target);
+      const std::span<const Port> wanted = goal_.tables.tree(target);
+      if (std::count(ports.begin(), ports.end(), no_route) > std::count(wanted.begin(), wanted.end(), no_route))
+        return false;
+    }
+    return second.backbone == goal_.backbone;
+  }
+
   bool over_new_tree(Stager& stager) const {
     if (stager.has_goals_lanes()) {
       ForwardingTables some = goal_.tables;
@@ -85,6 +109,7 @@ class Planner {
   const Fabric& fabric_;
   const Routing& held_;
   const Routing& goal_;
+  const std::vector<ChannelId>& inactive_;
   Stager start_;
   ForwardingTables on_new_tree_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "update/moves.hpp"
 #include "verify/mix.hpp"
 #include "verify/multicast.hpp"
 
@@ -36,36 +35,54 @@ Routing as_stage(const Fabric& fabric, const Routing& held) {
   return stage;
 }
 
-Stager::Stager(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive)
+Stager::Stager(const Fabric& fabric, const Routing& held, const Routing& goal, MoveRules rules)
     : fabric_(&fabric),
       held_(&held),
       goal_(&goal),
-      inactive_(inactive),
+      rules_(std::move(rules)),
       vl_span_(std::max(held.lanes.vl_span(), goal.lanes.vl_span())) {}
 
 Dependencies Stager::mixed(const Routing& next, Uses uses) const {
   return mixed_dependencies(*fabric_, now(), next, uses, vl_span_);
 }
 
+// Null if they have a cycle.
+const Dependencies* Stager::goals_dependencies(Uses uses) {
+  for (const auto& [asked, graph] : of_goal_) {
+    if (asked == uses) return graph.get();
+  }
+  auto graph = std::make_shared<const Dependencies>(mixed_dependencies(*fabric_, *goal_, *goal_, uses, vl_span_));
+  return of_goal_.emplace_back(uses, graph->find_cycle().empty() ? graph : nullptr).second.get();
+}
+
+// An early move that does not go with the goal's dependencies would hold up the second stage.
+void Stager::reserve_for_goal(GrowingGraph& graph) {
+  const Dependencies* wanted = graph.is_acyclic() ? goals_dependencies(rules_.uses) : nullptr;
+  for (std::uint32_t held = 0; wanted != nullptr && held < wanted->buffer_count(); ++held) {
+    wanted->each_wanted(
+        held, [&](std::uint32_t onward) { graph.settle(graph.try_add(wanted->buffer(held), wanted->buffer(onward))); });
+  }
+}
+
 // Covers as much more as is free of loops both now and at the goal, and returns today's dependencies for all of it.
 Dependencies Stager::widen_uses(const Routing& next) {
   std::optional<Dependencies> graph;
   const auto try_uses = [&](Uses wider) {
-    if (wider == uses_ || std::count(unsafe_for_goal_.begin(), unsafe_for_goal_.end(), wider) > 0) return;
+    if (wider == rules_.uses || goals_dependencies(wider) == nullptr) return;
     Dependencies trial = mixed(next, wider);
     if (!trial.find_cycle().empty()) return;
-    if (!mixed_dependencies(*fabric_, *goal_, *goal_, wider, vl_span_).find_cycle().empty())
-      return unsafe_for_goal_.push_back(wider);
-    uses_ = wider;
+    rules_.uses = wider;
     graph = std::move(trial);
   };
+  // The usual answers first, since each try walks all routes.
   try_uses(every_use);
+  try_uses({.switches = true, .replies = true, .sl0 = rules_.uses.sl0, .multicast = true});
   for (bool Uses::*use : {&Uses::multicast, &Uses::switches, &Uses::replies, &Uses::sl0}) {
-    Uses wider = uses_;
+    Uses wider = rules_.uses;
     wider.*use = true;
     try_uses(wider);
   }
-  return graph ? std::move(*graph) : mixed(next, uses_);
+  return graph ? std::move(*graph) : mixed(next, rules_.uses);
 }
 
 bool Stager::has_lanes_of_goal(const Routing& routing) const {
@@ -81,7 +98,7 @@ bool Stager::has_trees_of_goal(const Routing& routing) const {
 void Stager::switch_lanes(Routing& next, Dependencies& graph) const {
   const auto try_change = [&](auto& part, auto wanted) {
     std::swap(part, wanted);
-    Dependencies trial = mixed(next, uses_);
+    Dependencies trial = mixed(next, rules_.uses);
     if (trial.adds_cycle_to(graph)) return std::swap(part, wanted);
     graph = std::move(trial);
   };
@@ -93,7 +110,7 @@ void Stager::change_trees(Routing& next, GrowingGraph& graph, bool must_make_way
   if (has_trees_of_goal(next)) return;
   const Routing trees{"", {}, {}, next.lanes, goal_->backbone, "", goal_->multicast};
   // Trees that are unknown can be proven with nothing, so they come last.
-  bool fits = goal_->has_trees() ? uses_.multicast : next.tables == goal_->tables && has_lanes_of_goal(next);
+  bool fits = goal_->has_trees() ? rules_.uses.multicast : next.tables == goal_->tables && has_lanes_of_goal(next);
   if (fits && goal_->has_trees()) {
     each_mixed_multicast_dependency(
         *fabric_, now(), trees, [&](TracedHop held, TracedHop wanted) { fits = fits && graph.try_add(held, wanted); });
@@ -101,7 +118,7 @@ void Stager::change_trees(Routing& next, GrowingGraph& graph, bool must_make_way
   if (graph.settle(fits)) {
     next.backbone = goal_->backbone;
     next.multicast = goal_->multicast;
-  } else if (must_make_way || !uses_.multicast || !next.has_trees()) {
+  } else if (must_make_way || !rules_.uses.multicast || !next.has_trees()) {
     next.backbone = shared_part(*fabric_, next.backbone, goal_->backbone);
     next.multicast.reset();
   }
@@ -113,16 +130,18 @@ bool Stager::add_stage(const ForwardingTables& tables, Manner manner) {
   Dependencies base = widen_uses(next);
   if (manner != Manner::entries_only) switch_lanes(next, base);
   GrowingGraph graph(*fabric_, std::move(base), vl_span_);
-  move_entries(*fabric_, now(), tables, uses_, stages_.empty() ? inactive_ : std::vector<ChannelId>{}, graph, next);
+  if (stages_.empty() && &tables == &goal_->tables) reserve_for_goal(graph);
+  has_bridged_ = move_entries(*fabric_, now(), tables, rules_, graph, next) || has_bridged_;
+  rules_.bridges = true;
+  const bool cables_come_up = !std::exchange(rules_.inactive, {}).empty();
   // Time alone may help after the first stage: cables come up, and stale LIDs are cleared.
-  const bool moved =
-      next.tables != start.tables || next.sls != start.sls ||
-      !same_lanes_throughout(*fabric_, next.lanes, start.lanes) ||
-      (stages_.empty() && (!inactive_.empty() || held_->tables.targets().size() > fabric_->owner.size()));
+  const bool moved = next.tables != start.tables || next.sls != start.sls ||
+                     !same_lanes_throughout(*fabric_, next.lanes, start.lanes) ||
+                     (stages_.empty() && (cables_come_up || held_->tables.targets().size() > fabric_->owner.size()));
   if (manner != Manner::entries_only) change_trees(next, graph, !moved || next.tables == goal_->tables);
   const bool is_goal = next.tables == goal_->tables && has_lanes_of_goal(next) && has_trees_of_goal(next);
   if (!is_goal && !moved && next.backbone == start.backbone && next.multicast == start.multicast) return false;
-  stages_.push_back({is_goal ? *goal_ : std::move(next), uses_});
+  stages_.push_back({is_goal ? *goal_ : std::move(next), rules_.uses});
   return true;
 }
 
@@ -137,7 +156,7 @@ bool Stager::reach(const ForwardingTables& tables, Manner manner) {
       }
     }
     if (next.tables == now().tables) return false;
-    stages_.push_back({std::move(next), uses_});
+    stages_.push_back({std::move(next), rules_.uses});
     count = 0;
   }
   return true;

@@ -6,7 +6,8 @@
 
 #include <weft/update.hpp>
 
-#include "update/growing_graph.hpp"
+#include <memory>
+#include "update/moves.hpp"
 
 namespace weft {
 
@@ -19,7 +20,8 @@ class Stager {
     dropping,  // clears the entries that are stuck, and so always arrives
   };
 
-  Stager(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive);
+  // The rules on bridges and inactive channels hold for the first stage.
+  Stager(const Fabric& fabric, const Routing& held, const Routing& goal, MoveRules rules);
 
   // Adds stages until the tables are these, or nothing more fits. Returns whether they are.
   bool reach(const ForwardingTables& tables, Manner manner);
@@ -28,11 +30,14 @@ class Stager {
 
   const Routing& now() const { return stages_.empty() ? *held_ : stages_.back().routing; }
   bool has_goals_lanes() const;
+  bool has_bridged() const { return has_bridged_; }
   std::vector<Stage>& stages() { return stages_; }
 
  private:
   bool add_stage(const ForwardingTables& tables, Manner manner);
   Dependencies mixed(const Routing& next, Uses uses) const;
+  const Dependencies* goals_dependencies(Uses uses);
+  void reserve_for_goal(GrowingGraph& graph);
   Dependencies widen_uses(const Routing& next);
   void switch_lanes(Routing& next, Dependencies& graph) const;
   void change_trees(Routing& next, GrowingGraph& graph, bool must_make_way) const;
@@ -42,10 +47,10 @@ class Stager {
   const Fabric* fabric_;
   const Routing* held_;
   const Routing* goal_;
-  std::vector<ChannelId> inactive_;
+  MoveRules rules_;
   unsigned vl_span_;
-  Uses uses_;
-  std::vector<Uses> unsafe_for_goal_;
+  bool has_bridged_ = false;
+  std::vector<std::pair<Uses, std::shared_ptr<const Dependencies>>> of_goal_;  // as far as it has been asked
   std::vector<Stage> stages_;
 };
 

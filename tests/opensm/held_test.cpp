@@ -91,7 +91,8 @@ TEST(SwitchesHold, UnfoldedLanesInTheSweepThatRaisesThePortsVls) {
   const std::size_t sweeps = occurrences(manager.log(), "SUBNET UP");
   kill(manager.process().id(), SIGHUP);
   manager.wait_for("SUBNET UP", sweeps + 1);
-  EXPECT_THAT(last_line_with(manager, "weft: engine"), HasSubstr("dla on 2 VLs"));
+  manager.wait_for_last_stage();
+  EXPECT_THAT(last_line_with(manager, "weft: engine"), HasSubstr(" on 2 VLs"));
   expect_switches_hold_the_proof(simulated, manager);
 }
 
@@ -149,8 +150,10 @@ TEST(Takeover, AMasterBackFromStandbyCountsAgainstWhatTheSwitchesHold) {
   second.configure("sm_priority 1");
   kill(second.process().id(), SIGHUP);
   first.wait_for("SUBNET UP", sweeps + 1);
+  first.wait_for_last_stage();
   const std::string said = first.log().substr(first.log().find("weft: change", earlier), 300);
-  EXPECT_THAT(said, AllOf(HasSubstr(fmt::format("change: {} of 1,250 entries", differing)), HasSubstr("is unchecked")));
+  EXPECT_THAT(
+      said, AllOf(HasSubstr(fmt::format("change: {} of 1,250 entries", differing)), HasSubstr("no loop on any lanes")));
   expect_switches_hold_the_proof(simulated, first);
 }
 

@@ -83,7 +83,11 @@ TEST(PluginLife, HostsAndSwitchesComeAndGo) {
     SimulatedFabric simulated(fabric);
     SubnetManager manager(simulated, "weft", std::string("event_plugin_options save=saved\n") + settings);
     manager.wait_until_up();
-    const ForwardingTables first = simulated.read_tables(simulated.discover());
+    const auto max_load = [&] {
+      const SavedRouting held = read_back(simulated);
+      return static_cast<double>(check(held.fabric, held.routing).loads.max_load);
+    };
+    const double first = max_load();
     set_cable(simulated, fabric, SwitchId{4}, 1, false);
     manager.sweep();
     // A whole group splits off.
@@ -98,7 +102,7 @@ TEST(PluginLife, HostsAndSwitchesComeAndGo) {
     set_cable(simulated, fabric, SwitchId{4}, 1, true);
     manager.sweep();
     expect_switches_hold_the_proof(simulated, manager);
-    EXPECT_TRUE(simulated.read_tables(simulated.discover()) == first || settings == std::string("qos FALSE"));
+    EXPECT_LE(max_load(), 1.05 * first);
     EXPECT_THAT(manager.log(), Not(HasSubstr("weft: ERR")));
   }
 }

@@ -130,11 +130,13 @@ void SubnetManager::wait_for_last_stage() {
   wait_until("the last stage", [&] {
     const std::string so_far = log();
     const std::size_t stage = so_far.rfind("the switches hold stage");
-    const std::size_t end = so_far.find("the switches hold the proven", stage);
-    // Only a heavy sweep logs its start, and it has more to send after that line.
+    // A heavy sweep has more to send after its line about the switches.
     const std::size_t engine = so_far.rfind("weft: engine");
-    return (stage == std::string::npos || end != std::string::npos) &&
-           (engine == std::string::npos || so_far.find("SUBNET UP", engine) != std::string::npos);
+    const auto follows = [&](std::size_t place, const char* text) {
+      return place == std::string::npos || so_far.find(text, place) != std::string::npos;
+    };
+    return (stage != std::string::npos && follows(stage, "the switches may NOT")) ||
+           (follows(stage, "the switches hold the proven") && follows(engine, "SUBNET UP"));
   });
 }
 

@@ -211,6 +211,16 @@ LanePlan lanes_with_new_cables(const Fabric& fabric, const CarriedOver& before, 
 
 }  // namespace
 
+void rank_buffers(const Fabric& fabric, Routing& routing) {
+  routing.ranks.clear();
+  const auto after = lanes_by_turn(fabric, routing.lanes);
+  if (!after) return;
+  TurnWeights turns(fabric, plan_lanes(fabric, [&](ChannelId id) { return (*after)[id]; }));
+  turns.add_entries(fabric, routing.tables, fabric.owner.ids().to_vector(), 1);
+  const BufferRanks ranks = sort_by_weight(TurnGraph(fabric, turns, routing.backbone, 0));
+  routing.ranks.assign(ranks.begin(), ranks.end());
+}
+
 bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing) {
   const auto after = lanes_by_turn(fabric, routing.lanes);
   if (!after) return false;

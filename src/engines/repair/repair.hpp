@@ -27,6 +27,9 @@ std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, co
 std::optional<Repair> repair_beside(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options,
                                     const Routing& fresh);
 
+// Ranks the buffers anew for a routing with lanes by turn whose routes and backbone together have no loop.
+void rank_buffers(const Fabric& fabric, Routing& routing);
+
 // Moves the entries of a whole routing that the known traffic gains by, within its order of buffers. Returns false if
 // it has no such order.
 bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing);

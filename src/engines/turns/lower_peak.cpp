@@ -69,6 +69,8 @@ class PeakLowering {
     }
     bool moved = false;
     for (auto at = order.rbegin(); at != order.rend(); ++at) {
+      // After a repair, other pieces may still hold entries that lead nowhere.
+      if (fabric_.switches[*at].piece != fabric_.switches[fabric_.home(target)].piece) continue;
       if (tree_loads_[*at] > 0 && crosses_hot_[*at] != 0 && move_branch(*at)) moved = true;
     }
     if (moved) write_tree(fabric_, tree_, target, draft_.tables);
