@@ -33,7 +33,7 @@ CheckedRouting saved_routing(const Fabric& fabric, const std::string& folder, co
     throw Refusal(fmt::format("{} does not suit today's fabric: {}", printable(folder), headline(verdict)));
   if (verdict.highest_vl > 0 && !lane_limit.empty())
     throw Refusal(fmt::format("{} needs several lanes, and {}", printable(folder), lane_limit));
-  return {std::move(routing), std::move(verdict), "rolling back to " + printable(folder)};
+  return {std::move(routing), std::move(verdict)};
 }
 
 std::string settings_text(const RouteRequest& request, const std::string& weights, const std::string& servers) {

@@ -55,7 +55,10 @@ class Rerouter {
                                  : after_a_loss;
     if (ratio * peak_of(fresh) > peak_of(repaired)) return false;
     try {
-      return plan_update(fabric_, before_.held(), fresh).verdict.hitless();
+      // A longer way spends so much time on a spanning tree that it costs more than the balance is worth.
+      constexpr std::size_t most_stages = 24;
+      const Update update = plan_update(fabric_, before_.held(), fresh);
+      return update.verdict.hitless() && update.stages.size() <= most_stages;
     } catch (const Refusal&) {
       return false;
     }

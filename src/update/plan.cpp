@@ -3,7 +3,8 @@
 // Most changes go straight to the goal. Between unrelated routings the entries that are left can block each other, and
 // lanes may be unable to change. The way then leads over a spanning tree: routes along one close no cycle on any lanes,
 // nor with the routing whose backbone it is. A tree is slow for traffic, so at first only the destinations that are
-// stuck go there. The last resort clears the stuck entries for one stage.
+// stuck go there. From one tree to another it may take several more. The last resort clears the stuck entries for one
+// stage.
 
 #include <fmt/core.h>
 
@@ -68,11 +69,14 @@ class Planner {
     if (arrives) return std::move(direct.stages());
     if (!mixed_dependencies(fabric_, goal_, goal_, {}, goal_.lanes.vl_span()).find_cycle().empty())
       throw Refusal("the new routing has a credit loop, so no way to it is safe");
-    on_new_tree_ = routes_along(fabric_, spanning_tree(fabric_, goal_.backbone));
+    const Backbone new_tree = spanning_tree(fabric_, goal_.backbone);
+    on_new_tree_ = routes_along(fabric_, new_tree);
     if (Stager onward = direct; over_new_tree(onward)) return std::move(onward.stages());
-    if (Stager over = start_; over.reach(routes_along(fabric_, spanning_tree(fabric_, held_.backbone)), entries_only) &&
-                              (over.finish(hitless) || over_new_tree(over)))
-      return std::move(over.stages());
+    const Backbone old_tree = spanning_tree(fabric_, held_.backbone);
+    if (Stager on_old = start_; on_old.reach(routes_along(fabric_, old_tree), entries_only)) {
+      if (Stager onward = on_old; onward.finish(hitless) || over_new_tree(onward)) return std::move(onward.stages());
+      if (regraft(on_old, old_tree, new_tree) && on_old.finish(hitless)) return std::move(on_old.stages());
+    }
     if ((direct.has_goals_lanes() || direct.reach(on_new_tree_, dropping)) && direct.finish(dropping))
       return std::move(direct.stages());
     throw Refusal("no way to the new routing was found that is free of credit loops");
@@ -89,6 +93,39 @@ class Planner {
         return false;
     }
     return second.backbone == goal_.backbone;
+  }
+
+  // Turns one tree into the other, which has the same roots, from the top down. One switch can always take a new
+  // parent; this gives it to as many at once as turn out to fit.
+  bool regraft(Stager& stager, Backbone tree, const Backbone& wanted) const {
+    constexpr std::size_t most_stages = 48;
+    std::vector<SwitchId> top_down;
+    for (SwitchId at : fabric_.switches.ids()) {
+      if (wanted[at] == no_id<ChannelId>) top_down.push_back(at);
+    }
+    for (std::size_t i = 0; i < top_down.size(); ++i) {
+      for (ChannelId down : fabric_.leaving(top_down[i])) {
+        if (wanted[fabric_.heads[down]] == fabric_.channels[down].reverse) top_down.push_back(fabric_.heads[down]);
+      }
+    }
+    std::erase_if(top_down, [&](SwitchId at) { return tree[at] == wanted[at]; });
+    std::span<const SwitchId> left = top_down;
+    for (std::size_t count = left.size() / 2 + 1; !left.empty();) {
+      count = std::min(count, left.size());
+      if (count == 0 || stager.stages().size() > most_stages) return false;
+      Backbone next = tree;
+      for (SwitchId at : left.first(count)) next[at] = wanted[at];
+      Stager trial = stager;
+      if (!trial.reach(routes_along(fabric_, next), without_multicast)) {
+        count /= 2;
+        continue;
+      }
+      stager = std::move(trial);
+      tree = std::move(next);
+      left = left.subspan(count);
+      count *= 2;
+    }
+    return true;
   }
 
   bool over_new_tree(Stager& stager) const {

@@ -128,7 +128,7 @@ bool Stager::add_stage(const ForwardingTables& tables, Manner manner) {
   const Routing start = as_stage(*fabric_, now());
   Routing next = start;
   Dependencies base = widen_uses(next);
-  if (manner != Manner::entries_only) switch_lanes(next, base);
+  if (manner >= Manner::hitless) switch_lanes(next, base);
   GrowingGraph graph(*fabric_, std::move(base), vl_span_);
   if (stages_.empty() && &tables == &goal_->tables) reserve_for_goal(graph);
   has_bridged_ = move_entries(*fabric_, now(), tables, rules_, graph, next) || has_bridged_;
@@ -138,7 +138,11 @@ bool Stager::add_stage(const ForwardingTables& tables, Manner manner) {
   const bool moved = next.tables != start.tables || next.sls != start.sls ||
                      !same_lanes_throughout(*fabric_, next.lanes, start.lanes) ||
                      (stages_.empty() && (cables_come_up || held_->tables.targets().size() > fabric_->owner.size()));
-  if (manner != Manner::entries_only) change_trees(next, graph, !moved || next.tables == goal_->tables);
+  if (manner == Manner::without_multicast) {
+    next.backbone = shared_part(*fabric_, {}, {});
+    next.multicast.reset();
+  }
+  if (manner >= Manner::hitless) change_trees(next, graph, !moved || next.tables == goal_->tables);
   const bool is_goal = next.tables == goal_->tables && has_lanes_of_goal(next) && has_trees_of_goal(next);
   if (!is_goal && !moved && next.backbone == start.backbone && next.multicast == start.multicast) return false;
   stages_.push_back({is_goal ? *goal_ : std::move(next), rules_.uses});

@@ -16,6 +16,7 @@ class Stager {
  public:
   enum class Manner : std::uint8_t {
     entries_only,
+    without_multicast,  // the same, with no tree in the way
     hitless,
     dropping,  // clears the entries that are stuck, and so always arrives
   };

@@ -6,6 +6,7 @@
 #include <weft/verify.hpp>
 
 #include "rig/subnet_rig.hpp"
+#include "support/command.hpp"
 #include "support/fabrics.hpp"
 
 namespace weft::test {
@@ -61,6 +62,23 @@ TEST(FileEngine, LoadsLftsDumpAndFollowsPortsToNewLids) {
   const Fabric found = simulated.discover();
   EXPECT_NE(net_text(found), net_text(fabric)) << "OpenSM must have moved some LIDs";
   EXPECT_TRUE(simulated.read_tables(found) == routing.tables);
+}
+
+TEST(FileEngine, TakesAPlanStageByStage) {
+  const SimulatedFabric simulated(fabric_of("torus:5x5"));
+  const Sandbox& sandbox = simulated.sandbox();
+  const Outcome planned = sandbox.run(
+      "weft route sim.net --engine updown -o old >log; cp old/lfts.dump .; weft whatif old --fail s2-2:2 -o new >log; "
+      "weft update old new -o plan --json");
+  SubnetManager manager(simulated, "file", "lfts_file ../lfts.dump");
+  manager.wait_until_up();
+  for (int stage = 1; stage <= number_at(planned.out, "/stages"); ++stage) {
+    sandbox.run(fmt::format("cp plan/stage-{}/lfts.dump .", stage));
+    manager.sweep();
+    write_text(sandbox / "held", simulated.tool("dump_fts"));
+    EXPECT_THAT(sandbox.run(fmt::format("weft check plan/stage-{} --lfts held --json", stage)).out,
+                testing::HasSubstr("\"entries_differing\": 0,"));
+  }
 }
 
 void expect_subnet_carries_lanes(const std::string& spec, const std::string& engine) {

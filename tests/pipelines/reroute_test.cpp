@@ -4,6 +4,9 @@
 #include <weft/pipelines.hpp>
 #include <weft/topology.hpp>
 
+#include "pipelines/cutover.hpp"
+#include "pipelines/drain.hpp"
+#include "pipelines/whatif.hpp"
 #include "report/text/phrases.hpp"
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"
@@ -76,13 +79,92 @@ TEST(Reroute, SaysLoudlyWhenSlsMustChange) {
   EXPECT_TRUE(reroute(fabric, {"weave"}, fabric, first).routing.sls == first.sls);
 }
 
-TEST(Reroute, OftenFindsARepairThatNoMixCanLoop) {
-  const Fabric whole = shuffled("dragonfly:a=6,h=3,p=2");
+std::uint64_t max_load(const Fabric& fabric, const Routing& routing) { return check(fabric, routing).loads.max_load; }
+
+TEST(Reroute, ADeadCableTakesTwoStagesAndLeavesTheLoadBalanced) {
+  for (const char* spec : {"dragonfly:a=6,h=3,p=3", "fattree:k=10"}) {
+    const Fabric whole = shuffled(spec);
+    const Routing first = routed(whole).routing;
+    unsigned quick = 0;
+    for (std::uint32_t channel = 0; channel < 10; ++channel) {
+      const Fabric damaged = unplugged(whole, ChannelId{channel});
+      CheckedRouting repaired = reroute(damaged, {}, whole, first);
+      const Update update = plan_reroute(damaged, carry_over(whole, first, damaged), repaired);
+      EXPECT_TRUE(update.verdict.hitless() && repaired.verdict.fit_to_install()) << spec << channel;
+      quick += update.stages.size() <= 2 ? 1 : 0;
+      if (channel == 0)
+        EXPECT_LE(repaired.verdict.loads.max_load,
+                  routed(damaged, "auto", repaired.verdict.vls).verdict.loads.max_load * 115 / 100);
+    }
+    EXPECT_GE(quick, 9U) << spec;
+  }
+}
+
+TEST(Reroute, HostsThatLeaveAndReturnLeaveTheLoadAsItWas) {
+  const Fabric whole = shuffled("fattree:k=8");
   const Routing first = routed(whole).routing;
-  unsigned safe = 0;
-  for (std::uint32_t channel = 0; channel < 20; ++channel)
-    safe += reroute(unplugged(whole, ChannelId{channel}), {}, whole, first).verdict.transition_loop.empty() ? 1 : 0;
-  EXPECT_GE(safe, 10U);
+  Cabling cabling = cabling_of(whole);
+  cabling.cables.resize(cabling.cables.size() - 2);
+  const Fabric fewer = build_fabric(cabling);
+  ASSERT_EQ(fewer.host_count + 2, whole.host_count);
+  const CheckedRouting back = reroute(whole, {}, fewer, reroute(fewer, {}, whole, first).routing);
+  EXPECT_LE(back.verdict.loads.max_load, max_load(whole, first) * 105 / 100);
+  EXPECT_LE(back.change.value_or(Change{1, 1}).share_changed(), 0.03);
+}
+
+TEST(Reroute, ANewEmptyLeafDrawsNoRoutes) {
+  const Fabric whole = shuffled("fattree:k=8", 1, 0.03);
+  const SwitchId leaf = whole.endpoints[EndpointId{}].at;
+  const auto without_leaf = [&](bool keeps_switch) {
+    Cabling cabling = cabling_of(whole);
+    IdVector<NodeId, bool> gone(cabling.nodes.size());
+    for (EndpointId host : whole.switches[leaf].hosts) gone[whole.endpoints[host].node] = true;
+    gone[whole.switches[leaf].node] = !keeps_switch;
+    remove_nodes(cabling, gone);
+    return build_fabric(cabling);
+  };
+  const Fabric before = without_leaf(false);
+  const Fabric after = without_leaf(true);
+  const CheckedRouting checked = reroute(after, {}, before, routed(before).routing);
+  EXPECT_TRUE(checked.verdict.fit_to_install());
+  for (ChannelId id : after.leaving(leaf)) EXPECT_EQ(checked.verdict.loads.routes[id], 0U);
+}
+
+TEST(Drain, EmptiesASwitchSoThatPullingItChangesNoRouteBetweenHosts) {
+  for (const auto& [spec, port] :
+       {std::pair("fattree:k=8", ""), {"dragonfly:a=4,h=2,p=2", ":4"}, {"torus:5x5", ":2"}}) {
+    SCOPED_TRACE(spec);
+    const Fabric whole = fabric_of(spec);
+    const Routing first = routed(whole).routing;
+    const SwitchId last = id_at<SwitchId>(whole.switches.size() - 1);
+    const RouteRequest request{.drain = {whole.node(last).name + port}};
+    const CheckedRouting drained = reroute(whole, request, whole, first);
+    EXPECT_TRUE(drained.verdict.fit_to_install() && drained.verdict.reply_safe());
+    EXPECT_FALSE(is_drained(whole, first, request.drain[0]));
+    EXPECT_TRUE(is_drained(whole, drained.routing, request.drain[0]));
+    EXPECT_TRUE(plan_update(whole, first, drained.routing).verdict.hitless());
+    EXPECT_TRUE(reroute(whole, request, whole, drained.routing).routing.tables == drained.routing.tables);
+
+    const WhatIf pulled =
+        try_failures(whole, drained, {}, {{switch_port_named(whole, request.drain[0])}}, [](auto, auto) {});
+    // Only the entries for a pulled switch's own LID go.
+    EXPECT_EQ(pulled.worst_first[0].change.entries_changed, *port == 0 ? whole.switches.size() - 1 : 0);
+    EXPECT_LE(reroute(whole, {}, whole, drained.routing).verdict.loads.max_load, max_load(whole, first) * 105 / 100);
+  }
+}
+
+TEST(Drain, IsRefusedWithTheNamesOfTheHostsThatItWouldCutOff) {
+  const Fabric line = fabric_of("mesh:4");
+  const auto refusal = [&](const std::string& name) {
+    return error_of<Refusal>([&] { route_and_check(line, {.drain = {name}}); });
+  };
+  const Channel& last = line.channels.back();
+  for (const std::string& name : {std::string("s3"), fmt::format("s3:{}", last.from_port), std::string("s3:1")}) {
+    EXPECT_THAT(refusal(name), testing::AllOf(testing::HasSubstr("cut off 1 host"),
+                                              testing::HasSubstr(describe(line, line.switches.back().hosts.first))));
+  }
+  EXPECT_THAT(route_and_check(line, {.traffic = {.lenient = true}, .drain = {"s3"}}).warnings,
+              testing::Contains(testing::HasSubstr("NOT drained")));
 }
 
 TEST(Auto, BalancesDamagedAndIrregularFabricsOnFourLanes) {

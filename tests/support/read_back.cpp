@@ -20,8 +20,25 @@ using Answer = std::span<const std::uint8_t, 64>;
 
 class Queries {
  public:
-  void ask(Lid lid, unsigned attribute, unsigned modifier, std::function<void(Answer)> take) {
-    lines_ += fmt::format("{} {} {}\n", lid, attribute, modifier);
+  // Tools run on the first switch.
+  explicit Queries(const Fabric& fabric) : paths_(fabric.switches.size()) {
+    std::vector<SwitchId> found{SwitchId{}};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      for (ChannelId out : fabric.leaving(found[i])) {
+        const SwitchId to = fabric.heads[out];
+        if (to == SwitchId{} || !paths_[to].empty()) continue;
+        paths_[to] = paths_[found[i]];
+        paths_[to].push_back(fabric.exit_ports[out]);
+        found.push_back(to);
+      }
+    }
+  }
+
+  // Of the switch, or of the adapter behind one of its ports.
+  void ask(SwitchId at, unsigned attribute, unsigned modifier, std::function<void(Answer)> take, Port behind = 0) {
+    lines_ += fmt::format("{} {} {}", attribute, modifier, paths_[at].size() + (behind == 0 ? 0 : 1));
+    for (Port port : paths_[at]) lines_ += fmt::format(" {}", port);
+    lines_ += behind == 0 ? "\n" : fmt::format(" {}\n", behind);
     takers_.push_back(std::move(take));
   }
 
@@ -33,6 +50,7 @@ class Queries {
   }
 
  private:
+  IdVector<SwitchId, std::vector<Port>> paths_;
   std::string lines_;
   std::vector<std::function<void(Answer)>> takers_;
 };
@@ -42,24 +60,25 @@ SlToVl sl2vl_in(Answer answer) {
 }
 
 void read_lanes(const SimulatedFabric& simulated, Fabric& fabric, LaneMaps& lanes) {
-  Queries queries;
+  Queries queries(fabric);
   for (SwitchId at : fabric.switches.ids()) {
-    const Lid lid = fabric.node(at).port0.lid;
     const std::vector<Port> ports = connected_ports(fabric, at);
     for (Port out : std::span(ports).subspan(1)) {
-      queries.ask(lid, port_info_attribute, out, [&, at, out](Answer answer) {
+      queries.ask(at, port_info_attribute, out, [&, at, out](Answer answer) {
         constexpr std::size_t operational_vls = 43;
         fabric.socket_vls[fabric.switches[at].first_socket + out] = vls_of_code(answer[operational_vls] >> 4U);
       });
       for (Port in : ports) {
-        queries.ask(lid, sl2vl_attribute, unsigned{in} << 8U | out,
+        queries.ask(at, sl2vl_attribute, unsigned{in} << 8U | out,
                     [&, at, in, out](Answer answer) { lanes.set_turn(fabric, at, in, out, sl2vl_in(answer)); });
       }
     }
   }
   for (EndpointId host : fabric.hosts()) {
-    queries.ask(fabric.endpoints[host].address.lid, sl2vl_attribute, 0,
-                [&, host](Answer answer) { lanes.set_source(fabric, host, sl2vl_in(answer)); });
+    queries.ask(
+        fabric.endpoints[host].at, sl2vl_attribute, 0,
+        [&, host](Answer answer) { lanes.set_source(fabric, host, sl2vl_in(answer)); },
+        fabric.endpoints[host].switch_port);
   }
   queries.run(simulated);
 }
@@ -79,15 +98,14 @@ std::size_t rows_differing(const Fabric& fabric, const LaneMaps& one, const Lane
 // Each VL must have the same weight in the low table, and none any in the high one.
 std::size_t unfair_ports(const SimulatedFabric& simulated, const Fabric& fabric, unsigned vls) {
   std::size_t count = 0;
-  Queries queries;
+  Queries queries(fabric);
   for (const Channel& channel : fabric.channels) {
     for (unsigned block : {1U, 3U}) {
-      queries.ask(fabric.node(channel.from).port0.lid, arbitration_attribute, block << 16U | channel.from_port,
-                  [&, block](Answer answer) {
-                    std::map<unsigned, unsigned> weights;
-                    for (std::size_t entry = 0; entry < 8; ++entry) weights[answer[2 * entry]] += answer[2 * entry + 1];
-                    for (unsigned vl = 0; vl < vls; ++vl) count += weights[vl] != (block == 1 ? 64U : 0U) ? 1 : 0;
-                  });
+      queries.ask(channel.from, arbitration_attribute, block << 16U | channel.from_port, [&, block](Answer answer) {
+        std::map<unsigned, unsigned> weights;
+        for (std::size_t entry = 0; entry < 8; ++entry) weights[answer[2 * entry]] += answer[2 * entry + 1];
+        for (unsigned vl = 0; vl < vls; ++vl) count += weights[vl] != (block == 1 ? 64U : 0U) ? 1 : 0;
+      });
     }
   }
   queries.run(simulated);
