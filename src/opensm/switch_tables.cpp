@@ -58,7 +58,7 @@ std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fab
   ForwardingTables tables(fabric);
   for (SwitchId at : fabric.switches.ids()) {
     const osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
-    for (TargetId target : fabric.owner.ids()) {
+    for (TargetId target : top_of(found) == 0 ? IdRange<TargetId>{} : fabric.owner.ids()) {
       const Lid lid = fabric.lid(target);
       if (lid > top_of(found) || lid >= found.lft_size) continue;
       const Port* block = found.lft + std::size_t{lid} / lids_per_block * lids_per_block;

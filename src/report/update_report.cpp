@@ -103,6 +103,7 @@ std::string update_json(const Cutover& cutover) {
   }
   for (const auto& [destination, sources] : verdict.dropped()) {
     std::vector<Lid> lids;
+    lids.reserve(sources.size());
     for (EndpointId source : sources) lids.push_back(fabric.endpoints[source].address.lid);
     json["dropped"].push_back({{"destination", endpoint_json(fabric, destination)}, {"source_lids", lids}});
   }

@@ -145,7 +145,8 @@ bool Stager::add_stage(const ForwardingTables& tables, Manner manner) {
   if (manner >= Manner::hitless) change_trees(next, graph, !moved || next.tables == goal_->tables);
   const bool is_goal = next.tables == goal_->tables && has_lanes_of_goal(next) && has_trees_of_goal(next);
   if (!is_goal && !moved && next.backbone == start.backbone && next.multicast == start.multicast) return false;
-  stages_.push_back({is_goal ? *goal_ : std::move(next), rules_.uses});
+  if (is_goal) next = *goal_;
+  stages_.push_back({std::move(next), rules_.uses});
   return true;
 }
 

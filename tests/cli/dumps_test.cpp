@@ -62,7 +62,7 @@ TEST(Dumps, LanesAndMulticastAreReadFromTheSwitches) {
   write_text(sandbox / "crosses", simulated.tool("dump_fts -M"));
   write_text(sandbox / "masks", simulated.tool("dump_fts -M -n"));
   for (const std::string name : {"crosses", "masks"}) {
-    const Outcome outcome = sandbox.run("weft check sm/saved --sl2vl lanes -o of-" + name + " --mcfdbs " + name);
+    const Outcome outcome = sandbox.run(fmt::format("weft check sm/saved --sl2vl lanes -o of-{0} --mcfdbs {0}", name));
     EXPECT_THAT(outcome.out, AllOf(HasSubstr("SAFE: "), HasSubstr("on 2 VLs"), HasSubstr("multicast safe")))
         << outcome.err;
     EXPECT_THAT(outcome.err, Not(HasSubstr("skipped")));
