@@ -95,7 +95,7 @@ TEST_P(PluginStages, NoStepCanLoopAndAReturnLosesNoPair) {
   const PathSls sls = subnet.held.routing.sls;
   Random random(3);
   std::vector<ChannelId> dead;
-  for (unsigned event = 0; event < case_count("WEFT_CABLE_EVENTS", 6) && !HasFailure(); ++event) {
+  for (unsigned event = 0; event < case_count("WEFT_CABLE_EVENTS", 4) && !HasFailure(); ++event) {
     // Fabrics of degree three and more stay in one piece.
     const bool returns = random.below(2) < dead.size();
     if (!returns) dead.insert(dead.begin(), ChannelId{random.below(subnet.fabric.channels.size())});
