@@ -177,7 +177,7 @@ void expect_restart_changes_nothing(const Fabric& fabric) {
 TEST(Takeover, ARestartAfterARepairChangesNothing) {
   for (const char* spec : {"fattree:k=6", "dragonfly:a=4,h=2,p=1", "torus:5x5"})
     expect_restart_changes_nothing(shuffled(spec));
-  if (const auto file = real_fabric("dgx-ndr.net")) expect_restart_changes_nothing(load_routable_fabric(*file));
+  if (const auto file = real_fabric("two-spine.net")) expect_restart_changes_nothing(load_routable_fabric(*file));
 }
 
 TEST(Takeover, ADamagedStateIsNamedAndReplaced) {

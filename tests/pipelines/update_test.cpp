@@ -92,7 +92,7 @@ TEST(Update, RepairsAndReturnsDropNoWorkingPair) {
     Routing routing = routed(fabric).routing;
     for (std::uint32_t step = 1; step <= 6; ++step) {
       SCOPED_TRACE(fmt::format("{} step {}", spec, step));
-      Fabric next = step % 3 == 0 ? whole : unplugged(fabric, ChannelId{7 * step});
+      Fabric next = step % 3 == 0 ? whole : unplugged(fabric, ChannelId{5 * step});
       const Routing held = carry_over(fabric, routing, next).routing;
       routing = reroute(next, {}, fabric, routing).routing;
       const Update update = plan_update(next, held, routing);
