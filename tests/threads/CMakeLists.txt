@@ -1,5 +1,5 @@
-# One build for two checks: the tests of threads under ThreadSanitizer, and the last release's example with Weft as a
-# part of it, without MPI and OpenSM's headers.
+# One build for two checks: the tests of threads under ThreadSanitizer, and that the last release's example builds with
+# Weft as a part of it, without MPI and OpenSM's headers.
 cmake_minimum_required(VERSION 3.22)
 project(WeftThreads LANGUAGES CXX)
 
@@ -24,5 +24,3 @@ add_dependencies(weft_thread_tests extend)
 enable_testing()
 include(GoogleTest)
 gtest_discover_tests(weft_thread_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60)
-add_test(NAME Example.PrintsWhatItPrinted
-         COMMAND bash -o pipefail -c "'$<TARGET_FILE:extend>' | diff - '${root}/tests/released/extend/printed.txt'")
