@@ -18,7 +18,7 @@ struct Scenario {
   Model model;
   const Routing* tables = nullptr;
   const Policy* policy = nullptr;
-  PolicyKind kind{.adaptive = false};
+  PolicyKind kind{"", "", nullptr, false};
   Network network;  // with fewer lanes than an unproven policy asks for, the higher ones fold onto the last
   CongestionControl control;
   // If set, the run stops at any step outside it. A program's own policy could keep state that its proof cannot see.
