@@ -65,8 +65,8 @@ void LaneDelivery::begin(unsigned vl_span) {
 void LaneDelivery::expect(osm_physp_t& port, Table table) {
   // OpenSM has just zeroed that one's copy. It sends nothing until it has asked about all.
   if (!due_.empty()) mark_unknown(due_.back());
-  watching_[table.port] = &port;
-  const auto earlier = watched_.find(table.port);
+  watching_[{table.port, table.attribute}] = &port;
+  const auto earlier = watched_.find({table.port, table.attribute});
   const bool trusted =
       earlier != watched_.end() && earlier->second == &port && port.need_update == 0 && osm_.subn.need_update == 0;
   if (trusted && std::memcmp(copy_of(port, table), table.bytes.data(), table.bytes.size()) == 0) return;

@@ -53,9 +53,10 @@ class LaneDelivery {
 
   osm_opensm_t& osm_;
   std::vector<Table> due_;
-  // The ports whose copies were watched in the last sweep, and in this one. OpenSM may have made a port anew since.
-  std::map<PortKey, const osm_physp_t*> watched_;
-  std::map<PortKey, const osm_physp_t*> watching_;
+  // The ports whose copies of each kind of table were watched in the last sweep, and in this one.
+  // OpenSM may have made a port anew since.
+  std::map<std::pair<PortKey, ib_net16_t>, const osm_physp_t*> watched_;
+  std::map<std::pair<PortKey, ib_net16_t>, const osm_physp_t*> watching_;
   std::vector<std::pair<PortKey, std::uint8_t>> raised_;  // with the true OperationalVLs
 };
 
