@@ -149,6 +149,10 @@ class ForwardingTables {
   std::span<const Port> tree(TargetId target) const { return {&ports_[raw(target) * switch_count_], switch_count_}; }
   std::span<Port> tree(TargetId target) { return {&ports_[raw(target) * switch_count_], switch_count_}; }
 
+  bool has_tree_of(const ForwardingTables& other, TargetId target) const {
+    const std::span<const Port> own = tree(target);
+    return std::equal(own.begin(), own.end(), other.tree(target).begin());
+  }
   bool operator==(const ForwardingTables&) const = default;
 
  private:

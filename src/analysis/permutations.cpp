@@ -12,13 +12,14 @@ namespace weft {
 bool append_route(const Fabric& fabric, const ForwardingTables& tables, EndpointId source, EndpointId destination,
                   std::vector<ChannelId>& channels) {
   const std::size_t start = channels.size();
-  const TargetId target = fabric.endpoints[destination].targets.first;
-  for (SwitchId at = fabric.endpoints[source].at; channels.size() - start < fabric.switches.size();) {
-    const Socket socket = fabric.socket(at, tables.port(at, target));
-    if (socket.endpoint == destination) return true;
-    if (socket.channel == no_id<ChannelId>) break;
-    channels.push_back(socket.channel);
-    at = fabric.channels[socket.channel].to;
+  const Endpoint& end = fabric.endpoints[destination];
+  const std::span<const Port> ports = tables.tree(end.targets.first);
+  for (SwitchId at = fabric.endpoints[source].at; channels.size() - start < ports.size();) {
+    if (at == end.at && ports[raw(at)] == end.switch_port) return true;
+    const ChannelId out = fabric.channel_at(at, ports[raw(at)]);
+    if (out == no_id<ChannelId>) break;
+    channels.push_back(out);
+    at = fabric.heads[out];
   }
   channels.resize(start);
   return false;

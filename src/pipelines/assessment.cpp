@@ -1,7 +1,7 @@
-#include <weft/error.hpp>
 #include <weft/pipelines.hpp>
 
 #include "pipelines/change.hpp"
+#include "pipelines/cutover.hpp"
 
 namespace weft {
 
@@ -32,9 +32,7 @@ Assessment assess_saved(SavedRouting saved) {
 Assessment assess_cutover(const Assessment& before, SavedRouting after) {
   Fabric fabric = std::move(after.fabric);
   Routing routing = std::move(after.routing);
-  const CarriedOver old = carry_over(before.fabric, before.checked.routing, fabric);
-  if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
-    throw InputError("the two routings share no switch: they are of different fabrics");
+  const CarriedOver old = carry_over_for_cutover(before.fabric, before.checked.routing, fabric);
   Verdict verdict = check(fabric, routing, {.before = &old.held()});
   std::vector<std::string> old_assumptions;
   for (const std::string& assumption : before.checked.routing.provenance.assumptions) {

@@ -14,9 +14,7 @@ Change change_between(const Fabric& fabric, const CarriedOver& before, const Rou
                 .multicast_known = held.has_trees() && after.has_trees()};
   if (!change.tables_known) return change;
   change.lanes_changed = !same_lanes(fabric, held.lanes, after.lanes);
-  const auto switches =
-      static_cast<std::uint64_t>(std::count(before.known_switch.begin(), before.known_switch.end(), true));
-  change.entries = switches * held.tables.targets().size();
+  change.entries = before.shared_switches() * held.tables.targets().size();
   IdVector<SwitchId, char> touched(fabric.switches.size());
   const std::vector<Port> cleared(fabric.switches.size(), no_route);
   for (TargetId target : held.tables.targets()) {

@@ -43,12 +43,16 @@ Update plan_reroute(const Fabric& fabric, const CarriedOver& before, CheckedRout
   return update;
 }
 
+CarriedOver carry_over_for_cutover(const Fabric& earlier, const Routing& routing, const Fabric& fabric) {
+  CarriedOver old = carry_over(earlier, routing, fabric);
+  if (old.shared_switches() == 0) throw InputError("the two routings share no switch: they are of different fabrics");
+  return old;
+}
+
 Cutover plan_cutover(const SavedRouting& before, SavedRouting after) {
   Cutover cutover{std::move(after.fabric), {}, {}, {}, {}};
   const Fabric& fabric = cutover.fabric;
-  const CarriedOver old = carry_over(before.fabric, before.routing, fabric);
-  if (std::count(old.known_switch.begin(), old.known_switch.end(), true) == 0)
-    throw InputError("the two routings share no switch: they are of different fabrics");
+  const CarriedOver old = carry_over_for_cutover(before.fabric, before.routing, fabric);
   cutover.update = plan_update(fabric, old.held(), after.routing);
   cutover.change = change_between(fabric, old, after.routing);
   const Routing* last = nullptr;

@@ -15,6 +15,9 @@ struct Cutover {
   std::vector<std::string> assumptions;
 };
 
+// Throws InputError if the two fabrics share no switch.
+CarriedOver carry_over_for_cutover(const Fabric& earlier, const Routing& routing, const Fabric& fabric);
+
 Cutover plan_cutover(const SavedRouting& before, SavedRouting after);
 
 // The plan for a re-route. The last stages of a repair often only tidy up, so `checked` becomes the second stage if

@@ -129,7 +129,7 @@ class Rerouter {
 CheckedRouting reroute_usable(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier,
                               const Routing& routing, Keep keep) {
   CarriedOver before = carry_over(earlier, routing, fabric);
-  if (std::count(before.known_switch.begin(), before.known_switch.end(), true) == 0) {
+  if (before.shared_switches() == 0) {
     CheckedRouting result = route_and_check(fabric, request);
     result.warnings.emplace_back("the earlier routing shares no switch with this fabric, so nothing of it was kept");
     return result;

@@ -27,6 +27,10 @@ struct CarriedOver {
   IdVector<ChannelId, bool> known_channel{};
   bool same_fabric() const { return !gained_cables && lost_cables == 0 && broken.empty() && !lids_differ; }
   bool lids_differ = false;
+
+  std::size_t shared_switches() const {
+    return static_cast<std::size_t>(std::count(known_switch.begin(), known_switch.end(), true));
+  }
 };
 
 // `routing` may be without tables; then only its SLs are carried over.

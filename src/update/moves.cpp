@@ -57,10 +57,7 @@ class Mover {
     Sl sl;
   };
 
-  bool is_done(TargetId target) const {
-    const std::span<const Port> ports = wanted_.tree(target);
-    return std::equal(ports.begin(), ports.end(), next_.tables.tree(target).begin());
-  }
+  bool is_done(TargetId target) const { return next_.tables.has_tree_of(wanted_, target); }
   bool differs(SwitchId at) const { return next_.tables.port(at, target_) != wanted_.port(at, target_); }
 
   void turn_to(TargetId target) {

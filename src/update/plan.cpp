@@ -47,6 +47,12 @@ ForwardingTables routes_along(const Fabric& fabric, const Backbone& tree) {
   return tables;
 }
 
+// This walks all routes, so it is asked only once something speaks against the goal.
+void require_no_loop(const Fabric& fabric, const Routing& goal) {
+  if (!mixed_dependencies(fabric, goal, goal, {}, goal.lanes.vl_span()).find_cycle().empty())
+    throw Refusal("the new routing has a credit loop, so no way to it is safe");
+}
+
 class Planner {
  public:
   Planner(const Fabric& fabric, const Routing& held, const Routing& goal, const std::vector<ChannelId>& inactive)
@@ -67,8 +73,7 @@ class Planner {
         return std::move(plain.stages());
     }
     if (arrives) return std::move(direct.stages());
-    if (!mixed_dependencies(fabric_, goal_, goal_, {}, goal_.lanes.vl_span()).find_cycle().empty())
-      throw Refusal("the new routing has a credit loop, so no way to it is safe");
+    require_no_loop(fabric_, goal_);
     const Backbone new_tree = spanning_tree(fabric_, goal_.backbone);
     on_new_tree_ = routes_along(fabric_, new_tree);
     if (Stager onward = direct; over_new_tree(onward)) return std::move(onward.stages());
@@ -132,9 +137,8 @@ class Planner {
     if (stager.has_goals_lanes()) {
       ForwardingTables some = goal_.tables;
       for (TargetId target : fabric_.owner.ids()) {
-        const std::span<Port> ports = some.tree(target);
-        if (!std::equal(ports.begin(), ports.end(), stager.now().tables.tree(target).begin()))
-          std::copy_n(on_new_tree_.tree(target).begin(), ports.size(), ports.begin());
+        if (!some.has_tree_of(stager.now().tables, target))
+          std::ranges::copy(on_new_tree_.tree(target), some.tree(target).begin());
       }
       stager.reach(some, hitless);
       if (stager.finish(hitless)) return true;
@@ -172,9 +176,7 @@ Update plan_update(const Fabric& fabric, const Routing& held, const Routing& goa
   }
   update.verdict = check_update(fabric, held, update.stages);
   if (!update.verdict.proven()) throw Refusal("the plan for the update fails its check");
-  if (!update.verdict.steps().back().loop.empty() &&
-      !mixed_dependencies(fabric, goal, goal, {}, goal.lanes.vl_span()).find_cycle().empty())
-    throw Refusal("the new routing has a credit loop, so no way to it is safe");
+  if (!update.verdict.steps().back().loop.empty()) require_no_loop(fabric, goal);
   return update;
 }
 

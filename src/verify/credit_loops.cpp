@@ -54,8 +54,8 @@ void LoopFinder::add(const RouteTree& tree, Scratch& seen) {
 }
 
 template <LoopFinder::Use use>
-void LoopFinder::follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups,
-                        Dependencies& graph) {
+[[gnu::flatten]] void LoopFinder::follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups,
+                                         Dependencies& graph) {
   DependencySearch search(fabric_, hops);
   const EndpointId destination = fabric_.owner[target];
   unsigned sls = 0;

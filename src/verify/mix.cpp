@@ -75,9 +75,8 @@ void Mix::add_all(Dependencies& graph, bool has_after) const {
   parallel_slices(before_.tables.targets().size(), [&](std::size_t begin, std::size_t end) {
     Taken taken;
     for (TargetId target : id_range<TargetId>(begin, end)) {
-      const std::span<const Port> old = before_.tables.tree(target);
       const bool is_known = has_after && only_tables_differ_ && raw(target) < fabric_.owner.size() &&
-                            std::equal(old.begin(), old.end(), after_.tables.tree(target).begin());
+                            before_.tables.has_tree_of(after_.tables, target);
       if (!is_known) add(target, graph, taken);
     }
   });

@@ -48,22 +48,31 @@ class DependencySearch {
   template <class Waits>
   void send(EndpointId source, State state, Waits&& waits) {
     const Endpoint& end = fabric_.endpoints[source];
-    relation_.each_choice({end.at, end.switch_port, 0, state}, [&](const Choice<State>& first) { note(first); });
-    while (!pending_.empty()) {
-      const Choice<State> held = pending_.back();
-      pending_.pop_back();
-      const Channel& in = fabric_.channels[held.hop.channel];
-      relation_.each_choice({in.to, in.to_port, held.hop.vl, held.state}, [&](const Choice<State>& wanted) {
-        waits(held.hop, wanted.hop);
+    // The newest choice stays out of the list, so a route that never branches never touches it.
+    Choice<State> newest{{no_id<ChannelId>, 0}, state};
+    const auto note = [&](const Choice<State>& choice) {
+      if (!relation_.is_new(choice)) return;
+      if (newest.hop.channel != no_id<ChannelId>) [[unlikely]]
+        set_aside(newest);
+      newest = choice;
+    };
+    relation_.each_choice({end.at, end.switch_port, 0, state}, note);
+    while (newest.hop.channel != no_id<ChannelId> || !pending_.empty()) {
+      if (newest.hop.channel == no_id<ChannelId>) {
+        newest = pending_.back();
+        pending_.pop_back();
+      }
+      const TracedHop held{std::exchange(newest.hop.channel, no_id<ChannelId>), newest.hop.vl};
+      const Channel& in = fabric_.channels[held.channel];
+      relation_.each_choice({in.to, in.to_port, held.vl, newest.state}, [&](const Choice<State>& wanted) {
+        waits(held, wanted.hop);
         note(wanted);
       });
     }
   }
 
  private:
-  void note(const Choice<State>& choice) {
-    if (relation_.is_new(choice)) pending_.push_back(choice);
-  }
+  [[gnu::noinline]] void set_aside(Choice<State> choice) { pending_.push_back(choice); }
 
   const Fabric& fabric_;
   Relation& relation_;

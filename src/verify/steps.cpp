@@ -12,11 +12,6 @@
 namespace weft {
 namespace {
 
-bool same_tree_in(const Routing& one, const Routing& other, TargetId target) {
-  const std::span<const Port> ports = one.tables.tree(target);
-  return std::equal(ports.begin(), ports.end(), other.tables.tree(target).begin());
-}
-
 // Takes away switches that no entry leads to, until none or only those on and behind a ring are left.
 bool can_circle(const Fabric& fabric, const Routing& one, const Routing& other, TargetId target) {
   IdVector<SwitchId, std::uint32_t> entering(fabric.switches.size());
@@ -105,8 +100,9 @@ class PairFates {
     const std::size_t steps = routings_.size() - 1;
     std::vector<std::vector<EndpointId>> lists(steps + 1);  // the last is of those dropped
     for (TargetId target : fabric_.endpoints[destination].targets) {
-      if (!lanes_drop_ && std::all_of(routings_.begin(), routings_.end(),
-                                      [&](const Routing* each) { return same_tree_in(*each, *routings_[0], target); }))
+      if (!lanes_drop_ && std::all_of(routings_.begin(), routings_.end(), [&](const Routing* each) {
+            return each->tables.has_tree_of(routings_[0]->tables, target);
+          }))
         continue;
       const std::vector<char> first = sure(0, 0, target);
       const std::vector<char> last = sure(steps, steps, target);
@@ -164,7 +160,7 @@ StepVerdict check_step(const Fabric& fabric, const Routing& before, const Stage&
     verdict.adds_loop = mixed.adds_cycle_to(earlier);
   }
   for (TargetId target : fabric.owner.ids()) {
-    if (!same_tree_in(before, after, target) && can_circle(fabric, before, after, target) &&
+    if (!before.tables.has_tree_of(after.tables, target) && can_circle(fabric, before, after, target) &&
         !can_circle(fabric, before, before, target))
       ++verdict.circling_lids;
   }

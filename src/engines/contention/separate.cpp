@@ -78,7 +78,7 @@ class Separator {
   void restore_idle_changes(const ForwardingTables& earlier) {
     for (EndpointId host : fabric_.hosts()) {
       const TargetId target = fabric_.endpoints[host].targets.first;
-      if (std::ranges::equal(earlier.tree(target), draft_.tables.tree(target))) continue;
+      if (earlier.has_tree_of(draft_.tables, target)) continue;
       const double before = loads_.crowding();
       exchange_tree(host, draft_.tables, earlier);
       if (loads_.crowding() > before) {
