@@ -8,15 +8,20 @@
 #include <weft/topology.hpp>
 
 #include "fabric/names.hpp"
+#include "formats/fabric/cable_list.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/hop_weights.hpp"
 #include "formats/fabric/host_pairs.hpp"
 #include "formats/fabric/link_list.hpp"
+#include "formats/fabric/name_map.hpp"
 #include "formats/fabric/net_reader.hpp"
 #include "formats/fabric/server_lists.hpp"
 #include "formats/fabric/shape_file.hpp"
 #include "formats/folder/backbone_file.hpp"
 #include "formats/folder/ranks_file.hpp"
+#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/counters.hpp"
+#include "formats/ibdiagnet/groups.hpp"
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/tables/psl.hpp"
 #include "formats/tables/sl2vl.hpp"
@@ -54,6 +59,7 @@ void read_small(LineReader& reader, const Fabric& fabric) {
   if (which == "backbone") read_backbone(reader, fabric);
   if (which == "ranks") read_ranks(reader, fabric);
   if (which == "weights") read_hop_weights(reader);
+  if (which == "names") read_name_map(reader);
   if (which == "order") read_server_order(reader);
   if (which == "guids") read_guids(reader);
   if (std::vector<std::string> warnings; which == "jobs") read_jobs(reader, fabric, "", warnings);
@@ -66,15 +72,21 @@ void read_small(LineReader& reader, const Fabric& fabric) {
 }
 
 const Target& chosen_target() {
-  static const std::map<std::string, Target> targets{{"net", building(read_fabric)},
-                                                     {"port_list", building(read_port_list)},
-                                                     {"link_info", building(read_link_info)},
-                                                     {"subnet_list", building(read_subnet_list)},
-                                                     {"tables", read_tables},
-                                                     {"mcfdbs", read_mcfdbs},
-                                                     {"sl2vl", read_sl2vl},
-                                                     {"psl", read_path_sls},
-                                                     {"small", read_small}};
+  static const std::map<std::string, Target> targets{
+      {"net", building(read_fabric)},
+      {"port_list", building(read_port_list)},
+      {"link_info", building(read_link_info)},
+      {"subnet_list", building(read_subnet_list)},
+      {"db_csv", building(read_db_csv)},
+      {"net_dump", building(read_net_dump)},
+      {"cable_list", building(read_cable_list)},
+      {"groups", read_groups},
+      {"counters", [](LineReader& reader, const Fabric&) { read_counters(reader); }},
+      {"tables", read_tables},
+      {"mcfdbs", read_mcfdbs},
+      {"sl2vl", read_sl2vl},
+      {"psl", read_path_sls},
+      {"small", read_small}};
   const char* name = std::getenv("WEFT_FUZZ_TARGET");
   return targets.at(name == nullptr ? "net" : name);
 }

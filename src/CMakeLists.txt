@@ -21,7 +21,7 @@ endforeach()
 configure_file(report/html/assets.hpp.in generated/report/html/assets.hpp @ONLY)
 
 include_directories(.)
-sources_in(inner_sources support+fabric+routing+topology+analysis+verify+update engines sim formats)
+sources_in(inner_sources support+fabric+routing+topology+analysis+verify+update engines sim formats+diagnose)
 sources_in(outer_sources pipelines+report+sweep)
 add_library(weft_outer OBJECT ${outer_sources})
 target_include_directories(weft_outer PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -33,7 +33,7 @@ target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
 include(../packaging/released/released.cmake)
 add_library(Weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
-target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb
+target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS}
                       $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 sources_in(command_sources cli)

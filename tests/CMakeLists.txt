@@ -34,7 +34,7 @@ add_library(other_plugin MODULE rig/tools/other_plugin.cpp)
 target_include_directories(other_plugin SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 add_dependencies(weft_rig other_plugin)
 
-sources_in(test_sources support+opensm+cli fabric+formats+verify+shape engines+sim+pipelines+threads)
+sources_in(test_sources support+opensm+cli fabric+formats+verify+shape+diagnose engines+sim+pipelines+threads)
 add_executable(weft_tests ${test_sources})
 # The tests' own code is not what takes the time, or what the sanitizers are for, and it compiles far faster this way.
 target_compile_options(weft_tests PRIVATE -O0 -fno-sanitize=all -g0)

@@ -70,6 +70,10 @@ JobLoad job_load(const Fabric& fabric, const ForwardingTables& tables,
 // The weight that crosses each channel, on the way to the hosts' base LIDs. A route that does not arrive adds nothing.
 IdVector<ChannelId, double> load_under(const Fabric& fabric, const ForwardingTables& tables, const Demand& demand);
 
+// The routes between these hosts' base LIDs that cross each channel. Where a switch has several ways, each gets an
+// equal share.
+IdVector<ChannelId, double> spread_load(const Fabric& fabric, Hardware hardware, const std::vector<EndpointId>& hosts);
+
 // How fast collectives run, as a share of their speed if every flow had a link as fast as the job's fastest port to
 // itself. A phase is as slow as its slowest flow. Each is a mean over seeded jobs, one at a time, on an eighth to all
 // of the servers.

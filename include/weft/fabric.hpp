@@ -71,9 +71,19 @@ struct Node {
   Guid system_guid = 0;
   std::uint32_t vendor = 0;
   std::uint16_t device = 0;
+  std::vector<std::string> port_labels{};  // by port number: what the front panel says, where that is not the number
+  // A bit for each SL that the switch routes adaptively. Nothing if its dump does not say.
+  std::optional<std::uint16_t> adaptive_sls{};
 
   bool is_switch() const { return kind == NodeKind::switch_node; }
+  std::string_view label(Port port) const { return port < port_labels.size() ? port_labels[port] : std::string_view(); }
+  void set_label(Port port, std::string_view text);
 };
+
+// "0x0002c90300a1b2c0".
+std::string guid_text(Guid guid);
+// "1/4/1 (7)" for a port with a label, else "7".
+std::string port_text(const Node& node, Port port);
 
 struct Plug {
   NodeId node{};
@@ -218,6 +228,9 @@ unsigned vls_between_switches(const Fabric& fabric, unsigned most);
 
 // Port 0, then each port that has a cable.
 std::vector<Port> connected_ports(const Fabric& fabric, SwitchId at);
+
+// The other end of the cable in a switch's port, which must have one.
+Plug far_plug(const Fabric& fabric, SwitchId at, Port port);
 
 // A name that identifies the thing in a message: `"leaf 3" (0x0002c90300a1b2c0)`.
 std::string describe(const Fabric& fabric, SwitchId id);

@@ -11,8 +11,8 @@
 
 namespace weft {
 
-// `source` is a file, `-` for standard input, a spec, or a folder with a routing. A spec with more than `most_hosts` is
-// refused unbuilt.
+// `source` is a file, `-` for standard input, a spec, a routing folder, or a folder or archive of dumps. A spec with
+// more than `most_hosts` is refused unbuilt.
 Fabric load_fabric(const std::string& source, std::size_t most_hosts);
 
 // As `load_fabric`, for work that needs forwarding tables, and so a LID for every port.
@@ -45,14 +45,15 @@ SavedRouting load_routing_folder(const std::filesystem::path& folder, bool needs
 // The files that an administrator has. All but the first two may be empty.
 struct DumpFiles {
   std::string fabric;
-  std::vector<std::string> tables;  // files, or folders of them
+  std::vector<std::string> tables;  // files, or folders of them; also ibdiagnet's file of adaptive groups
   std::string path_sls{};
   std::string sl2vl{};
   std::string multicast{};
+  bool may_adapt = false;  // the switches may well route adaptively, so a verdict has to say if it assumes not
 };
 
-// Fills in what is not given yet from a folder such as OpenSM's, by the files' content. Throws InputError if two could
-// serve.
+// Fills in what is not given yet from a folder or archive, such as OpenSM's or ibdiagnet's. Throws InputError if two
+// could serve.
 DumpFiles with_files_in(const std::filesystem::path& folder, DumpFiles given);
 
 // The routing's remark says what had to be assumed.
@@ -71,10 +72,15 @@ struct Deviation {
 // Puts the given dumps in the place of the saved routing's own parts.
 Deviation read_back(const DumpFiles& files, SavedRouting& saved);
 
-// A routing folder of Weft's, or a folder of dumps.
+// Whether this is a routing folder, or a folder or archive of dumps with forwarding tables among them.
+bool holds_routing(const std::string& source);
+// Any of those.
 SavedRouting load_routing(const std::string& folder);
 
 // Throws InputError unless the folder's fabric has the given one's hosts and cables.
 void require_same_cabling(const Fabric& given, const Fabric& saved, const std::string& folder);
+
+// Gives nodes the names in a file of `0xGUID "name"` lines, as the InfiniBand tools take it.
+void apply_node_name_map(Fabric& fabric, const std::string& file);
 
 }  // namespace weft

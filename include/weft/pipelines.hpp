@@ -68,6 +68,10 @@ struct CheckedRouting {
 // Throws Refusal if the engine does not fit. A routing that comes back may still have a bad verdict.
 CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request);
 
+// Gives each entry for a host as many further ports as keep the proof, and checks the result. Only switches with
+// adaptive routing could hold them. Throws Refusal if the routing's lanes depend on the SL.
+CheckedRouting with_adaptive_groups(const Fabric& fabric, CheckedRouting checked);
+
 enum class Keep : std::uint8_t { entries, only_sls };
 
 // Routes a fabric that has changed since `routing` was made for `earlier`. No pair's SL changes, unless the budget no

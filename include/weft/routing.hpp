@@ -160,6 +160,34 @@ class ForwardingTables {
   std::vector<Port> ports_;
 };
 
+// Adaptive routing in hardware. Where an entry has a group, a packet may leave by the entry's port or by any port of
+// the group, but never by the one that it came in on.
+struct AdaptiveGroups {
+  IdVector<SwitchId, std::vector<std::vector<Port>>> ports;  // of each switch's groups; its group 0 is empty
+  IdVector<SwitchId, std::uint16_t> sls;                     // a bit for each SL that the switch routes by them
+  std::vector<std::uint16_t> numbers;  // the group of each (target, switch), laid out as the tables
+
+  // With every entry in group 0.
+  static AdaptiveGroups for_fabric(const Fabric& fabric) {
+    return {{fabric.switches.size(), std::vector<std::vector<Port>>(1)},
+            IdVector<SwitchId, std::uint16_t>(fabric.switches.size(), UINT16_MAX),
+            std::vector<std::uint16_t>(fabric.switches.size() * fabric.owner.size())};
+  }
+
+  bool empty() const { return numbers.empty(); }
+  std::size_t place(SwitchId at, TargetId target) const { return raw(target) * ports.size() + raw(at); }
+  std::span<const Port> of(SwitchId at, TargetId target, Sl sl) const {
+    if (empty() || (sls[at] >> sl & 1) == 0) return {};
+    return ports[at][numbers[place(at, target)]];
+  }
+  bool operator==(const AdaptiveGroups&) const = default;
+};
+
+// The entries that have a group.
+inline std::size_t adaptive_entries(const AdaptiveGroups& groups) {
+  return groups.numbers.size() - static_cast<std::size_t>(std::count(groups.numbers.begin(), groups.numbers.end(), 0));
+}
+
 // A spanning tree of each piece, as the channel from each switch to its parent; no_id at the roots.
 using Backbone = IdVector<SwitchId, ChannelId>;
 
@@ -182,6 +210,8 @@ struct Provenance {
   std::string settings{};
   // Cables that it was told to leave unused, each by the GUID and port of one end.
   std::vector<std::pair<Guid, Port>> drained{};
+  // What the switches do that the dump does not tell. With any of these, no verdict is given.
+  std::vector<std::string> unknowns{};
 };
 
 // All that a routing folder stores: what the hardware holds, its origin, and what its engine needs to repair it.
@@ -199,6 +229,7 @@ struct Routing {
   // The order of the buffers that the engine kept to, if any: a hint that makes a repair quick.
   std::vector<std::uint32_t> ranks{};
   Provenance provenance{};
+  AdaptiveGroups groups{};
 
   bool has_trees() const { return multicast || !backbone.empty(); }
   // Such a routing is safe under any SLs and SL-to-VL tables, so a site may keep its own.
@@ -208,12 +239,26 @@ struct Routing {
 // Only what the hardware holds of a routing's unicast part. The proofs of routes take this, so nothing that an engine
 // claims about its work can reach them.
 struct Hardware {
-  Hardware(const Routing& routing) : tables(routing.tables), sls(routing.sls), lanes(routing.lanes) {}
+  Hardware(const Routing& routing)
+      : tables(routing.tables), sls(routing.sls), lanes(routing.lanes), groups(routing.groups) {}
 
   const ForwardingTables& tables;
   const PathSls& sls;
   const LaneMaps& lanes;
+  const AdaptiveGroups& groups;
 };
+
+// Calls `visit(port)` for each port that a packet may leave the switch by. The entry's own may have no cable. If the
+// port that it came in on does not matter, `in` is `no_route`.
+template <class Visit>
+void each_way(const Fabric& fabric, Hardware hardware, SwitchId at, Port in, TargetId target, Sl sl, Visit visit) {
+  const Port fixed = hardware.tables.port(at, target);
+  const std::span<const Port> group = hardware.groups.of(at, target, sl);
+  if (group.empty() || fixed != in || fixed == no_route) visit(fixed);
+  for (Port port : group) {
+    if (port != in && port != fixed && fabric.socket(at, port).connected()) visit(port);
+  }
+}
 
 // The channel that `target`'s packets take from switch `at`; no_id where they arrive or are dropped.
 inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tables, SwitchId at, TargetId target) {
@@ -224,6 +269,17 @@ inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tabl
 inline constexpr std::string_view imported_remark =
     "these are imported tables: any adaptive routing in the switches is neither checked nor modelled";
 
+// Or this one, if the dump tells whether they route adaptively.
+inline constexpr std::string_view imported_whole_remark = "these are imported tables, with any adaptive groups";
+
+// Whichever of the two the remark starts with; empty for a routing of Weft's own.
+inline std::string_view imported_part(std::string_view remark) {
+  return remark.starts_with(imported_remark)         ? imported_remark
+         : remark.starts_with(imported_whole_remark) ? imported_whole_remark
+                                                     : "";
+}
+
+inline constexpr std::string_view assumes_static = "no switch routes adaptively unless the dump says so";
 inline constexpr std::string_view assumes_sl0 = "every path has SL 0";
 inline constexpr std::string_view assumes_vl_is_sl = "each SL has the VL of its own number";
 inline constexpr std::string_view assumes_one_vl = "all SLs share one VL";

@@ -81,6 +81,13 @@ struct Point {
   std::vector<Hop> trace;
   EndpointId traced_destination = no_id<EndpointId>;
 
+  // In bytes at the port's own rate: what it sent, and for how long it had a packet to send and no credit.
+  struct PortCount {
+    std::uint64_t sent = 0;
+    std::uint64_t waited = 0;
+  };
+  std::vector<PortCount> ports{};  // if the workload asks: as `Fabric::sockets`, and then each host's
+
   double channel_use(ChannelId channel) const {
     double total = 0;
     for (unsigned lane = 0; lane < lanes; ++lane) total += use[std::size_t{raw(channel)} * lanes + lane];
@@ -123,6 +130,7 @@ struct Workload {
   std::optional<std::uint64_t> cycles{};
   std::uint64_t seed = 1;
   std::string traced{};
+  bool counts_ports = false;
 };
 
 struct Simulation {

@@ -151,5 +151,7 @@ struct SlowCable {
   LinkSpeed usual;
 };
 std::vector<SlowCable> slow_cables(const Fabric& fabric);
+// With a shape, also a whole level that is slower than another.
+std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape);
 
 }  // namespace weft

@@ -53,7 +53,7 @@ struct Uses {
 };
 inline constexpr Uses every_use{true, true, true, true};
 
-enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl };
+enum class Loss : std::uint8_t { no_entry, dead_port, wrong_endpoint, forwarding_loop, dropped_sl, no_way_on };
 
 struct LostRoute {
   Loss cause{};
@@ -120,6 +120,7 @@ struct Verdict {
   unsigned sls = 1;
   std::vector<std::string> assumptions{};  // what the result depends on and the input did not say
   Finished finished{};
+  std::vector<std::string> unknowns{};  // why the dump cannot be judged; it then stays unchecked
 
   bool deadlock_free() const { return finished.routing() && loops.granted.empty(); }
   bool reply_safe() const { return finished.routing() && loops.replies.empty(); }

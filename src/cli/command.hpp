@@ -11,6 +11,9 @@
 
 namespace weft::cli {
 
+// The value of an option that names a file to write, which is checked before any work.
+inline constexpr const char* output_file = "OUTFILE";
+
 struct Option {
   enum class Count : std::uint8_t { optional, required, repeated };
 
@@ -48,12 +51,15 @@ struct Command {
   std::vector<Option> options;
   std::vector<std::string> examples;
   Status (*run)(const Arguments&);
+  bool reads_fabric = true;
 };
 
 Command gen_command();
 Command info_command();
 Command route_command();
 Command check_command();
+Command health_command();
+Command path_command();
 Command compare_command();
 Command diff_command();
 Command update_command();

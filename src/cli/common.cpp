@@ -5,6 +5,7 @@
 #include <weft/formats.hpp>
 
 #include "formats/text/output.hpp"
+#include "report/diagnosis_report.hpp"
 #include "report/html/pages.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/routing_report.hpp"
@@ -13,8 +14,31 @@
 namespace weft::cli {
 
 Option fabric_option() {
-  return {"FABRIC", "", "a fabric dump, - for standard input, a folder with a routing, or a spec such as torus:8x8,p=2",
+  return {"FABRIC", "",
+          "a fabric dump, - for standard input, a folder or archive of dumps, a routing folder, or a spec such as "
+          "torus:8x8,p=2",
           Option::Count::required};
+}
+
+Fabric named(const Arguments& arguments, Fabric fabric) {
+  if (arguments.has("--node-name-map")) apply_node_name_map(fabric, arguments.text("--node-name-map"));
+  return fabric;
+}
+
+SavedRouting named(const Arguments& arguments, SavedRouting saved) {
+  return {named(arguments, std::move(saved.fabric)), std::move(saved.routing)};
+}
+
+std::vector<Option> with_finding_options(std::vector<Option> options) {
+  options.push_back({"--csv", output_file, "also save the findings as a spreadsheet"});
+  options.push_back({"--strict", "", "exit with 1 if there is any finding"});
+  return options;
+}
+
+Status settle_findings(const Arguments& arguments, const Faults& faults) {
+  if (arguments.has("--csv"))
+    replace_file(arguments.text("--csv"), [&](Output& out) { out.write(diagnosis_csv(faults)); });
+  return arguments.has("--strict") && !faults.empty() ? Status::bad_verdict : Status::fine;
 }
 
 std::vector<Option> with_route_settings(std::vector<Option> options) {
@@ -92,7 +116,9 @@ std::function<void(std::size_t, std::size_t)> progress_of(const std::string& nou
   };
 }
 
-Option html_option() { return {"--html", "FILE", "also write one offline page, with the fabric drawn by its shape"}; }
+Option html_option() {
+  return {"--html", output_file, "also write one offline page, with the fabric drawn by its shape"};
+}
 
 void write_page_if_asked(const Arguments& arguments, const std::function<std::string()>& page) {
   if (arguments.has("--html")) replace_file(arguments.text("--html"), [&](Output& out) { out.write(page()); });

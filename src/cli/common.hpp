@@ -7,12 +7,16 @@
 #include <weft/pipelines.hpp>
 
 #include "cli/command.hpp"
+#include "diagnose/fault.hpp"
 #include "pipelines/job.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft::cli {
 
 Option fabric_option();
+// With the names of --node-name-map.
+Fabric named(const Arguments& arguments, Fabric fabric);
+SavedRouting named(const Arguments& arguments, SavedRouting saved);
 
 // A flag for each of the route settings, after `options`.
 std::vector<Option> with_route_settings(std::vector<Option> options);
@@ -40,5 +44,9 @@ void write_page_if_asked(const Arguments& arguments, const std::function<std::st
 
 std::vector<Option> with_job_options(std::vector<Option> options);
 JobRequest job_request(const Arguments& arguments);
+
+std::vector<Option> with_finding_options(std::vector<Option> options);
+// Saves them if asked to, and gives the status that they call for.
+Status settle_findings(const Arguments& arguments, const Faults& faults);
 
 }  // namespace weft::cli

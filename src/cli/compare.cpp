@@ -13,8 +13,8 @@ Status run_compare(const Arguments& arguments) {
   std::vector<std::string> engines;
   for (std::string_view name : split(listed, ','))
     engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
-  const Comparison comparison = compare_engines(load_routable_fabric(arguments.text("FABRIC")), arguments.all("--with"),
-                                                engines, request, job_request(arguments));
+  const Comparison comparison = compare_engines(named(arguments, load_routable_fabric(arguments.text("FABRIC"))),
+                                                arguments.all("--with"), engines, request, job_request(arguments));
   print_warnings(comparison.fabric.warnings);
   print(arguments.has("--json") ? comparison_json(comparison) : comparison_text(comparison));
   write_page_if_asked(arguments,

@@ -50,7 +50,8 @@ Command gen_command() {
            {"-o,--output", "FILE", "write here and not to standard output"}},
           {"weft gen dragonfly:a=8,h=4,p=4 -o dragonfly.net",
            "weft gen torus:8x8x8,p=2 --fail-links 3% --shuffle | weft info -"},
-          run_gen};
+          run_gen,
+          false};
 }
 
 }  // namespace weft::cli

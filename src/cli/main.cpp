@@ -8,7 +8,7 @@
 
 #include "cli/command.hpp"
 #include "cli/common.hpp"
-#include "cli/page_target.hpp"
+#include "cli/output_file.hpp"
 #include "cli/reference.hpp"
 #include "formats/text/output.hpp"
 #include "support/parallel.hpp"
@@ -17,10 +17,14 @@ namespace weft::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{gen_command(),     info_command(),  route_command(),    check_command(),
-                                compare_command(), diff_command(),  update_command(),   whatif_command(),
-                                sim_command(),     sweep_command(), preflight_command()};
+  std::vector<Command> commands{gen_command(),      info_command(),   route_command(),   check_command(),
+                                health_command(),   path_command(),   compare_command(), diff_command(),
+                                update_command(),   whatif_command(), sim_command(),     sweep_command(),
+                                preflight_command()};
   for (Command& command : commands) {
+    if (command.reads_fabric)
+      command.options.push_back(
+          {"--node-name-map", "FILE", "names for nodes: a GUID and a name in quotes on each line"});
     command.options.push_back({"--json", "", "print the result as JSON"});
     command.options.push_back(
         {"--threads", "N", "threads to use (default: one per core); results do not depend on it"});
@@ -82,7 +86,9 @@ Status run(int argc, char** argv) {
   const CLI::App& parser = *app.get_subcommands().front();
   const Command& command = find_named(commands, "command", parser.get_name());
   const Arguments arguments = arguments_of(parser, command);
-  check_page_target(arguments);
+  for (const Option& option : command.options) {
+    if (option.value_name == output_file) check_output_file(arguments, option.key());
+  }
   Status status = Status::fine;
   with_threads(static_cast<unsigned>(arguments.number("--threads", 1, 4096, 0)),
                [&] { status = command.run(arguments); });

@@ -21,7 +21,8 @@ Command preflight_command() {
            {"--opensm", "FILE", "the program (default /usr/sbin/opensm)"},
            {"--plugin", "FILE", "the plugin (default: the one on the loader's path)"}},
           {"weft preflight", "weft preflight new.conf --plugin build/release/libweft_opensm.so"},
-          run_preflight};
+          run_preflight,
+          false};
 }
 
 }  // namespace weft::cli

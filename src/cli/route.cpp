@@ -12,8 +12,13 @@ Status run_route(const Arguments& arguments) {
   request.engine = arguments.text("--engine", "auto");
   one_of("engine", request.engine, engine_names());
   request.drain = arguments.all("--drain");
+  const bool adaptive = arguments.has("--adaptive");
+  if (adaptive && arguments.has("--drain"))
+    throw InputError("adaptive groups would lead routes over what is drained: choose one");
+  // Groups need lanes that do not depend on the SL.
+  if (adaptive && request.engine == "auto" && !arguments.has("--from")) request.options.sls = 1;
   check_save_options(arguments);
-  Fabric fabric = load_routable_fabric(arguments.text("FABRIC"));
+  Fabric fabric = named(arguments, load_routable_fabric(arguments.text("FABRIC")));
   request = with_readings(std::move(request));
   std::optional<SavedRouting> earlier;
   if (arguments.has("--from")) {
@@ -28,6 +33,7 @@ Status run_route(const Arguments& arguments) {
     const CarriedOver before = carry_over(earlier->fabric, earlier->routing, fabric);
     if (before.lost_cables > 0) plan_reroute(fabric, before, checked);
   }
+  if (adaptive) checked = with_adaptive_groups(fabric, std::move(checked));
   Assessment assessment = assess(std::move(fabric), std::move(checked));
   apply_server_settings(arguments, assessment);
   const Verdict& verdict = assessment.checked.verdict;
@@ -53,6 +59,7 @@ Command route_command() {
            {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
            {"--drain", "NAME[:PORT]", "a switch or cable that no route between hosts may use, so that it can be pulled",
             Option::Count::repeated},
+           {"--adaptive", "", "add adaptive groups that keep the proof; stock OpenSM cannot install them"},
            html_option(),
            {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
       {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",

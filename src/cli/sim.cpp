@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.hpp"
+#include "diagnose/port_readings.hpp"
 #include "report/html/pages.hpp"
 #include "report/text/simulation_report.hpp"
 #include "sim/core/parameters.hpp"
@@ -16,6 +17,7 @@ ExperimentRequest experiment_request(const Arguments& arguments) {
   request.route.options.seed = 1;
   if (arguments.has("--vls")) request.policy_vls = request.route.options.vls;
   request.allow_unproven = arguments.has("--allow-unproven");
+  request.name_map = arguments.text("--node-name-map");
   request.model = choose_model(arguments.text("--model", "ib"));
   if (arguments.has("--packet-flits")) {
     request.model.changes.push_back(
@@ -36,6 +38,9 @@ Workload workload_of(const Arguments& arguments) {
   if (arguments.has("--cycles")) workload.cycles = arguments.number("--cycles", 1, sim::most_cycles, 0);
   workload.seed = arguments.number("--seed", 0, UINT64_MAX, 1);
   workload.traced = arguments.text("--trace");
+  workload.counts_ports = arguments.has("--counters");
+  if (workload.counts_ports && workload.loads.size() != 1)
+    throw InputError("--counters are those of one run: give one --load");
   return workload;
 }
 
@@ -49,6 +54,12 @@ Status run_sim(const Arguments& arguments) {
         : arguments.has("--csv") ? simulation_csv(experiment, simulation)
                                  : simulation_text(experiment, simulation));
   write_page_if_asked(arguments, [&] { return simulation_page(experiment, simulation); });
+  if (workload.counts_ports) {
+    replace_file(arguments.text("--counters"), [&](Output& out) {
+      write_db_csv(out, with_model_speeds(experiment.fabric, experiment.model),
+                   counters_of_run(experiment.fabric, simulation.points.front()));
+    });
+  }
   const bool stuck = std::any_of(simulation.points.begin(), simulation.points.end(),
                                  [](const sim::Point& point) { return point.state == sim::State::deadlocked; });
   return stuck ? Status::bad_verdict : Status::fine;
@@ -91,6 +102,7 @@ Command sim_command() {
        {"--trace", "HOST", "print the path of this host's first measured packet, with the reason for each choice"},
        {"--allow-unproven", "", "run a policy that is not proven free of deadlock"},
        {"--every-link", "", "list the use of every link and VL in the JSON, not only the busiest"},
+       {"--counters", output_file, "write the fabric and its ports' counters as a .db_csv, for weft health"},
        html_option(),
        {"--csv", "", "print the result as CSV"}});
   for (Option& option : options) {

@@ -52,9 +52,10 @@ Command sweep_command() {
           {{"STUDY_FILE", "", "lines of `key = value value ...`", Option::Count::required},
            {"-o,--output", "DIR", "for the points and the reports; the same command resumes there",
             Option::Count::required},
-           {"--html", "FILE", "write a copy of the page here"}},
+           {"--html", output_file, "write a copy of the page here"}},
           {"weft sweep studies/amlr.study -o amlr", "mpirun -n 8 weft sweep studies/torus.study -o torus"},
-          run_sweep_command};
+          run_sweep_command,
+          false};
 }
 
 }  // namespace weft::cli

@@ -11,7 +11,7 @@ namespace {
 Status run_update(const Arguments& arguments) {
   const std::vector<std::string> inputs{arguments.text("OLD_DIR"), arguments.text("NEW_DIR")};
   if (arguments.has("--output")) require_replaceable_plan(arguments.text("--output"), inputs);
-  const Cutover cutover = plan_cutover(load_routing(inputs[0]), load_routing(inputs[1]));
+  const Cutover cutover = plan_cutover(load_routing(inputs[0]), named(arguments, load_routing(inputs[1])));
   if (arguments.has("--output")) {
     save_plan(arguments.text("--output"), cutover.update.stages.size(),
               [&](std::size_t stage, const std::filesystem::path& folder) {

@@ -15,13 +15,12 @@ Status run_whatif(const Arguments& arguments) {
   request.engine = engine_names()[one_of("engine", arguments.text("--engine", "auto"), engine_names())];
   check_save_options(arguments);
   const std::string source = arguments.text("SOURCE");
-  Assessment base = std::filesystem::is_directory(source) ? assess_saved(load_routing(source))
-                                                          : Assessment{load_routable_fabric(source), {}};
-
+  Assessment base = holds_routing(source) ? assess_saved(named(arguments, load_routing(source)))
+                                          : Assessment{named(arguments, load_routable_fabric(source)), {}};
   std::vector<Failure> failures;
   for (const std::string& name : arguments.all("--fail")) {
     failures.resize(1);
-    failures[0].push_back(switch_port_named(base.fabric, name));
+    for (SwitchPort place : switch_ports_named(base.fabric, name)) failures[0].push_back(place);
   }
   const auto add = [&](const std::vector<Failure>& more) { failures.insert(failures.end(), more.begin(), more.end()); };
   if (arguments.has("--each-link") || (failures.empty() && !arguments.has("--each-switch")))
@@ -57,21 +56,21 @@ Status run_whatif(const Arguments& arguments) {
 }  // namespace
 
 Command whatif_command() {
-  return {
-      "whatif",
-      "Show what failures would cost: hosts cut off, entries changed and bandwidth lost, worst first",
-      with_route_settings(
-          {{"SOURCE", "", "a fabric dump, a spec, or a routing folder", Option::Count::required},
-           {"--each-link", "", "each cable between switches in turn (the default)"},
-           {"--each-switch", "", "each switch in turn"},
-           {"--fail", "NAME[:PORT]",
-            "a switch, by description or GUID, or the cable in one of its ports; all that are given fail together",
-            Option::Count::repeated},
-           {"-o,--output", "DIR", "save the fabric and its routing after the failure, or after the worst of several"},
-           html_option(),
-           {"--engine", "NAME", join(engine_names()) + " (default auto)"}}),
-      {"weft whatif routing --each-switch", "weft whatif torus:6x6 --fail s0-0:2 s3-3"},
-      run_whatif};
+  return {"whatif",
+          "Show what failures would cost: hosts cut off, entries changed and bandwidth lost, worst first",
+          with_route_settings({{"SOURCE", "", "a fabric dump, a spec, or a routing folder", Option::Count::required},
+                               {"--each-link", "", "each cable between switches in turn (the default)"},
+                               {"--each-switch", "", "each switch in turn"},
+                               {"--fail", "NAME[:PORT]",
+                                "a switch, by name, LID, GUID or pattern, or the cable in one of its ports; all that "
+                                "are given fail together",
+                                Option::Count::repeated},
+                               {"-o,--output", "DIR",
+                                "save the fabric and its routing after the failure, or after the worst of several"},
+                               html_option(),
+                               {"--engine", "NAME", join(engine_names()) + " (default auto)"}}),
+          {"weft whatif routing --each-switch", "weft whatif torus:6x6 --fail s0-0:2 s3-3"},
+          run_whatif};
 }
 
 }  // namespace weft::cli

@@ -65,4 +65,10 @@ std::vector<EndpointId> ports_in_name_order(const Fabric& fabric, const std::str
   return ports;
 }
 
+std::string_view own_name(const Node& node) {
+  const std::string_view name = trim(node.name);
+  if (!name.starts_with("MF0;")) return name.substr(0, name.find(' '));
+  return name.substr(0, name.find(':')).substr(4);
+}
+
 }  // namespace weft

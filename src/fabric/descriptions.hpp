@@ -11,6 +11,8 @@ namespace weft {
 // The first word of the host's description.
 std::string_view server_of(const Fabric& fabric, EndpointId host);
 
+// "leaf3" for a managed switch's "MF0;leaf3:MQM8700/U1", else the description's first word.
+std::string_view own_name(const Node& node);
 // Without the domain.
 inline std::string_view short_name(std::string_view name) { return name.substr(0, name.find('.')); }
 

@@ -80,4 +80,31 @@ std::string describe(const Fabric& fabric, EndpointId id) {
   return fmt::format("\"{}\" (LID {})", fabric.nodes[endpoint.node].name, endpoint.address.lid);
 }
 
+Plug far_plug(const Fabric& fabric, SwitchId at, Port port) {
+  const Socket socket = fabric.socket(at, port);
+  if (socket.channel != no_id<ChannelId>) {
+    const Channel& channel = fabric.channels[socket.channel];
+    return {fabric.switches[channel.to].node, channel.to_port};
+  }
+  const Endpoint& end = fabric.endpoints[socket.endpoint];
+  return {end.node, end.node_port, end.address};
+}
+
+void Node::set_label(Port port, std::string_view text) {
+  if (text.empty() || text == "N/A" || text == std::to_string(port)) return;
+  // A label stays one short word, so that every format can hold it.
+  constexpr std::size_t longest = 32;
+  std::string word = printable(text.substr(0, longest));
+  std::ranges::replace_if(
+      word, [](char letter) { return letter == ' ' || letter == '"'; }, '_');
+  port_labels.resize(std::max<std::size_t>(port_labels.size(), port + 1U));
+  port_labels[port] = std::move(word);
+}
+
+std::string port_text(const Node& node, Port port) {
+  return node.label(port).empty() ? std::to_string(port) : fmt::format("{} ({})", node.label(port), port);
+}
+
+std::string guid_text(Guid guid) { return fmt::format("0x{:016x}", guid); }
+
 }  // namespace weft

@@ -9,18 +9,31 @@
 
 namespace weft {
 
-// By GUID or description. Throws InputError if no switch, or several, go by that name.
+// By description, the host name in a managed switch's description, LID, GUID, or a pattern with * and ?.
+// Throws InputError, with the nearest names, if there is none. Only a pattern may stand for several.
+std::vector<SwitchId> switches_named(const Fabric& fabric, std::string_view name);
+// The same for exactly one.
 SwitchId switch_named(const Fabric& fabric, std::string_view name);
 
-// `NAME` or `NAME:PORT`. Port 0 stands for the whole switch; any other must have a cable.
+// `NAME` or `NAME:PORT`, where the port is a number or a label. Port 0 stands for the whole switch; any other must have
+// a cable. A host's name stands for the switch ports that it is plugged into.
 struct SwitchPort {
   SwitchId at;
   Port port;
 };
+std::vector<SwitchPort> switch_ports_named(const Fabric& fabric, std::string_view text);
 SwitchPort switch_port_named(const Fabric& fabric, std::string_view text);
 
 // Expands a Slurm host list, such as `gpu[01-04,09]-a,login`. Throws InputError past `most` names.
 std::vector<std::string> expand_host_list(std::string_view list, std::size_t most);
+
+// The other way round.
+std::string host_list(const std::vector<std::string>& names);
+
+// The descriptions of the first `most`, for a message.
+std::string host_names(const Fabric& fabric, const std::vector<EndpointId>& hosts, std::size_t most);
+// Those outside the piece with the most hosts.
+std::vector<EndpointId> hosts_apart(const Fabric& fabric);
 
 // Adapters describe themselves as "server adapter", so a server is the first word of a host's description. Its
 // name matches with or without its domain.
@@ -29,7 +42,9 @@ class HostIndex {
   explicit HostIndex(const Fabric& fabric);
   // The server's ports whose adapter's name matches a shell pattern, in order of description. Throws if there are none.
   std::vector<EndpointId> ports_of(std::string_view server, const std::string& adapters = "*") const;
-  // By whole description, by server if that has one port, or by LID or GUID. Throws InputError otherwise.
+  // The same for a LID, a GUID or a pattern too, with a list for each server.
+  std::vector<std::vector<EndpointId>> servers_named(std::string_view name, const std::string& adapters = "*") const;
+  // By whole description, by server if that has one port, or by LID, GUID or pattern. Throws InputError otherwise.
   EndpointId host_named(std::string_view name) const;
 
  private:

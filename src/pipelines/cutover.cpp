@@ -52,7 +52,15 @@ CarriedOver carry_over_for_cutover(const Fabric& earlier, const Routing& routing
 Cutover plan_cutover(const SavedRouting& before, SavedRouting after) {
   Cutover cutover{std::move(after.fabric), {}, {}, {}, {}};
   const Fabric& fabric = cutover.fabric;
-  const CarriedOver old = carry_over_for_cutover(before.fabric, before.routing, fabric);
+  if (!after.routing.groups.empty() || !after.routing.provenance.unknowns.empty())
+    throw Refusal("the new routing is adaptive, and stages are proven for static routes only");
+  CarriedOver old = carry_over_for_cutover(before.fabric, before.routing, fabric);
+  if (!old.held().provenance.unknowns.empty() ||
+      std::ranges::count(before.routing.provenance.assumptions, assumes_static) > 0) {
+    if (old.by_lid) old.by_lid->provenance.unknowns.clear();
+    cutover.assumptions.emplace_back(
+        "adaptive routing is switched off first, so that the switches follow their entries");
+  }
   cutover.update = plan_update(fabric, old.held(), after.routing);
   cutover.change = change_between(fabric, old, after.routing);
   const Routing* last = nullptr;

@@ -60,20 +60,20 @@ std::vector<EndpointId> hosts_cut_off(const Fabric& fabric, const ChannelSet& dr
 }
 
 ChannelSet with_one_more(const Fabric& fabric, ChannelSet drained, const std::string& name) {
-  const auto [at, port] = switch_port_named(fabric, name);
-  for (ChannelId id : fabric.leaving(at)) {
-    if (port == 0 || fabric.exit_ports[id] == port) drained[id] = drained[fabric.channels[id].reverse] = true;
+  std::vector<EndpointId> lost;
+  for (const auto& [at, port] : switch_ports_named(fabric, name)) {
+    for (ChannelId id : fabric.leaving(at)) {
+      if (port == 0 || fabric.exit_ports[id] == port) drained[id] = drained[fabric.channels[id].reverse] = true;
+    }
+    for (EndpointId host : port == 0 ? fabric.switches[at].hosts : IdRange<EndpointId>{}) lost.push_back(host);
+    if (const EndpointId end = fabric.socket(at, port).endpoint; port != 0 && end != no_id<EndpointId>)
+      lost.push_back(end);
   }
-  std::vector<EndpointId> lost = port == 0 ? fabric.switches[at].hosts.to_vector() : std::vector<EndpointId>{};
-  if (const EndpointId end = fabric.socket(at, port).endpoint; port != 0 && end != no_id<EndpointId>) lost = {end};
   if (lost.empty()) lost = hosts_cut_off(fabric, drained);
   if (lost.empty()) return drained;
   constexpr std::size_t most_named = 64;
-  std::vector<std::string> names;
-  for (EndpointId host : std::span(lost).first(std::min(lost.size(), most_named)))
-    names.push_back(describe(fabric, host));
-  throw Refusal(fmt::format("draining {} would cut off {}: {}{}", excerpt(name), counted(lost.size(), "host"),
-                            join(names), lost.size() > most_named ? ", ..." : ""));
+  throw Refusal(fmt::format("draining {} would cut off {}: {}", excerpt(name), counted(lost.size(), "host"),
+                            host_names(fabric, lost, most_named)));
 }
 
 DrainedCables cables_to_drain(const Fabric& fabric, const RouteRequest& request, std::vector<std::string>& warnings) {

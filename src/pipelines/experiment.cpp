@@ -38,7 +38,11 @@ void adopt_tables(Experiment& experiment) {
   }
   experiment.routing_name = checked.routing.engine;
   experiment.proven = checked.verdict.deadlock_free();
-  if (!experiment.proven) experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
+  for (const std::string& unknown : checked.verdict.unknowns)
+    experiment.warnings.push_back(unknown + ": the run follows the entries that were read");
+  if (!checked.verdict.loops.granted.empty())
+    experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
+  experiment.scenario.kind.adaptive = !checked.routing.groups.empty();
   for (const std::string& assumption : checked.verdict.assumptions)
     experiment.warnings.push_back("the proof and the run assume that " + assumption);
   experiment.scenario.tables = &checked.routing;

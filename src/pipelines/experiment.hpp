@@ -29,6 +29,7 @@ struct ExperimentRequest {
   ModelChoice model{};
   bool allow_unproven = false;
   std::optional<sim::PolicyKind> own_policy{};  // in place of `routing`
+  std::string name_map{};
 };
 
 // All of an experiment that is quick to work out.

@@ -5,6 +5,7 @@
 
 #include <weft/formats.hpp>
 
+#include "pipelines/dump_folder.hpp"
 #include "pipelines/experiment.hpp"
 #include "sim/core/parameters.hpp"
 
@@ -38,16 +39,20 @@ std::pair<Fabric, ExperimentPlan> opened(const ExperimentRequest& request) {
   if (!plan.policy && is_among(names_of(sim::policies()), name))
     plan.policy = find_named(sim::policies(), "policy", name);
   const bool names_folder = !name.empty() && !is_among(routing_names(), name);
-  const bool from_folder = std::filesystem::is_directory(request.source);
+  const bool from_folder = holds_routing(request.source);
+  const auto with_plan = [&](Fabric fabric) {
+    if (!request.name_map.empty()) apply_node_name_map(fabric, request.name_map);
+    return std::pair(std::move(fabric), std::move(plan));
+  };
   if (!names_folder && !from_folder) {
     Fabric fabric =
         plan.policy ? load_fabric(request.source, most_generated_hosts) : load_routable_fabric(request.source);
-    return {std::move(fabric), std::move(plan)};
+    return with_plan(std::move(fabric));
   }
   SavedRouting saved = load_routing(names_folder ? name : request.source);
   if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), saved.fabric, name);
   if (!plan.policy && (names_folder || name.empty())) plan.tables = std::move(saved.routing);
-  return {std::move(saved.fabric), std::move(plan)};
+  return with_plan(std::move(saved.fabric));
 }
 
 }  // namespace
@@ -77,7 +82,7 @@ std::vector<std::string> routing_names() {
 
 void require_known_routing(const std::string& name) {
   const std::string plain = without_fecn(name);
-  if (!plain.empty() && !std::filesystem::is_directory(plain)) one_of("routing", plain, routing_names());
+  if (!plain.empty() && !is_folder_or_archive(plain)) one_of("routing", plain, routing_names());
 }
 
 Site open_site(const ExperimentRequest& request) {

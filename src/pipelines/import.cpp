@@ -6,12 +6,15 @@
 #include <weft/error.hpp>
 #include <weft/formats.hpp>
 
+#include "formats/ibdiagnet/groups.hpp"
 #include "formats/tables/mcfdbs.hpp"
 #include "formats/tables/psl.hpp"
 #include "formats/tables/sl2vl.hpp"
 #include "formats/tables/sl_classes.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/text/file_kind.hpp"
+#include "pipelines/dump_folder.hpp"
+#include "pipelines/import_groups.hpp"
 #include "routing/carry_over.hpp"
 #include "support/text.hpp"
 #include "verify/transition.hpp"
@@ -21,26 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::map<FileKind, std::vector<std::string>> files_by_kind(const fs::path& folder) {
-  std::map<FileKind, std::vector<std::string>> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (!entry.is_regular_file() || entry.path().filename().string().starts_with('.')) continue;
-    try {
-      LineReader reader = LineReader::open(entry.path());
-      files[sniff(reader)].push_back(entry.path());
-    } catch (const InputError&) {
-      files[FileKind::unknown].push_back(entry.path());
-    }
-  }
-  for (auto& [kind, paths] : files) std::sort(paths.begin(), paths.end());
-  return files;
-}
-
-std::vector<std::string> tables_among(std::map<FileKind, std::vector<std::string>>& files) {
-  return files[files[FileKind::lfts].empty() ? FileKind::fdbs : FileKind::lfts];
-}
-
-// Opens a file that must be of one of two kinds. An mcfdbs file is empty until some host joins a group.
+// Opens a file that must be of one of two kinds.
 LineReader open_as(const std::string& path, FileKind wanted, FileKind also, FileKind* found = nullptr) {
   LineReader reader = LineReader::open(path);
   const FileKind kind = sniff(reader);
@@ -51,37 +35,52 @@ LineReader open_as(const std::string& path, FileKind wanted, FileKind also, File
   return reader;
 }
 
-// Returns a name for the files.
-std::string read_tables(const DumpFiles& files, TableDump& dump, std::vector<std::string>& warnings) {
+struct TableFiles {
+  std::string name;  // for the files of entries; empty if there are none
+  std::string groups;
+};
+
+TableFiles read_tables(const DumpFiles& files, TableDump& dump, Provenance& provenance) {
+  TableFiles found;
   for (const std::string& source : files.tables) {
     std::vector<std::string> paths{source};
-    if (fs::is_directory(source)) {
-      auto found = files_by_kind(source);
-      paths = tables_among(found);
+    if (is_folder_or_archive(source)) {
+      FilesByKind inside = files_by_kind(source);
+      paths = tables_among(inside);
     }
     for (const std::string& path : paths) {
+      if (holds_groups(path)) {
+        if (!std::exchange(found.groups, path).empty())
+          throw InputError(printable(path) + ": a second file of adaptive groups");
+        continue;
+      }
       LineReader reader = open_as(path, FileKind::lfts, FileKind::fdbs);
-      dump.read(reader, warnings);
+      dump.read(reader, provenance.warnings);
+      if (found.name.empty()) found.name = printable(source) + (files.tables.size() > 1 ? " and the others" : "");
     }
   }
-  std::string name = printable(files.tables.front()) + (files.tables.size() > 1 ? " and the others" : "");
-  dump.require_whole(name);
-  return name;
-}
-
-void import_tables(const DumpFiles& files, SavedRouting& result) {
-  TableDump dump(result.fabric);
-  const std::string name = read_tables(files, dump, result.routing.provenance.warnings);
-  std::optional<Fabric> wider = dump.fabric_with_lmc();
-  result.routing.tables = dump.tables_for(wider ? *wider : result.fabric, name, result.routing.provenance.warnings);
-  if (!wider) return;
-  wider->spec = result.fabric.spec;
-  result.fabric = std::move(*wider);
+  if (!found.name.empty() || found.groups.empty())
+    dump.require_whole(found.name.empty() ? printable(files.tables.front()) : found.name);
+  if (dump.has_private_tables()) provenance.unknowns.emplace_back(unknown_private_tables);
+  return found;
 }
 
 void assume(Routing& routing, std::string_view assumption, std::string_view why) {
   routing.provenance.assumptions.emplace_back(assumption);
   routing.remark += fmt::format("{}{}", routing.remark.empty() ? "" : ". ", why);
+}
+
+void import_tables(const DumpFiles& files, SavedRouting& result) {
+  Routing& routing = result.routing;
+  TableDump dump(result.fabric);
+  const TableFiles found = read_tables(files, dump, routing.provenance);
+  if (!found.name.empty()) {
+    std::optional<Fabric> wider = dump.fabric_with_lmc();
+    routing.tables = dump.tables_for(wider ? *wider : result.fabric, found.name, routing.provenance.warnings);
+    if (wider) wider->spec = result.fabric.spec;
+    if (wider) result.fabric = std::move(*wider);
+  }
+  import_groups(found.groups, files.may_adapt, result.fabric, routing);
 }
 
 // Reads whichever of the path SLs, the SL-to-VL tables and the multicast tables are given.
@@ -128,6 +127,18 @@ void finish_import(const DumpFiles& files, SavedRouting& result) {
   }
 }
 
+void name_missing_files(const DumpFiles& files, Routing& routing) {
+  std::vector<std::string> missing;
+  for (const auto& [path, what] : {std::pair(&files.path_sls, "path SLs (.psl)"),
+                                   {&files.sl2vl, "SL-to-VL tables (.slvl)"},
+                                   {&files.multicast, "multicast tables (.mcfdbs)"}}) {
+    if (path->empty()) missing.emplace_back(what);
+  }
+  if (!missing.empty())
+    routing.provenance.warnings.push_back("the dump has no " + join(missing, " and no ") +
+                                          "; ibdiagnet writes them when run with -r");
+}
+
 // OpenSM rewrites its dumps at each sweep, and files of two sweeps describe no routing at all.
 std::vector<fs::file_time_type> times_of(const DumpFiles& files) {
   std::vector<std::string> paths = files.tables;
@@ -160,29 +171,6 @@ void assume_vl_is_sl(const Fabric& fabric, Routing& routing) {
 
 }  // namespace
 
-DumpFiles with_files_in(const fs::path& folder, DumpFiles given) {
-  auto files = files_by_kind(folder);
-  const auto fill = [&](std::string& path, FileKind kind) {
-    if (!path.empty() || files[kind].empty()) return;
-    if (files[kind].size() > 1)
-      throw InputError(printable(fmt::format("{} and {} are both {}: name the files one by one", files[kind][0],
-                                             files[kind][1], to_string(kind))));
-    path = files[kind].front();
-  };
-  for (FileKind kind : {FileKind::net, FileKind::subnet_list, FileKind::port_list, FileKind::link_info})
-    fill(given.fabric, kind);
-  for (FileKind kind : {FileKind::sl_classes, FileKind::psl}) fill(given.path_sls, kind);
-  fill(given.sl2vl, FileKind::sl2vl);
-  fill(given.multicast, FileKind::mcfdbs);
-  if (given.tables.empty()) given.tables = tables_among(files);
-  if (given.fabric.empty() || given.tables.empty()) {
-    throw InputError(
-        fmt::format("{}: not a routing folder, and no file in it holds {}", printable(folder.string()),
-                    given.fabric.empty() ? "a fabric" : "forwarding tables; OpenSM dumps them when run with -D 0x43"));
-  }
-  return given;
-}
-
 SavedRouting import_routing(const DumpFiles& files) {
   const std::vector<fs::file_time_type> times = times_of(files);
   SavedRouting result{load_routable_fabric(files.fabric),
@@ -197,6 +185,7 @@ SavedRouting import_routing(const DumpFiles& files) {
            "saves them");
   }
   if (files.sl2vl.empty() && routing.sls.highest() > 0) assume_vl_is_sl(fabric, routing);
+  if (files.may_adapt) name_missing_files(files, routing);
   finish_import(files, result);
   if (times_of(files) != times)
     throw InputError("the dumps changed while they were read: copy them, and check the copy");
@@ -208,9 +197,12 @@ Deviation read_back(const DumpFiles& files, SavedRouting& saved) {
   Deviation deviation{.entries = std::uint64_t{fabric.switches.size()} * fabric.owner.size()};
   if (!files.tables.empty()) {
     TableDump dump(fabric);
-    const std::string name = read_tables(files, dump, routing.provenance.warnings);
-    deviation.entries_differing = dump.entries_differing_from(routing.tables);
-    routing.tables = dump.tables_for(fabric, name, routing.provenance.warnings);
+    const TableFiles found = read_tables(files, dump, routing.provenance);
+    if (!found.name.empty()) {
+      deviation.entries_differing = dump.entries_differing_from(routing.tables);
+      routing.tables = dump.tables_for(fabric, found.name, routing.provenance.warnings);
+    }
+    if (!found.groups.empty()) import_groups(found.groups, true, fabric, routing);
   }
   const PathSls sls = routing.sls;
   const LaneMaps lanes = routing.lanes;
@@ -231,7 +223,7 @@ Deviation read_back(const DumpFiles& files, SavedRouting& saved) {
   }
   if (deviation.any()) {
     routing.engine = "imported";
-    if (!routing.remark.starts_with(imported_remark)) routing.remark = imported_remark;
+    if (imported_part(routing.remark).empty()) routing.remark = imported_remark;
     routing.backbone = {};
     routing.ranks = {};
   }
@@ -240,8 +232,8 @@ Deviation read_back(const DumpFiles& files, SavedRouting& saved) {
 }
 
 SavedRouting load_routing(const std::string& folder) {
-  return is_routing_folder(folder) || !fs::is_directory(folder) ? load_routing_folder(folder)
-                                                                : import_routing(with_files_in(folder, {}));
+  return is_routing_folder(folder) || !is_folder_or_archive(folder) ? load_routing_folder(folder)
+                                                                    : import_routing(with_files_in(folder, {}));
 }
 
 void require_same_cabling(const Fabric& given, const Fabric& saved, const std::string& folder) {

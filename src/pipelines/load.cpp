@@ -4,6 +4,7 @@
 #include <weft/topology.hpp>
 
 #include "formats/fabric/fabric_reader.hpp"
+#include "pipelines/dump_folder.hpp"
 
 namespace weft {
 
@@ -16,12 +17,15 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
     fabric.spec = source;
     return fabric;
   }
-  if (std::filesystem::is_directory(source, ignored)) {
+  DumpFiles files{source, {}};
+  if (is_folder_or_archive(source) && !is_routing_folder(source)) files = with_any_files_in(source, {});
+  // Most dumps have no LMC, which the tables then show. Those of ibdiagnet have it.
+  if (is_routing_folder(source) || (!files.tables.empty() && !files.may_adapt)) {
     SavedRouting saved = load_routing(source);
     for (const std::string& warning : saved.routing.provenance.warnings) std::erase(saved.fabric.warnings, warning);
     return std::move(saved.fabric);
   }
-  LineReader reader = LineReader::open(source);
+  LineReader reader = LineReader::open(files.fabric);
   return build_fabric(read_fabric(reader));
 }
 

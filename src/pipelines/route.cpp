@@ -6,6 +6,7 @@
 
 #include "engines/algorithms/automatic.hpp"
 #include "engines/algorithms/ecube.hpp"
+#include "engines/turns/adaptive_groups.hpp"
 #include "formats/fabric/shape_file.hpp"
 #include "pipelines/drain.hpp"
 #include "pipelines/traffic_files.hpp"
@@ -102,6 +103,15 @@ CheckedRouting route_and_check(const Fabric& fabric, const RouteRequest& request
   Chosen chosen = route_afresh(fabric, with_files_read(fabric, request, warnings));
   Verdict verdict = check(fabric, chosen.routing, {request.needs_loads});
   return {std::move(chosen.routing), std::move(verdict), std::move(chosen.reason), std::move(warnings)};
+}
+
+CheckedRouting with_adaptive_groups(const Fabric& fabric, CheckedRouting checked) {
+  if (!checked.verdict.fit_to_install()) throw Refusal("the routing is not safe, so no adaptive groups can be");
+  checked.routing.groups = adaptive_groups_for(fabric, checked.routing);
+  if (checked.routing.groups.empty())
+    checked.warnings.emplace_back("no entry has a second way that keeps the proof, so there are no adaptive groups");
+  checked.verdict = check(fabric, checked.routing);
+  return checked;
 }
 
 }  // namespace weft

@@ -76,6 +76,7 @@ Simulation run_workload(const Experiment& experiment, const Workload& workload) 
     throw InputError("a closed workload cannot be part of a change of traffic");
   sim::RunPlan plan{&traffic,     workload.then.empty() ? nullptr : &then, 1, workload.warmup, workload.cycles,
                     workload.seed};
+  plan.counts_ports = workload.counts_ports;
   if (!workload.traced.empty()) plan.traced = HostIndex(experiment.fabric).host_named(workload.traced);
   if (traffic.packets_each != 0) return {workload, {sim::simulate(experiment.scenario, plan)}};
   if (workload.loads.empty()) return {workload, sim::search_saturation(experiment.scenario, plan)};

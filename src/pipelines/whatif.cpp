@@ -40,9 +40,22 @@ CheckedRouting routing_after(const WhatIf& base, RouteRequest request, const Fab
   return reroute(fabric, request, base.fabric, base.whole.routing);
 }
 
+std::vector<EndpointId> cut_off_in(const Fabric& whole, const std::optional<Fabric>& damaged) {
+  std::unordered_map<Guid, EndpointId> together;
+  if (damaged) {
+    together = endpoints_by_guid(*damaged);
+    for (EndpointId host : hosts_apart(*damaged)) together.erase(damaged->endpoints[host].address.port_guid);
+  }
+  for (EndpointId host : hosts_apart(whole)) together.emplace(whole.endpoints[host].address.port_guid, host);
+  std::vector<EndpointId> hosts = whole.hosts().to_vector();
+  std::erase_if(hosts, [&](EndpointId host) { return together.contains(whole.endpoints[host].address.port_guid); });
+  return hosts;
+}
+
 Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequest& request, const Failure& failure) {
   Consequence result{failure, hosts_together(base.fabric), {}, 1};
   const std::optional<Fabric> fabric = fabric_after(base, failure);
+  result.cut_off = cut_off_in(base.fabric, fabric);
   if (!fabric) {
     // With no switch left, nothing can loop.
     result.passes = result.transition_safe = true;

@@ -22,7 +22,8 @@ struct Consequence {
   bool passes = false;
   bool transition_safe = false;
   std::string refusal{};
-  double harm = 0;  // the share of its permutation bandwidth that the average remaining host loses
+  double harm = 0;                    // the share of its permutation bandwidth that the average remaining host loses
+  std::vector<EndpointId> cut_off{};  // in the ids of the whole fabric
 };
 
 struct WhatIf {

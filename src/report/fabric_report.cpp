@@ -4,58 +4,49 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
+#include "analysis/capacity.hpp"
+#include "diagnose/patterns.hpp"
 #include "fabric/descriptions.hpp"
+#include "fabric/names.hpp"
+#include "report/fault_report.hpp"
 #include "report/json/json_parts.hpp"
 #include "report/text/phrases.hpp"
 
 namespace weft {
 namespace {
 
-std::string gap_text(const Fabric& fabric, const Shape& shape, const Gap& gap) {
-  const auto group_name = [&](std::uint32_t group) {
-    const auto first = std::find(shape.group.begin(), shape.group.end(), group) - shape.group.begin();
-    return fmt::format("group {} (with {})", group, describe(fabric, id_at<SwitchId>(static_cast<std::size_t>(first))));
-  };
-  const std::string cables = counted(gap.cables, "cable");
-  if (gap.between == Gap::Between::groups)
-    return fmt::format("{} between {} and {}", cables, group_name(gap.one), group_name(gap.other));
-  const std::string one = describe(fabric, SwitchId{gap.one});
-  if (gap.between == Gap::Between::switches)
-    return fmt::format("{} between {} and {}", cables, one, describe(fabric, SwitchId{gap.other}));
-  return fmt::format("{} up from {}, compared with others of its level", cables, one);
-}
-
-std::vector<std::string> gap_lines(const Fabric& fabric, const Shape& shape) {
+std::vector<std::string> lines_of(const Faults& faults, FaultKind kind) {
   std::vector<std::string> lines;
-  if (shape.missing_switches > 0)
-    lines.push_back(counted(shape.missing_switches, "switch", "switches") + ", with all cables");
-  for (const Gap& gap : shape.gaps) lines.push_back(gap_text(fabric, shape, gap));
-  return lines;
-}
-
-std::vector<std::string> miscabled_lines(const Fabric& fabric, const Shape& shape) {
-  std::vector<std::string> lines;
-  for (ChannelId id : shape.miscabled) lines.push_back(describe(fabric, id));
-  for (ChannelId id : fabric.channels.ids()) {
-    if (fabric.channels[id].is_loopback() && id < fabric.channels[id].reverse)
-      lines.push_back(describe(fabric, id) + ", a loopback");
+  for (const Fault& fault : faults) {
+    if (fault.kind == kind || (kind == FaultKind::missing && fault.kind == FaultKind::missing_switch))
+      lines.push_back(describe(fault));
   }
   return lines;
 }
 
-std::vector<std::string> slow_lines(const Fabric& fabric) {
-  std::vector<std::string> lines;
-  for (const SlowCable& cable : slow_cables(fabric)) {
-    const Socket socket = fabric.socket(cable.at, cable.port);
-    const std::string link = socket.channel != no_id<ChannelId>
-                                 ? describe(fabric, socket.channel)
-                                 : fmt::format("{} port {} -> {}", describe(fabric, cable.at), cable.port,
-                                               describe(fabric, socket.endpoint));
-    lines.push_back(
-        fmt::format("{} runs at {}, where most run at {}", link, to_string(cable.speed), to_string(cable.usual)));
+std::vector<Findings> findings_of(const Faults& faults) {
+  std::vector<Findings> findings{{"Missing", lines_of(faults, FaultKind::missing)},
+                                 {"Miscabled", lines_of(faults, FaultKind::miscabled)},
+                                 {"Slow", lines_of(faults, FaultKind::slow)}};
+  std::erase_if(findings, [](const Findings& each) { return each.lines.empty(); });
+  return findings;
+}
+
+void add_capacity_facts(const Fabric& fabric, const Shape& shape, Facts& facts) {
+  std::vector<std::string> parts;
+  for (const auto& [usual, worst] : oversubscription(fabric, shape)) {
+    parts.push_back(fmt::format("{:.2f}:1 {}{}", usual,
+                                parts.empty() ? "at the leaves" : fmt::format("at level {}", parts.size() + 1),
+                                worst > 1.005 * usual ? fmt::format(" (at worst {:.2f}:1)", worst) : ""));
   }
-  return lines;
+  if (!parts.empty()) facts.emplace_back("oversubscription", join(parts));
+  parts.clear();
+  for (std::uint64_t count : free_ports(fabric, shape)) parts.push_back(grouped(count));
+  facts.emplace_back("free ports", join(parts, " + ") + (parts.size() > 1 ? " from the leaves up" : ""));
+  if (const std::vector<EndpointId> apart = hosts_apart(fabric); !apart.empty())
+    facts.emplace_back("cut off", host_names(fabric, apart, 16));
 }
 
 Json shape_json(const Fabric& fabric, const Shape& shape) {
@@ -122,11 +113,7 @@ Json roles_json(const Fabric& fabric, const Roles& roles) {
 }  // namespace
 
 std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape) {
-  std::vector<Findings> findings{{"Missing", gap_lines(fabric, shape)},
-                                 {"Miscabled", miscabled_lines(fabric, shape)},
-                                 {"Slow", slow_lines(fabric)}};
-  std::erase_if(findings, [](const Findings& each) { return each.lines.empty(); });
-  return findings;
+  return findings_of(cabling_faults(fabric, shape, roles_of(fabric)));
 }
 
 Facts fabric_facts(const Fabric& fabric, const Shape& shape) { return fabric_facts(fabric, shape, roles_of(fabric)); }
@@ -144,25 +131,38 @@ Facts fabric_facts(const Fabric& fabric, const Shape& shape, const Roles& roles)
   std::vector<std::string> parts;
   parts.reserve(speeds.size());
   for (const auto& [speed, count] : speeds) parts.push_back(fmt::format("{} at {}", grouped(count), speed));
-  return {{"fabric", fabric_counts(fabric)},
-          {"shape", shape_summary(shape)},
-          {"links", join(parts)},
-          {"servers", roles_summary(fabric, roles)},
-          {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
-                                   : "more than a subnet has: it can be simulated, but not routed"}};
+  Facts facts{{"fabric", fabric_counts(fabric)},
+              {"shape", shape_summary(shape)},
+              {"links", join(parts)},
+              {"servers", roles_summary(fabric, roles)},
+              {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
+                                       : "more than a subnet has: it can be simulated, but not routed"}};
+  add_capacity_facts(fabric, shape, facts);
+  return facts;
 }
 
 std::string fabric_text(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   std::string text = aligned_facts(fabric_facts(fabric, shape, roles));
-  for (const auto& [heading, lines] : cabling_findings(fabric, shape)) text += listed_lines(heading, lines, 50);
+  for (const auto& [heading, lines] : findings_of(cabling_faults(fabric, shape, roles)))
+    text += listed_lines(heading, lines, 50);
   return text;
 }
 
 std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   Json json = counts_json(fabric);
-  json.update({{"missing", gap_lines(fabric, shape)},
-               {"miscabled", miscabled_lines(fabric, shape)},
-               {"slow", slow_lines(fabric)},
+  const Faults faults = cabling_faults(fabric, shape, roles);
+  Json ratios = Json::array();
+  for (const auto& [usual, worst] : oversubscription(fabric, shape))
+    ratios.push_back({{"usual", usual}, {"worst", worst}});
+  const std::vector<std::uint64_t> free = free_ports(fabric, shape);
+  json.update({{"missing", lines_of(faults, FaultKind::missing)},
+               {"miscabled", lines_of(faults, FaultKind::miscabled)},
+               {"slow", lines_of(faults, FaultKind::slow)},
+               {"findings", faults_json(faults)},
+               {"oversubscription", ratios},
+               {"free_ports", std::accumulate(free.begin(), free.end(), std::uint64_t{0})},
+               {"free_ports_by_level", free},
+               {"cut_off", endpoints_json(fabric, hosts_apart(fabric))},
                {"servers", roles_json(fabric, roles)},
                {"warnings", fabric.warnings},
                {"shape", shape_json(fabric, shape)}});

@@ -101,12 +101,8 @@ std::string update_json(const Cutover& cutover) {
                 {"old_loop", cycle_json(fabric, step.loop)}});
     json["steps"].push_back(std::move(row));
   }
-  for (const auto& [destination, sources] : verdict.dropped()) {
-    std::vector<Lid> lids;
-    lids.reserve(sources.size());
-    for (EndpointId source : sources) lids.push_back(fabric.endpoints[source].address.lid);
-    json["dropped"].push_back({{"destination", endpoint_json(fabric, destination)}, {"source_lids", lids}});
-  }
+  for (const auto& [destination, sources] : verdict.dropped())
+    json["dropped"].push_back(pairs_json(fabric, destination, sources));
   return json_text(json);
 }
 

@@ -11,12 +11,10 @@ namespace {
 std::string failure_text(const Fabric& fabric, const Failure& failure) {
   std::vector<std::string> parts;
   for (const auto& [at, port] : failure) {
-    const Socket socket = fabric.socket(at, port);
-    const NodeId far = socket.channel != no_id<ChannelId> ? fabric.switches[fabric.channels[socket.channel].to].node
-                                                          : fabric.endpoints[socket.endpoint].node;
     parts.push_back(port == 0
                         ? describe(fabric, at)
-                        : fmt::format("{} port {} to \"{}\"", describe(fabric, at), port, fabric.nodes[far].name));
+                        : fmt::format("{} port {} to \"{}\"", describe(fabric, at), port_text(fabric.node(at), port),
+                                      fabric.nodes[far_plug(fabric, at, port).node].name));
   }
   return join(parts, " + ");
 }
@@ -60,9 +58,15 @@ Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
 std::string whatif_text(const WhatIf& whatif) {
   constexpr std::size_t most_rows = 25;
   const std::size_t count = whatif.worst_first.size();
+  std::vector<std::string> cut_off;
+  for (const Consequence& each : whatif.worst_first) {
+    if (!each.cut_off.empty())
+      cut_off.push_back(failure_text(whatif.fabric, each.failure) + ": " + host_names(whatif.fabric, each.cut_off, 8));
+  }
   return fmt::format(
-      "{}\n{}{}", aligned_facts(whatif_facts(whatif)), aligned_table(whatif_table(whatif, most_rows)),
-      count <= most_rows ? "" : fmt::format("and {} milder ones, which --json lists\n", grouped(count - most_rows)));
+      "{}\n{}{}{}", aligned_facts(whatif_facts(whatif)), aligned_table(whatif_table(whatif, most_rows)),
+      count <= most_rows ? "" : fmt::format("and {} milder ones, which --json lists\n", grouped(count - most_rows)),
+      listed_lines("Hosts cut off", cut_off, most_rows));
 }
 
 std::string whatif_json(const WhatIf& whatif) {
@@ -74,6 +78,7 @@ std::string whatif_json(const WhatIf& whatif) {
   for (const Consequence& each : whatif.worst_first) {
     Json row{{"failure", failure_text(whatif.fabric, each.failure)},
              {"hosts_cut_off", each.hosts_cut_off},
+             {"cut_off", endpoints_json(whatif.fabric, each.cut_off)},
              {"bandwidth_lost", each.bandwidth_lost},
              {"harm", each.harm},
              {"max_load", each.max_load},

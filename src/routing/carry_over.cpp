@@ -27,6 +27,10 @@ class Carrier {
     carry_lanes();
     carry_order();
     carry_by_lid();
+    if (!old_.groups.empty() || !old_.provenance.unknowns.empty()) {
+      if (!result_.by_lid) result_.by_lid = result_.routing;
+      result_.by_lid->provenance.unknowns = {"the switches may route adaptively"};
+    }
     return std::move(result_);
   }
 

@@ -91,4 +91,9 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}", hash);
 }
 
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+  return parse_integer<std::uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
+}
+
 }  // namespace weft

@@ -43,6 +43,9 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
   return value;
 }
 
+// The same in decimal, or in hexadecimal after 0x.
+std::optional<std::uint64_t> parse_number(std::string_view text);
+
 // The whole text as a finite number.
 std::optional<double> parse_real(std::string_view text);
 

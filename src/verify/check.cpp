@@ -2,6 +2,8 @@
 #include <mutex>
 #include <set>
 
+#include <cmath>
+#include <numeric>
 #include <weft/analysis.hpp>
 #include <weft/routing.hpp>
 #include <weft/verify.hpp>
@@ -48,6 +50,19 @@ CreditLoop with_multicast_witnesses(const Fabric& fabric, const Routing& routing
   return loop;
 }
 
+void spread_over_groups(const Fabric& fabric, Hardware hardware, Loads& loads) {
+  const IdVector<ChannelId, double> spread = spread_load(fabric, hardware, fabric.hosts().to_vector());
+  const double by_entries = std::accumulate(loads.routes.begin(), loads.routes.end(), 0.0);
+  if (by_entries > 0) loads.stretch *= std::accumulate(spread.begin(), spread.end(), 0.0) / by_entries;
+  loads.max_load = 0;
+  for (ChannelId id : spread.ids()) {
+    loads.routes[id] = static_cast<std::uint64_t>(std::llround(spread[id]));
+    loads.max_load = std::max(loads.max_load, loads.routes[id]);
+  }
+  // The bound counts on one port for each LID.
+  loads.load_bound = std::min(loads.load_bound, loads.max_load);
+}
+
 // Nothing unless every verdict holds.
 std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routing, const Routing* before,
                                      unsigned vl_span) {
@@ -81,7 +96,7 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
 Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
   const unsigned vl_span =
       std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
-  if (!options.needs_loads) {
+  if (!options.needs_loads && routing.groups.empty()) {
     if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span))
       return std::move(*verdict);
   }
@@ -107,6 +122,7 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
   Verdict verdict;
   verdict.reach = all.reachability();
   verdict.loads = all.loads(shortest_paths(fabric));
+  if (!routing.groups.empty()) spread_over_groups(fabric, routing, verdict.loads);
   verdict.loops = loops.find();
   note_vls(verdict, loops.vls_in_use());
   verdict.sls = count_of(loops.sls_in_use());
@@ -138,7 +154,17 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
   // Tables that are safe with every packet on one VL are safe under any SLs and VLs.
   if (!routing.lanes.is_single_lane() || !verdict.loops.granted.empty() || !verdict.loops.multicast.empty())
     verdict.assumptions = routing.provenance.assumptions;
-  verdict.finished = Finished(options.before != nullptr);
+  if (verdict.assumptions.empty() && std::ranges::count(routing.provenance.assumptions, assumes_static) > 0)
+    verdict.assumptions.emplace_back(assumes_static);
+  verdict.unknowns = routing.provenance.unknowns;
+  if (!verdict.unknowns.empty()) {
+    verdict.multicast = MulticastVerdict::unchecked;
+    return verdict;
+  }
+  // A mix is worked out from the entries alone.
+  const Routing* before = options.before;
+  verdict.finished = Finished(before != nullptr && before->provenance.unknowns.empty() && before->groups.empty() &&
+                              routing.groups.empty());
   return verdict;
 }
 

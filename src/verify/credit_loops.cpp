@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include "verify/group_hops.hpp"
 #include "verify/table_hops.hpp"
 
 namespace weft {
@@ -38,33 +39,41 @@ unsigned LoopFinder::sls_sent(Use use, EndpointId source, TargetId target) const
 
 void LoopFinder::add(const RouteTree& tree, Scratch& seen) {
   const TargetId target = tree.target();
-  const bool to_host = fabric_.is_host(fabric_.owner[target]);
-  const auto afresh = [&] {
+  // Packets that must stay in order keep to the entries, even where those turn back and an adaptive one would not.
+  follow_each_use(target, [&] {
     return TableHops<1>(fabric_, {hardware_.tables.tree(target)}, {&hardware_.lanes}, sl_span_, seen);
-  };
-  TableHops<1> granted = afresh();
+  });
+  if (!hardware_.groups.empty())
+    follow_each_use(target, [&] { return GroupHops(fabric_, hardware_, target, sl_span_, seen); });
+}
+
+template <class Afresh>
+void LoopFinder::follow_each_use(TargetId target, Afresh afresh) {
+  const bool to_host = fabric_.is_host(fabric_.owner[target]);
+  auto granted = afresh();
   follow<Use::granted>(granted, target, senders_.hosts, to_host ? hosts_ : others_);
   follow<Use::granted>(granted, target, senders_.others, others_);
   include(vls_in_use_, granted.vls());
   if (!to_host || sl_span_ == 1) return;
-  TableHops<1> replies = afresh();
+  auto replies = afresh();
   follow<Use::replies>(replies, target, senders_.hosts, *replies_);
-  TableHops<1> on_sl0 = afresh();
+  auto on_sl0 = afresh();
   follow<Use::sl0>(on_sl0, target, senders_.hosts, *sl0_);
 }
 
-template <LoopFinder::Use use>
-[[gnu::flatten]] void LoopFinder::follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups,
+template <LoopFinder::Use use, class Hops>
+[[gnu::flatten]] void LoopFinder::follow(Hops& hops, TargetId target, const std::vector<SenderGroup>& groups,
                                          Dependencies& graph) {
   DependencySearch search(fabric_, hops);
   const EndpointId destination = fabric_.owner[target];
   unsigned sls = 0;
   for (const SenderGroup& group : groups) {
-    if (group.other_than(destination) == no_id<EndpointId>) continue;
+    const EndpointId source = group.other_than(destination);
+    if (source == no_id<EndpointId>) continue;
     for (unsigned left = sls_sent(use, group.first, target); left != 0; left &= left - 1) {
       sls |= left;
       if (hops.leaves(group.first, lowest_sl(left)))
-        search.send(group.first, {lowest_sl(left)}, [&](TracedHop held, TracedHop wanted) { graph.add(held, wanted); });
+        search.send(source, {lowest_sl(left)}, [&](TracedHop held, TracedHop wanted) { graph.add(held, wanted); });
     }
   }
   if (use == Use::granted) include(sls_in_use_, sls);
@@ -123,22 +132,44 @@ CreditLoop LoopFinder::with_witnesses(std::initializer_list<Use> uses, const std
 }
 
 std::optional<LoopStep> LoopFinder::witness(Use use, TracedHop held, TracedHop wanted) const {
-  const auto takes = [&](TargetId target, TracedHop hop) {
-    return next_channel(fabric_, hardware_.tables, fabric_.channels[hop.channel].from, target) == hop.channel;
+  const auto may_take = [&](TargetId target, TracedHop hop) {
+    const Channel& channel = fabric_.channels[hop.channel];
+    bool found = false;
+    for (Sl sl = 0; sl < (hardware_.groups.empty() ? 1 : sl_span_); ++sl)
+      each_way(fabric_, hardware_, channel.from, no_route, target, sl,
+               [&](Port port) { found |= port == channel.from_port; });
+    return found;
   };
-  std::vector<SenderGroup> groups = senders_.hosts;
-  if (use == Use::all_lids) groups.insert(groups.end(), senders_.others.begin(), senders_.others.end());
+  Scratch seen;
   for (TargetId target : fabric_.owner.ids()) {
     if (use != Use::all_lids && !fabric_.is_host(fabric_.owner[target])) break;
-    if (!takes(target, held) || !takes(target, wanted)) continue;
-    for (const SenderGroup& group : groups) {
+    if (!may_take(target, held) || !may_take(target, wanted)) continue;
+    std::optional<LoopStep> step =
+        witness_among(TableHops<1>(fabric_, {hardware_.tables.tree(target)}, {&hardware_.lanes}, sl_span_, seen), use,
+                      target, held, wanted);
+    if (!step && !hardware_.groups.empty())
+      step = witness_among(GroupHops(fabric_, hardware_, target, sl_span_, seen), use, target, held, wanted);
+    if (step) return step;
+  }
+  return std::nullopt;
+}
+
+// The search reports a dependency while it follows the first source that can cause it.
+template <class Hops>
+std::optional<LoopStep> LoopFinder::witness_among(Hops hops, Use use, TargetId target, TracedHop held,
+                                                  TracedHop wanted) const {
+  DependencySearch search(fabric_, hops);
+  for (const std::vector<SenderGroup>* groups : {&senders_.hosts, &senders_.others}) {
+    if (groups == &senders_.others && use != Use::all_lids) break;
+    for (const SenderGroup& group : *groups) {
       const EndpointId source = group.other_than(fabric_.owner[target]);
-      if (source == no_id<EndpointId>) continue;
-      for (unsigned left = sls_sent(use, source, target); left != 0; left &= left - 1) {
-        const std::vector<TracedHop> hops = trace(fabric_, hardware_, source, target, lowest_sl(left)).hops;
-        const auto is_step = [&](TracedHop a, TracedHop b) { return a == held && b == wanted; };
-        if (std::adjacent_find(hops.begin(), hops.end(), is_step) == hops.end()) continue;
-        return LoopStep{held.channel, held.vl, source, target, lowest_sl(left)};
+      for (unsigned left = source == no_id<EndpointId> ? 0 : sls_sent(use, source, target); left != 0;
+           left &= left - 1) {
+        const Sl sl = lowest_sl(left);
+        bool found = false;
+        if (hops.leaves(source, sl))
+          search.send(source, {sl}, [&](TracedHop one, TracedHop next) { found |= one == held && next == wanted; });
+        if (found) return LoopStep{held.channel, held.vl, source, target, sl};
       }
     }
   }

@@ -16,9 +16,6 @@
 
 namespace weft {
 
-template <std::size_t count>
-class TableHops;
-
 class LoopFinder {
  public:
   // For each (switch, SL), the VLs on which the current target's packets have left it.
@@ -44,12 +41,16 @@ class LoopFinder {
   enum class Use : std::uint8_t { granted, replies, sl0, all_lids };
 
   unsigned sls_sent(Use use, EndpointId source, TargetId target) const;
-  template <Use use>
-  void follow(TableHops<1>& hops, TargetId target, const std::vector<SenderGroup>& groups, Dependencies& graph);
+  template <class Afresh>
+  void follow_each_use(TargetId target, Afresh afresh);
+  template <Use use, class Hops>
+  void follow(Hops& hops, TargetId target, const std::vector<SenderGroup>& groups, Dependencies& graph);
   // `uses` are tried in order for each step.
   CreditLoop with_witnesses(std::initializer_list<Use> uses, const std::vector<TracedHop>& cycle) const;
   std::optional<LoopStep> first_witness(std::initializer_list<Use> uses, TracedHop held, TracedHop wanted) const;
   std::optional<LoopStep> witness(Use use, TracedHop held, TracedHop wanted) const;
+  template <class Hops>
+  std::optional<LoopStep> witness_among(Hops hops, Use use, TargetId target, TracedHop held, TracedHop wanted) const;
 
   const Fabric& fabric_;
   Hardware hardware_;

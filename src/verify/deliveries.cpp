@@ -6,12 +6,18 @@
 #include <weft/verify.hpp>
 
 #include "fabric/distances.hpp"
+#include "verify/dead_ends.hpp"
 
 namespace weft {
 namespace {
 
 LostRoute explain(const Fabric& fabric, Hardware hardware, EndpointId source, TargetId target) {
   const Trace traced = trace(fabric, hardware, source, target, hardware.sls.sl(source, target));
+  if (!traced.loss) {
+    DeadEnds dead_ends(fabric, hardware);
+    dead_ends.read(target);
+    return dead_ends.lost_route(source).value();
+  }
   LostRoute lost{*traced.loss, source, target, {fabric.endpoints[source].at}};
   for (const TracedHop& hop : traced.hops) {
     const SwitchId to = fabric.channels[hop.channel].to;
@@ -35,13 +41,15 @@ Deliveries::Deliveries(const Fabric& fabric, Hardware hardware, const Senders& s
       hardware_(hardware),
       senders_(senders),
       tables_drop_(hardware.lanes.drops_any(hardware.sls.highest())),
+      dead_ends_(hardware.groups.empty() ? nullptr : std::make_shared<DeadEnds>(fabric, hardware)),
       routes_(fabric.channels.size()),
       flow_(fabric.switches.size()),
       counted_(senders.hosts.size() + senders.others.size(), {no_id<EndpointId>, no_id<EndpointId>}) {}
 
 void Deliveries::add(const RouteTree& tree) {
   const EndpointId destination = fabric_.owner[tree.target()];
-  if (tables_drop_ || tree.arriving().size() < fabric_.switches.size()) count_losses(tree);
+  if (dead_ends_) dead_ends_->read(tree.target());
+  if (tables_drop_ || dead_ends_ || tree.arriving().size() < fabric_.switches.size()) count_losses(tree);
   if (fabric_.is_host(destination) && tree.target() == fabric_.endpoints[destination].targets.first) add_loads(tree);
 }
 
@@ -51,9 +59,11 @@ std::uint32_t Deliveries::members_sending_to(const SenderGroup& group, EndpointI
 
 bool Deliveries::arrives(const RouteTree& tree, const SenderGroup& group) const {
   if (tree[group.at].fate != RouteTree::Fate::arrives) return false;
-  if (!tables_drop_) return true;
+  if (!tables_drop_ && !dead_ends_) return true;
   const EndpointId source = group.other_than(fabric_.owner[tree.target()]);
-  return source == no_id<EndpointId> ||
+  if (source == no_id<EndpointId>) return true;
+  if (dead_ends_ && dead_ends_->can_lose(source)) return false;
+  return !tables_drop_ ||
          !trace(fabric_, hardware_, source, tree.target(), hardware_.sls.sl(source, tree.target())).loss;
 }
 
@@ -84,8 +94,10 @@ void Deliveries::note_example(const RouteTree& tree, EndpointId source) {
   const Example example{!fabric_.is_host(source) || !fabric_.is_host(fabric_.owner[target]), target, source};
   // Tracing a forwarding loop takes a step per switch, and its cause is known without that.
   const bool circles = !tables_drop_ && tree[fabric_.endpoints[source].at].fate == RouteTree::Fate::circles;
-  const Loss cause = circles ? Loss::forwarding_loop
-                             : *trace(fabric_, hardware_, source, target, hardware_.sls.sl(source, target)).loss;
+  const std::optional<Loss> by_entries =
+      circles ? Loss::forwarding_loop
+              : trace(fabric_, hardware_, source, target, hardware_.sls.sl(source, target)).loss;
+  const Loss cause = by_entries ? *by_entries : dead_ends_->lost_route(source).value().cause;
   keep_least(examples_.at(static_cast<std::size_t>(cause)), example);
 }
 

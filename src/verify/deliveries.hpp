@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 
+#include <memory>
 #include <weft/analysis.hpp>
 #include <weft/verify.hpp>
 
@@ -11,6 +12,8 @@
 #include "verify/senders.hpp"
 
 namespace weft {
+
+class DeadEnds;
 
 // Counts which packets arrive, and the load that they put on each channel.
 class Deliveries {
@@ -45,8 +48,9 @@ class Deliveries {
   const Senders& senders_;
   bool tables_drop_;  // then packets through the same switch can meet different fates, and each group is traced
 
+  std::shared_ptr<DeadEnds> dead_ends_;  // only for adaptive groups
   Reachability counts_;
-  std::array<std::optional<Example>, 5> examples_;
+  std::array<std::optional<Example>, 6> examples_;  // by cause
   IdVector<ChannelId, std::uint64_t> routes_;
   std::uint64_t shortest_hops_lost_ = 0;
   unsigned max_hops_ = 0;

@@ -14,7 +14,14 @@ void require_fit(const Fabric& fabric, const Routing& routing, bool may_have_sta
       (sls.target_class.size() == lids &&
        sls.source_class.size() == fabric.endpoints.size() + lids - fabric.owner.size() &&
        sls.between.size() == std::size_t{sls.class_count} * sls.class_count && sls.highest() < sl_count);
-  if (!tables_fit || !sls_fit || (!routing.backbone.empty() && routing.backbone.size() != fabric.switches.size()))
+  const AdaptiveGroups& groups = routing.groups;
+  bool groups_fit =
+      groups.empty() || (groups.ports.size() == fabric.switches.size() && groups.sls.size() == fabric.switches.size() &&
+                         groups.numbers.size() == lids * fabric.switches.size());
+  for (std::size_t place = 0; groups_fit && place < groups.numbers.size(); ++place)
+    groups_fit = groups.numbers[place] < groups.ports[id_at<SwitchId>(place % groups.ports.size())].size();
+  if (!tables_fit || !sls_fit || !groups_fit ||
+      (!routing.backbone.empty() && routing.backbone.size() != fabric.switches.size()))
     throw InputError("the routing's tables, SLs or backbone do not have the size of this fabric");
 }
 

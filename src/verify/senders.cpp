@@ -5,9 +5,17 @@
 namespace weft {
 namespace {
 
+// No packet leaves by the port that it came in on, so a port in an adaptive group has other ways than its neighbours.
+bool is_in_a_group(const AdaptiveGroups& groups, const Endpoint& end) {
+  return !groups.empty() && std::ranges::any_of(groups.ports[end.at], [&](const std::vector<Port>& ports) {
+    return std::ranges::count(ports, end.switch_port) > 0;
+  });
+}
+
 bool send_alike(const Fabric& fabric, Hardware hardware, EndpointId a, EndpointId b) {
   const Endpoint& one = fabric.endpoints[a];
   const Endpoint& other = fabric.endpoints[b];
+  if (is_in_a_group(hardware.groups, one) || is_in_a_group(hardware.groups, other)) return false;
   if (hardware.sls.class_of(a) != hardware.sls.class_of(b)) return false;
   if (hardware.lanes.at_source(a) != hardware.lanes.at_source(b)) return false;
   // A reply takes the SL of the request that came to this endpoint, so its classes as a target matter too.

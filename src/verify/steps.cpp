@@ -3,6 +3,7 @@
 #include <mutex>
 #include <numeric>
 
+#include <weft/error.hpp>
 #include <weft/update.hpp>
 
 #include "support/parallel.hpp"
@@ -194,6 +195,8 @@ UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<
     verdict.steps_.push_back(check_step(fabric, *routings.back(), stage));
     routings.push_back(&stage.routing);
   }
+  if (std::ranges::any_of(routings, [](const Routing* each) { return !each->groups.empty(); }))
+    throw Refusal("stages are proven for static routes only: switch adaptive routing off meanwhile");
   const PairFates fates(fabric, std::move(routings));
   verdict.dropped_.resize(fabric.host_count);
   std::mutex merging;

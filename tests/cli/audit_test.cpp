@@ -159,9 +159,9 @@ TEST(Audit, AJobsFlowsShareLinks) {
 TEST(Audit, ExportsForSlurmAndGraphviz) {
   const Sandbox sandbox;
   const std::string slurm = sandbox.run("weft info fattree:k=4 --export slurm").out;
-  EXPECT_THAT(slurm, HasSubstr(" Nodes=node0000,node0001\n"));
+  EXPECT_THAT(slurm, HasSubstr(" Nodes=node[0000-0001]\n"));
   EXPECT_EQ(std::pair(occurrences(slurm, " Nodes="), occurrences(slurm, " Switches=")),
-            std::pair(std::size_t{8}, std::size_t{12}));
+            std::pair(std::size_t{8}, std::size_t{5}));
   const std::string dot =
       sandbox.run(R"(weft gen mesh:2 | sed 's/# "s0"/# "a\\"]; x \x1b[2J"/' | weft info - --export dot)").out;
   EXPECT_THAT(dot, AllOf(HasSubstr(R"(label="a/\"]; x  [2J\n)"), HasSubstr("s1 -- s0"), Not(HasSubstr("\x1b"))));

@@ -98,7 +98,7 @@ TEST(Dumps, ServersMatchWithOrWithoutTheirDomain) {
   EXPECT_THAT(ports("ant,cat").err, HasSubstr("could be 'cat.a' or 'cat.b'"));
   EXPECT_EQ(ports("bee,ant.other").status, 2);
   const Outcome slurm = sandbox.run("weft info r --export slurm");
-  EXPECT_THAT(slurm.out, AllOf(HasSubstr("node0005"), Not(HasSubstr("localhost"))));
+  EXPECT_THAT(slurm.out, AllOf(HasSubstr("0005"), Not(HasSubstr("localhost"))));
   EXPECT_THAT(slurm.err, AllOf(HasSubstr("left out 1 host"), HasSubstr("localhost")));
 }
 

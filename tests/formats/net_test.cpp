@@ -55,9 +55,8 @@ TEST(NetFile, ReadsAFileAsPeopleSaveIt) {
   const std::string clean = net_text(parse_fabric(small_dump));
   for (const std::string& text :
        {edited("\n", "\r\n"), edited("\n", "\r"), edited("\n", "\r\r\n"), edited("[ \t]", "\xc2\xa0"),
-        edited("(Switch|lid|4xEDR)", "\x1b[01;31m\x1b[K$1\x1b[m\x1b[K"), edited(R"(\n\[(\d)\])", "\n[$1](1/1/$1)"),
-        "\xef\xbb\xbf" + small_dump, edited("\t", ""), edited("\t", "    "),
-        small_dump.substr(0, small_dump.size() - 1), edited(R"(\n\[(\d)\]\t)", "\n[$1]($1) "),
+        edited("(Switch|lid|4xEDR)", "\x1b[01;31m\x1b[K$1\x1b[m\x1b[K"), "\xef\xbb\xbf" + small_dump, edited("\t", ""),
+        edited("\t", "    "), small_dump.substr(0, small_dump.size() - 1), edited(R"(\n\[(\d)\]\t)", "\n[$1]($1) "),
         "Last login: Monday\n[root@sm ~]# ibnetdiscover\n" + small_dump + "[root@sm ~]# ",
         edited("\ncaguid", "\nibwarn: [71] mad_rpc: timeout\ncaguid")}) {
     EXPECT_EQ(net_text(parse_fabric(text)), clean) << text;

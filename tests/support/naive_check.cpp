@@ -169,7 +169,63 @@ std::map<Lid, TargetId> lids_of(const Fabric& fabric) {
   return targets;
 }
 
+// Returns whether the packet arrives whatever the switches choose.
+bool search_choices(const Fabric& fabric, const Routing& routing, EndpointId source, TargetId target, Waits& waits) {
+  const Sl sl = routing.sls.sl(source, target);
+  std::vector<Buffer> way;
+  std::set<Buffer> done;
+  const std::function<bool(SwitchId, Port)> leave = [&](SwitchId at, Port in) {
+    std::set<Port> exits{routing.tables.port(at, target)};
+    const std::span<const Port> group = routing.groups.of(at, target, sl);
+    exits.insert(group.begin(), group.end());
+    if (!group.empty()) exits.erase(in);
+    bool arrives = !exits.empty();
+    for (Port out : exits) {
+      const Socket socket = fabric.socket(at, out);
+      const Buffer next{socket.channel, socket.connected() ? routing.lanes.at_turn(at, in, out)[sl] : Vl{0}};
+      if (socket.channel == no_id<ChannelId> || next.second == drop_vl) {
+        arrives &= socket.endpoint == fabric.owner[target];
+        continue;
+      }
+      if (!way.empty()) waits.emplace(way.back(), next);
+      arrives &= std::ranges::count(way, next) == 0;
+      if (!done.insert(next).second) continue;
+      way.push_back(next);
+      arrives &= leave(fabric.channels[next.first].to, fabric.channels[next.first].to_port);
+      way.pop_back();
+    }
+    return arrives;
+  };
+  return leave(fabric.endpoints[source].at, fabric.endpoints[source].switch_port);
+}
+
 }  // namespace
+
+void expect_naive_search_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict) {
+  Waits of_hosts;
+  Waits of_all;
+  std::uint64_t lost = 0;
+  for (EndpointId from : fabric.endpoints.ids()) {
+    for (EndpointId to : fabric.endpoints.ids()) {
+      if (from == to) continue;
+      const bool hosts = fabric.is_host(from) && fabric.is_host(to);
+      bool arrives = true;
+      for (TargetId target : fabric.endpoints[to].targets)
+        arrives &= search_choices(fabric, routing, from, target, hosts ? of_hosts : of_all);
+      lost += hosts && !arrives ? 1U : 0U;
+    }
+  }
+  EXPECT_EQ(verdict.deadlock_free(), is_acyclic(of_hosts));
+  EXPECT_EQ(verdict.deadlock_free_all_lids(), is_acyclic(united(of_hosts, of_all)));
+  EXPECT_EQ(verdict.reach.unreachable_pairs(), lost);
+  const CreditLoop& loop = verdict.loops.granted;
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    const LoopStep& next = loop[(i + 1) % loop.size()];
+    Waits caused;
+    search_choices(fabric, routing, loop[i].source, loop[i].target, caused);
+    EXPECT_TRUE(caused.contains({{loop[i].channel, loop[i].vl}, {next.channel, next.vl}})) << "step " << i;
+  }
+}
 
 bool naive_transition_is_safe(const Fabric& earlier, const Routing& before, const Fabric& fabric,
                               const Routing& after) {

@@ -9,6 +9,9 @@ namespace weft::test {
 // expects each loop's witnesses to take the steps that they are blamed for.
 void expect_naive_checker_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict);
 
+// The same for adaptive groups, by trying every choice at every switch.
+void expect_naive_search_agrees(const Fabric& fabric, const Routing& routing, const Verdict& verdict);
+
 // Whether no mix of the two can loop, found the same way. The fabrics may differ only in their LIDs.
 bool naive_transition_is_safe(const Fabric& earlier, const Routing& before, const Fabric& fabric, const Routing& after);
 

@@ -36,6 +36,7 @@ class CableEnds {
   void add_end(CableEnd end);
 
   const Node& node(NodeId id) const { return cabling_.nodes[id]; }
+  void set_label(NodeId id, Port port, std::string_view text) { cabling_.nodes[id].set_label(port, text); }
   bool empty() const { return cabling_.nodes.empty(); }
   // The other description of the cable that was added last. Throws like `finish`.
   const CableEnd& opposite_of_last() const { return opposite(ends_.back()); }

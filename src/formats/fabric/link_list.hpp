@@ -21,8 +21,9 @@ struct ListedPort {
   std::string name{};
 };
 
-// Made up for an adapter that a dump names only by its LID.
+// Made up for a node that a file gives no GUID.
 inline constexpr Guid invented_guids = 0x02ffffff00000000;
+constexpr bool is_invented(Guid guid) { return guid >> 32U == invented_guids >> 32U; }
 
 // What the formats with a line for each port have in common.
 class LinkList {

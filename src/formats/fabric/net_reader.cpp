@@ -175,17 +175,19 @@ class NetReader {
   }
 
   // `[21]`, perhaps followed by a chassis's `[ext 3]`, a front-panel label such as `(1/21/1)`, and `(guid)`.
-  std::pair<Port, Guid> read_plug(Scanner& line) const {
+  std::tuple<Port, Guid, std::string_view> read_plug(Scanner& line) const {
     const auto number = line.enclosed('[', ']');
     if (!number) reader_.fail("expected a port number in brackets: is the file truncated?");
     const Port port = port_number(*number, "a port number");
     line.enclosed('[', ']');
     Scanner past_label = line;
+    std::string_view label;
     if (const auto text = past_label.enclosed('(', ')');
         text && (text->find('/') != std::string_view::npos || past_label.rest().starts_with('('))) {
       line = past_label;
+      label = *text;
     }
-    return {port, optional_guid(line)};
+    return {port, optional_guid(line), label};
   }
 
   bool read_port(Scanner line) {
@@ -196,13 +198,15 @@ class NetReader {
       reader_.fail("a port comes before any Switch or Ca line: is the start of the file missing?");
     const Node& node = ends_.node(current_);
     CableEnd end;
-    const auto [port, guid] = read_plug(line);
+    const auto [port, guid, label] = read_plug(line);
+    ends_.set_label(current_, port, label);
     end.near = {current_, port};
     const auto far_key = line.enclosed('"', '"');
     if (!far_key) reader_.fail("expected the far node's name in quotes: is the file truncated?");
     end.far_key = *far_key;
     const bool far_port_stated = line.rest().starts_with('[');
-    std::tie(end.far_port, end.far_port_guid) = far_port_stated ? read_plug(line) : std::pair<Port, Guid>(1, 0);
+    end.far_port = 1;
+    if (far_port_stated) std::tie(end.far_port, end.far_port_guid, std::ignore) = read_plug(line);
 
     SpeedMasks masks = defaults_;
     for (Scanner options(line.rest().substr(0, line.rest().find('#'))); !options.done(); options.word()) {
@@ -215,6 +219,7 @@ class NetReader {
     for (Scanner words(comment.after); !words.done();) end.speed = parse_link_speed(words.word()).value_or(end.speed);
     // ibnetdiscover -f adds the port's VLCap.
     if (Scanner full(comment.after); full.skip_past(" v=")) end.vls = vls_of_code(full.integer<unsigned>().value_or(0));
+    if (Scanner own(comment.after); own.skip_past(" label=")) ends_.set_label(current_, port, own.word());
     if (!node.is_switch()) {
       end.near_guid_stated = guid != 0;
       end.near.address.port_guid = guid != 0 ? guid : node.guid + port;

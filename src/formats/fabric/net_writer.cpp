@@ -13,9 +13,11 @@ std::string key_of(const Node& node) {
 }
 
 // ibsim refuses "4x???", so an unknown speed is left out. The VLs are a code, as ibnetdiscover -f prints them.
-std::string link_suffix(LinkSpeed speed, unsigned vls) {
+// The label comes last, since ibsim refuses it where ibdiagnet puts it.
+std::string link_suffix(LinkSpeed speed, unsigned vls, std::string_view label) {
   const unsigned code = vls == 15 ? 5 : static_cast<unsigned>(std::bit_width(vls));
-  return (speed.known() ? " " + to_string(speed) : "") + (vls == 0 ? "" : fmt::format(" v={}", code));
+  return (speed.known() ? " " + to_string(speed) : "") + (vls == 0 ? "" : fmt::format(" v={}", code)) +
+         (label.empty() ? "" : fmt::format(" label={}", label));
 }
 
 void write_switch(Output& out, const Fabric& fabric, SwitchId at) {
@@ -29,12 +31,12 @@ void write_switch(Output& out, const Fabric& fabric, SwitchId at) {
       const Channel& channel = fabric.channels[socket.channel];
       const Node& far = fabric.node(channel.to);
       out.print("[{}]\t{}[{}]\t\t# \"{}\" lid {}{}\n", port, key_of(far), channel.to_port, far.name, far.port0.lid,
-                link_suffix(channel.speed, fabric.vls_at(at, port)));
+                link_suffix(channel.speed, fabric.vls_at(at, port), node.label(port)));
     } else if (port != 0) {
       const Endpoint& end = fabric.endpoints[socket.endpoint];
       const Node& far = fabric.nodes[end.node];
       out.print("[{}]\t{}[{}]({:x}) \t\t# \"{}\" lid {}{}\n", port, key_of(far), end.node_port, end.address.port_guid,
-                far.name, end.address.lid, link_suffix(end.speed, fabric.vls_at(end.at, end.switch_port)));
+                far.name, end.address.lid, link_suffix(end.speed, fabric.vls_at(at, port), node.label(port)));
     }
   }
 }
@@ -48,7 +50,7 @@ void write_adapter(Output& out, const Fabric& fabric, const Node& node, const st
     const Node& far = fabric.node(end.at);
     out.print("[{}]({:x}) \t{}[{}]\t\t# lid {} lmc {} \"{}\" lid {}{}\n", end.node_port, end.address.port_guid,
               key_of(far), end.switch_port, end.address.lid, end.address.lmc, far.name, far.port0.lid,
-              link_suffix(end.speed, fabric.vls_at(end.at, end.switch_port)));
+              link_suffix(end.speed, fabric.vls_at(end.at, end.switch_port), node.label(end.node_port)));
   }
 }
 

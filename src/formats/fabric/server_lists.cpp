@@ -96,8 +96,7 @@ std::vector<Guid> read_guids(LineReader& reader) {
   while (reader.next()) {
     const std::string_view word = Scanner(without_comment(reader)).word();
     if (word.empty()) continue;
-    const auto guid = word.starts_with("0x") || word.starts_with("0X") ? parse_integer<Guid>(word.substr(2), 16)
-                                                                       : parse_integer<Guid>(word);
+    const auto guid = parse_number(word);
     if (!guid) reader.fail(excerpt(word) + " is not a GUID");
     guids.push_back(*guid);
   }

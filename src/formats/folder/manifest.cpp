@@ -52,7 +52,8 @@ std::string manifest_text(const Manifest& manifest) {
                             {"with", manifest.parts},        {"spec", manifest.spec},
                             {"settings", manifest.settings}, {"assumptions", manifest.assumptions},
                             {"warnings", manifest.warnings}, {"table_warnings", manifest.table_warnings},
-                            {"exports", manifest.exports},   {"drained", manifest.drained}};
+                            {"exports", manifest.exports},   {"drained", manifest.drained},
+                            {"unknowns", manifest.unknowns}};
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -88,6 +89,7 @@ Manifest read_manifest(const fs::path& folder) {
   read("spec", manifest.spec);
   read("settings", manifest.settings);
   read("drained", manifest.drained);
+  read("unknowns", manifest.unknowns);
   manifest.assumptions = assumptions_in(manifest.remark);
   read("assumptions", manifest.assumptions);
   read("warnings", manifest.warnings);
@@ -95,7 +97,7 @@ Manifest read_manifest(const fs::path& folder) {
   if (!json.contains("exports")) manifest.exports = exports_in(folder);
   read("exports", manifest.exports);
   for (std::string* text : {&manifest.engine, &manifest.remark}) *text = printable(*text);
-  for (auto* texts : {&manifest.assumptions, &manifest.warnings, &manifest.table_warnings})
+  for (auto* texts : {&manifest.assumptions, &manifest.warnings, &manifest.table_warnings, &manifest.unknowns})
     std::transform(texts->begin(), texts->end(), texts->begin(), printable);
   return manifest;
 }

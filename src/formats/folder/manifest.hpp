@@ -25,6 +25,7 @@ struct Manifest {
   std::map<std::string, std::uintmax_t> exports{};  // by name and size, which tells them from a user's own
   std::string settings{};
   std::vector<std::pair<std::uint64_t, std::uint8_t>> drained{};
+  std::vector<std::string> unknowns{};
 
   bool has(std::string_view part) const;
 };

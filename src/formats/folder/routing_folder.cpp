@@ -15,6 +15,7 @@
 #include "formats/folder/ranks_file.hpp"
 #include "formats/folder/staged_folder.hpp"
 #include "formats/folder/targets.hpp"
+#include "formats/ibdiagnet/groups.hpp"
 #include "formats/tables/compact_tables.hpp"
 #include "formats/tables/ibdm.hpp"
 #include "formats/tables/lfts.hpp"
@@ -54,6 +55,7 @@ std::vector<std::string> own_files(const fs::path& folder) {
   if (manifest.has("backbone")) names.emplace_back("backbone.dump");
   if (manifest.has("compact")) names.emplace_back("tables.bin");
   if (manifest.has("ranks")) names.emplace_back("ranks.dump");
+  if (manifest.has("groups")) names.emplace_back("groups.far");
   if (manifest.has("multicast")) names.emplace_back("mcfdbs");
   for (const char* name : export_names) {
     std::error_code missing;
@@ -72,9 +74,9 @@ void require_own(const fs::path& folder, const std::vector<std::string>& own, co
                    " was not written by Weft, and would be replaced: move it, or choose another folder");
 }
 
-enum class Form : std::uint8_t { text, text_with_exports, compact };
+enum class Storage : std::uint8_t { text, text_with_exports, compact };
 
-Manifest manifest_of(const Fabric& fabric, const Routing& routing, Form form) {
+Manifest manifest_of(const Fabric& fabric, const Routing& routing, Storage form) {
   Manifest manifest{routing.engine,
                     routing.remark,
                     {},
@@ -84,12 +86,14 @@ Manifest manifest_of(const Fabric& fabric, const Routing& routing, Form form) {
                     routing.provenance.warnings};
   if (!routing.backbone.empty()) manifest.parts.emplace_back("backbone");
   if (routing.multicast) manifest.parts.emplace_back("multicast");
+  if (!routing.groups.empty()) manifest.parts.emplace_back("groups");
   if (!routing.ranks.empty()) manifest.parts.emplace_back("ranks");
   // That is all that the first release can read of a compact folder, and all that it needs after a downgrade.
-  if (routing.tables.empty() || form == Form::compact) manifest.parts.emplace_back("only_sls");
-  if (form == Form::compact) manifest.parts.emplace_back("compact");
+  if (routing.tables.empty() || form == Storage::compact) manifest.parts.emplace_back("only_sls");
+  if (form == Storage::compact) manifest.parts.emplace_back("compact");
   manifest.settings = routing.provenance.settings;
   manifest.drained = routing.provenance.drained;
+  manifest.unknowns = routing.provenance.unknowns;
   return manifest;
 }
 
@@ -102,13 +106,13 @@ std::optional<Routing> with_tree_as_entries(const Fabric& fabric, const Routing&
   return stored;
 }
 
-void save_as(Form form, const fs::path& folder, const Fabric& fabric, const Routing& given,
+void save_as(Storage form, const fs::path& folder, const Fabric& fabric, const Routing& given,
              const std::string& verdict_json) {
   require_writable_folder(folder);
   const std::optional<Routing> restated = with_tree_as_entries(fabric, given);
   const Routing& routing = restated ? *restated : given;
-  const bool with_tables = !routing.tables.empty() && form != Form::compact;
-  const bool with_ibdm_files = form == Form::text_with_exports;
+  const bool with_tables = !routing.tables.empty() && form != Storage::compact;
+  const bool with_ibdm_files = form == Storage::text_with_exports;
   const std::vector<FolderFile> files{
       {"verdict.json", with_tables, [&](Output& out) { out.write(verdict_json); }},
       {"fabric.net", true, [&](Output& out) { write_net(out, fabric); }},
@@ -123,7 +127,8 @@ void save_as(Form form, const fs::path& folder, const Fabric& fabric, const Rout
        }},
       {"backbone.dump", !routing.backbone.empty(), [&](Output& out) { write_backbone(out, fabric, routing.backbone); }},
       {"ranks.dump", !routing.ranks.empty(), [&](Output& out) { write_ranks(out, fabric, routing.ranks); }},
-      {"tables.bin", form == Form::compact, [&](Output& out) { write_compact_tables(out, fabric, routing); }},
+      {"groups.far", !routing.groups.empty(), [&](Output& out) { write_groups(out, fabric, routing); }},
+      {"tables.bin", form == Storage::compact, [&](Output& out) { write_compact_tables(out, fabric, routing); }},
       {"paths.psl", with_ibdm_files, [&](Output& out) { write_psl(out, fabric, routing.sls); }},
   };
   const std::vector<std::string> own = own_files(folder);
@@ -152,18 +157,19 @@ void require_replaceable(const fs::path& folder, bool with_ibdm_files) {
 }
 
 bool is_routing_file(std::string_view name) {
-  constexpr std::array others{manifest_name, "fabric.net", "path-sl.dump", "backbone.dump", "ranks.dump", "tables.bin"};
+  constexpr std::array others{manifest_name, "fabric.net", "path-sl.dump", "backbone.dump",
+                              "ranks.dump",  "tables.bin", "groups.far"};
   const auto is_among = [&](const auto& names) { return std::find(names.begin(), names.end(), name) != names.end(); };
   return is_among(others) || is_among(table_names) || is_among(export_names);
 }
 
 void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing,
                          const std::string& verdict_json, bool with_ibdm_files) {
-  save_as(with_ibdm_files ? Form::text_with_exports : Form::text, folder, fabric, routing, verdict_json);
+  save_as(with_ibdm_files ? Storage::text_with_exports : Storage::text, folder, fabric, routing, verdict_json);
 }
 
 void save_compact_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing) {
-  save_as(Form::compact, folder, fabric, routing, "");
+  save_as(Storage::compact, folder, fabric, routing, "");
 }
 
 void remove_routing_folder(const fs::path& folder) {
@@ -194,6 +200,7 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
                                        {"sl2vl.dump", with_tables},
                                        {"backbone.dump", manifest.has("backbone")},
                                        {"ranks.dump", manifest.has("ranks")},
+                                       {"groups.far", manifest.has("groups")},
                                        {"mcfdbs", manifest.has("multicast")}}) {
       if (wanted) files.emplace(name, LineReader::open(published_file(folder, name)));
     }
@@ -203,11 +210,11 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
   });
   if (needs_tables && manifest.has("only_sls") && !manifest.has("compact"))
     throw InputError(printable(folder.string()) + ": this is the plugin's state, which holds SLs but no tables");
-  SavedRouting saved{
-      build_fabric(read_net(files.at("fabric.net"))),
-      {.engine = manifest.engine,
-       .remark = manifest.remark,
-       .provenance = {manifest.assumptions, manifest.table_warnings, manifest.settings, manifest.drained}}};
+  SavedRouting saved{build_fabric(read_net(files.at("fabric.net"))),
+                     {.engine = manifest.engine,
+                      .remark = manifest.remark,
+                      .provenance = {manifest.assumptions, manifest.table_warnings, manifest.settings, manifest.drained,
+                                     manifest.unknowns}}};
   require_lids(saved.fabric);
   saved.fabric.spec = manifest.spec;
   std::vector<std::string>& warnings = saved.fabric.warnings;
@@ -224,6 +231,12 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
   read("ranks.dump", saved.routing.ranks, read_ranks);
   if (manifest.has("compact")) read_compact_tables(compact, compact_name, saved.fabric, saved.routing);
   read("mcfdbs", saved.routing.multicast, read_mcfdbs);
+  read("groups.far", saved.routing.groups, [&](LineReader& reader, const Fabric& fabric) {
+    GroupDump dump = read_groups(reader, fabric);
+    if (!dump.unknowns.empty() || dump.entries != saved.routing.tables)
+      reader.fail("the file is damaged or cut short, or its static ports are not those of the folder's tables");
+    return std::move(dump.groups);
+  });
   return saved;
 }
 

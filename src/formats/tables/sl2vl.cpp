@@ -40,6 +40,8 @@ class Sl2vlReader {
       if (line.done() || reader_.line().starts_with('#')) continue;
       if (line.take("Switch") || line.take("Channel Adapter") || line.take("Router")) {
         read_dump_header(line);
+      } else if (line.rest().starts_with("0x")) {
+        read_packed_row(line);
       } else if (line.take("ports: in") || Scanner(line).integer<unsigned>()) {
         read_row(line);
       } else {
@@ -77,7 +79,9 @@ class Sl2vlReader {
     if (!is_switch(id)) return require(0, 0);
     const std::vector<Port> ports = connected_ports(fabric_, fabric_.endpoints[id].at);
     for (Port in : ports) {
-      for (Port out : std::span(ports).subspan(1)) require(in, out);
+      for (Port out : std::span(ports).subspan(1)) {
+        if (in != out || !is_packed_) require(in, out);
+      }
     }
   }
 
@@ -127,6 +131,28 @@ class Sl2vlReader {
     store(*in, *out, table);
   }
 
+  // ibdiagnet's .slvl: a GUID, the two ports, and 8 bytes of two VLs each.
+  void read_packed_row(Scanner line) {
+    const Guid guid = line.integer<Guid>(16).value_or(0);
+    const auto in = line.integer<Port>();
+    const auto out = line.integer<Port>();
+    SlToVl table;
+    unsigned sl = 0;
+    for (; const auto byte = sl < sl_count ? line.integer<std::uint8_t>(16) : std::nullopt; sl += 2) {
+      table.set(sl, *byte >> 4U);
+      table.set(sl + 1, *byte & 15U);
+    }
+    if (!in || !out || sl < sl_count || !line.done())
+      reader_.fail(fmt::format("expected a GUID, two ports and 8 bytes, found {}", excerpt(reader_.line())));
+    from_queries_ = is_packed_ = true;
+    const SwitchId at = find_switch(fabric_, guid);
+    // An adapter goes by its node's GUID or its port's, and its table picks only the VL of its own link.
+    const auto by_port = by_guid_.find(guid);
+    if (at == no_id<SwitchId> && by_port == by_guid_.end()) return;
+    open(at == no_id<SwitchId> ? by_port->second : fabric_.switches[at].self);
+    store(*in, *out, table);
+  }
+
   void store(Port in, Port out, SlToVl table) {
     const SwitchId at = fabric_.endpoints[open_].at;
     const bool of_switch = is_switch(open_);
@@ -148,6 +174,7 @@ class Sl2vlReader {
   LaneMaps lanes_;
   EndpointId open_ = no_id<EndpointId>;
   bool from_queries_ = false;
+  bool is_packed_ = false;  // then no row leads back out of the same port
 };
 
 }  // namespace

@@ -12,8 +12,8 @@ namespace weft {
 // Ports without a cable are left out.
 void write_sl2vl(Output& out, const Fabric& fabric, const LaneMaps& lanes);
 
-// Also reads the joined output of `smpquery sl2vl`. Throws InputError unless there is one row for every pair of
-// connected switch ports.
+// Also reads ibdiagnet's .slvl and the joined output of `smpquery sl2vl`. Throws InputError unless there is one row for
+// every pair of connected switch ports.
 LaneMaps read_sl2vl(LineReader& reader, const Fabric& fabric);
 
 }  // namespace weft

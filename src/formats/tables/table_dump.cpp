@@ -23,6 +23,8 @@ class TableDump::Parser {
       Scanner line(reader_.line());
       if (line.rest().starts_with("0x")) {
         read_entry(line);
+      } else if (line.take("PLFT_NUM:")) {
+        in_private_table_ = line.integer<unsigned>() != 0;
       } else if (line.take("Unicast lids")) {
         open_table(line, " guid ", false);
       } else if (line.skip_past("dump_ucast_routes:")) {
@@ -65,6 +67,7 @@ class TableDump::Parser {
       reader_.fail(fmt::format("switch {} already has a table, at {}", describe(fabric_, open_), dump_.places_[open_]));
     dump_.places_[open_] = fmt::format("{}:{}", reader_.name(), reader_.number());
     is_fdbs_ = is_fdbs;
+    in_private_table_ = false;
     entries_ = top_lid_ = 0;
   }
 
@@ -91,6 +94,10 @@ class TableDump::Parser {
                                excerpt(reader_.line())));
     }
     if (open_ == no_id<SwitchId>) reader_.fail("this entry is outside any switch's table: the dump is damaged");
+    if (in_private_table_) {
+      dump_.has_private_tables_ |= *port != no_route;
+      return;
+    }
     if (std::exchange(listed_for_[*lid], open_) == open_) fail_damaged(fmt::format("lists LID {} twice", *lid));
     ++entries_;
     top_lid_ = std::max<std::size_t>(top_lid_, *lid);
@@ -106,7 +113,7 @@ class TableDump::Parser {
     const EndpointId id = fabric_.owner[dump_.by_lid_[lid]];
     const Guid own = fabric_.endpoints[id].address.port_guid;
     const auto guid = line.skip_past("portguid ") ? line.integer<Guid>(16) : std::nullopt;
-    const bool other_guid = guid && *guid != own && (own & ~Guid{0xffff}) != invented_guids;
+    const bool other_guid = guid && *guid != own && !is_invented(own);
     if (!other_guid && (port != 0 || id == fabric_.switches[open_].self)) return;
     reader_.fail(fmt::format(
         "in the fabric, LID {} belongs to {}, and here to {}: the tables are truncated, or from another fabric or "
@@ -120,6 +127,7 @@ class TableDump::Parser {
   std::vector<SwitchId> listed_for_;
   SwitchId open_ = no_id<SwitchId>;
   bool is_fdbs_ = false;
+  bool in_private_table_ = false;
   std::size_t entries_ = 0;
   std::size_t top_lid_ = 0;
   std::size_t stated_top_lid_ = 0;

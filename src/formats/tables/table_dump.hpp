@@ -26,6 +26,9 @@ class TableDump {
   // Entries that are not those of `tables`, for LIDs that the fabric lacks too.
   std::uint64_t entries_differing_from(const ForwardingTables& tables) const;
 
+  // Whether a switch has further tables, which only some ports and SLs use. Only the first is read.
+  bool has_private_tables() const { return has_private_tables_; }
+
  private:
   class Parser;
 
@@ -37,6 +40,7 @@ class TableDump {
   std::vector<TargetId> by_lid_;
   IdVector<SwitchId, std::vector<Port>> ports_;
   IdVector<SwitchId, std::string> places_;  // of each table's header
+  bool has_private_tables_ = false;
 };
 
 // For tables that Weft wrote or that fit the fabric as it is.

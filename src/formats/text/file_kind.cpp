@@ -1,7 +1,9 @@
 #include "formats/text/file_kind.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "formats/text/csv.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace weft {
@@ -18,12 +20,27 @@ bool is_net_line(Scanner line) {
          !line.take("0x") && line.integer<std::uint64_t>() && (line.done() || line.take("\""));
 }
 
+// A header whose second and fourth columns are ports, or that has the columns which Weft writes.
+bool is_cable_header(std::string_view text) {
+  if (text.find_first_of(",;\t") == std::string_view::npos || text.find_first_of("[]{}=") != std::string_view::npos)
+    return false;
+  const CsvHeader header(text);
+  const auto is_port = [&](std::size_t column) { return header.name(column).find("port") != std::string_view::npos; };
+  return (is_port(1) && is_port(3)) || (header.find("far_name") && header.find("far_port"));
+}
+
 }  // namespace
 
 FileKind kind_of_line(std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   Scanner line(text);
   if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
+  if (text.starts_with("START_") && !has(" ")) return FileKind::db_csv;
+  if (text.starts_with('"') && has("\", ") && has(", 0x") && has(", LID ")) return FileKind::net_dump;
+  for (const char* start :
+       {"Errors for ", "Data Counters for ", "# Port counters:", "# Port extended counters:", "## Summary:"}) {
+    if (text.starts_with(start)) return FileKind::counters;
+  }
   if (text.starts_with('{') && has("Ports:") && has("NodeGUID:")) return FileKind::subnet_list;
   if (line.take("SW") || line.take("CA") || line.take("RT") || line.take("??")) {
     if (line.take(":")) return FileKind::link_info;
@@ -43,15 +60,18 @@ FileKind kind_of_line(std::string_view text) {
     return FileKind::mcfdbs;
   line = Scanner(text);
   if (line.take("classes") && line.integer<unsigned>() && line.done()) return FileKind::sl_classes;
-  const bool three_numbers = text.starts_with("0x") && line.word().size() == 18 && line.integer<unsigned>() &&
-                             line.integer<unsigned>() && line.done();
-  return three_numbers ? FileKind::psl : FileKind::unknown;
+  if (text.starts_with("0x") && line.word().size() == 18 && line.integer<unsigned>() && line.integer<unsigned>())
+    return line.done() ? FileKind::psl : line.take("0x") ? FileKind::sl2vl : FileKind::unknown;
+  return is_cable_header(text) ? FileKind::cable_list : FileKind::unknown;
 }
 
 FileKind sniff(LineReader& reader) {
+  if (holds_groups(reader.name())) return FileKind::groups;
   while (reader.number() < 200'000 && reader.next()) {
     const std::string_view line = reader.line();
-    const bool comment = line.starts_with('#') && !line.starts_with("# SL of") && !line.starts_with("# SL2VL table:");
+    constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port ", "## Summary:"};
+    const bool comment = line.starts_with('#') &&
+                         std::ranges::none_of(telling, [&](const char* start) { return line.starts_with(start); });
     if (line.empty() || comment) continue;
     if (const FileKind kind = kind_of_line(reader.line()); kind != FileKind::unknown) {
       reader.put_back();
@@ -73,6 +93,11 @@ std::string_view to_string(FileKind kind) {
                     "a dump of SL-to-VL tables",
                     "a path-SL file",
                     "Weft's path SLs",
+                    "a .db_csv file",
+                    "a .net_dump file",
+                    "a CSV of cables",
+                    "a file of adaptive groups",
+                    "a list of port counters",
                     "no format that Weft reads"}
       .at(static_cast<std::size_t>(kind));
 }

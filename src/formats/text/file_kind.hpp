@@ -4,7 +4,6 @@
 
 namespace weft {
 
-// Fabrics come first, the most telling of them first.
 enum class FileKind : std::uint8_t {
   net,
   subnet_list,
@@ -16,11 +15,19 @@ enum class FileKind : std::uint8_t {
   sl2vl,
   psl,
   sl_classes,
+  db_csv,
+  net_dump,
+  cable_list,
+  groups,
+  counters,
   unknown
 };
 
 // What a file with this line in it must be.
 FileKind kind_of_line(std::string_view text);
+// Only its name tells, since its first lines are those of an mcfdbs file.
+inline bool holds_groups(std::string_view file) { return file.ends_with(".far"); }
+
 // Skips to the first line that tells, and puts it back. Gives up after 200,000 lines.
 FileKind sniff(LineReader& reader);
 

@@ -13,6 +13,7 @@
 
 #include <weft/error.hpp>
 
+#include "formats/text/archive.hpp"
 #include "support/text.hpp"
 
 namespace weft {
@@ -46,6 +47,7 @@ LineReader::LineReader(std::string name, std::unique_ptr<std::istream> stream)
 LineReader LineReader::open(const std::filesystem::path& path) {
   if (path == "-") return {"standard input", std::make_unique<std::istream>(std::cin.rdbuf())};
   const std::string name = printable(path.string());
+  if (std::unique_ptr<std::istream> member = open_member(path)) return {name, std::move(member)};
   auto file = std::make_unique<std::ifstream>(path, std::ios::binary);
   if (!*file) throw InputError(fmt::format("{}: cannot open: {}", name, std::strerror(errno)));
   if (std::filesystem::is_directory(path)) throw InputError(fmt::format("{}: is a folder, not a file", name));
@@ -108,6 +110,13 @@ void LineReader::fail_at(std::size_t line, std::string_view cause) const {
 }
 
 void LineReader::skip() {
+  constexpr std::array notes{"ibwarn: ",        "-I- ",          "-W- ",
+                             "*** WARNING ***", "DR path ",      "src/query_smp.c",
+                             "src/ibnetdisc.c", "Topology file", "Running version",
+                             "File version",    "Timestamp",     "Versions",
+                             "Command line"};
+  const bool is_rule = line_.size() > 3 && line_.find_first_not_of("-=*") == std::string_view::npos;
+  if (is_rule || std::ranges::any_of(notes, [&](const char* start) { return line_.starts_with(start); })) return;
   constexpr std::size_t listed = 8;
   if (++skipped_count_ <= listed) first_skipped_.push_back(std::to_string(number_));
   if (skipped_count_ == listed + 1) first_skipped_.emplace_back("...");

@@ -17,7 +17,8 @@ inline constexpr std::size_t longest_line = 64 * 1024;
 // that names file and line.
 class LineReader {
  public:
-  // "-" is standard input.
+  LineReader(std::string name, std::unique_ptr<std::istream> stream);
+  // "-" is standard input. A path may lead into an archive.
   static LineReader open(const std::filesystem::path& path);
   static LineReader from_text(std::string name, const std::string& text);
 
@@ -34,13 +35,12 @@ class LineReader {
   [[noreturn]] void fail(std::string_view cause) const { fail_at(number_, cause); }
   [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const;
 
-  // Notes the current line as not understood; `warn_of_skipped` then reports all of them at once.
+  // Notes the current line as not understood; `warn_of_skipped` then reports all of them at once. The
+  // tools' own notes and progress lines are not counted.
   void skip();
   void warn_of_skipped(std::vector<std::string>& warnings) const;
 
  private:
-  LineReader(std::string name, std::unique_ptr<std::istream> stream);
-
   // Reads on, keeping what is unread. False at the end of the text.
   bool fill();
   // The length of the next line, once the buffer holds it and all of its ending.

@@ -5,12 +5,6 @@
 #include "report/text/phrases.hpp"
 
 namespace weft {
-namespace {
-
-// As text, because many JSON readers round numbers past 2^53.
-std::string guid_text(Guid guid) { return fmt::format("0x{:016x}", guid); }
-
-}  // namespace
 
 std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
@@ -33,12 +27,30 @@ Json endpoint_json(const Fabric& fabric, EndpointId id) {
   return {{"name", fabric.nodes[end.node].name}, {"guid", guid_text(end.address.port_guid)}, {"lid", end.address.lid}};
 }
 
+Json endpoints_json(const Fabric& fabric, const std::vector<EndpointId>& ids) {
+  Json list = Json::array();
+  for (EndpointId id : ids) list.push_back(endpoint_json(fabric, id));
+  return list;
+}
+
+Json pairs_json(const Fabric& fabric, EndpointId destination, const std::vector<EndpointId>& sources) {
+  std::vector<Lid> lids;
+  lids.reserve(sources.size());
+  for (EndpointId source : sources) lids.push_back(fabric.endpoints[source].address.lid);
+  return {{"destination", endpoint_json(fabric, destination)}, {"source_lids", lids}};
+}
+
 Json channel_json(const Fabric& fabric, ChannelId id) {
   const Channel& channel = fabric.channels[id];
-  return {{"switch", switch_json(fabric, channel.from)},
-          {"port", channel.from_port},
-          {"to_switch", switch_json(fabric, channel.to)},
-          {"to_port", channel.to_port}};
+  Json json{{"switch", switch_json(fabric, channel.from)},
+            {"port", channel.from_port},
+            {"to_switch", switch_json(fabric, channel.to)},
+            {"to_port", channel.to_port}};
+  for (const auto& [key, label] : {std::pair("label", fabric.node(channel.from).label(channel.from_port)),
+                                   {"to_label", fabric.node(channel.to).label(channel.to_port)}}) {
+    if (!label.empty()) json[key] = label;
+  }
+  return json;
 }
 
 Json loop_json(const Fabric& fabric, const CreditLoop& loop) {
@@ -64,6 +76,7 @@ Json verdict_json(const Verdict& verdict) {
   return {{"passes", verdict.passes()},
           {"verdict", to_string(verdict.standing())},
           {"assumptions", verdict.assumptions},
+          {"cannot_judge", verdict.unknowns},
           {"vls", verdict.vls},
           {"sls", verdict.sls},
           {"host_pairs", reach.host_pairs},

@@ -18,8 +18,11 @@ using Json = nlohmann::ordered_json;
 std::string json_text(const Json& value);
 
 Json counts_json(const Fabric& fabric);
+// GUIDs are text, because many JSON readers round numbers past 2^53.
 Json switch_json(const Fabric& fabric, SwitchId id);
 Json endpoint_json(const Fabric& fabric, EndpointId id);
+Json endpoints_json(const Fabric& fabric, const std::vector<EndpointId>& ids);
+Json pairs_json(const Fabric& fabric, EndpointId destination, const std::vector<EndpointId>& sources);
 Json channel_json(const Fabric& fabric, ChannelId id);
 // null for no loop.
 Json loop_json(const Fabric& fabric, const CreditLoop& loop);

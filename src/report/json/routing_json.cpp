@@ -1,3 +1,4 @@
+#include "fabric/names.hpp"
 #include "report/json/json_parts.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/routing_report.hpp"
@@ -40,6 +41,8 @@ std::string routing_json(const Assessment& assessment) {
                  {"sls_differing", deviation->sls_differing},
                  {"sl2vl_differs", deviation->lanes_differ}});
   }
+  json["adaptive_entries"] = adaptive_entries(checked.routing.groups);
+  json["cut_off"] = endpoints_json(fabric, hosts_apart(fabric));
   json["loop"] = loop_json(fabric, loop.steps);
   json["loop_breaks"] = loop.steps.empty() ? Json() : Json(loop.verdict);
   json["lost_routes"] = lost_routes_json(fabric, checked.verdict.reach.examples);

@@ -1,14 +1,21 @@
 #pragma once
 
+#include <weft/demand.hpp>
 #include <weft/topology.hpp>
 
 namespace weft {
 
-// For Slurm's topology/tree plugin. Only a tree's levels carry over; any other fabric becomes its switches under their
-// groups, if it has some, and those under one root.
+// For Slurm's topology/tree plugin, with each server under one leaf. Only a tree's levels carry over; any other fabric
+// becomes its switches under their groups, if it has some, and those under one root.
 std::string slurm_topology(const Fabric& fabric, const Shape& shape);
-// About the hosts that it leaves out.
+std::string slurm_topology(const Fabric& fabric, const Shape& shape, const Roles& roles);
+// For the topology/block plugin of Slurm 23.11 and later: a block for each of those leaves.
+std::string slurm_blocks(const Fabric& fabric, const Shape& shape, const Roles& roles);
+// About the hosts that they leave out.
 std::vector<std::string> slurm_warnings(const Fabric& fabric);
+
+// A row for each cable, which reads back as the same fabric.
+std::string cables_csv(const Fabric& fabric);
 
 std::string graphviz_text(const Fabric& fabric, const Shape& shape);
 

@@ -13,7 +13,7 @@ std::string_view to_string(MulticastVerdict verdict) {
 }
 
 std::string_view to_string(Loss cause) {
-  return std::array{"no_entry", "dead_port", "wrong_endpoint", "forwarding_loop", "dropped_sl"}.at(
+  return std::array{"no_entry", "dead_port", "wrong_endpoint", "forwarding_loop", "dropped_sl", "no_way_on"}.at(
       static_cast<std::size_t>(cause));
 }
 
@@ -32,8 +32,9 @@ std::string fabric_counts(const Fabric& fabric) {
 
 std::string describe(const Fabric& fabric, ChannelId id) {
   const Channel& channel = fabric.channels[id];
-  return fmt::format("{} port {} -> {} port {}", describe(fabric, channel.from), channel.from_port,
-                     describe(fabric, channel.to), channel.to_port);
+  return fmt::format("{} port {} -> {} port {}", describe(fabric, channel.from),
+                     port_text(fabric.node(channel.from), channel.from_port), describe(fabric, channel.to),
+                     port_text(fabric.node(channel.to), channel.to_port));
 }
 
 std::string describe(const Fabric& fabric, TargetId id) {
@@ -51,12 +52,14 @@ std::string describe(const Fabric& fabric, const LoopStep& step) {
 std::string describe(const Fabric& fabric, const LostRoute& lost) {
   std::vector<std::string> path;
   for (SwitchId at : lost.path) path.push_back(describe(fabric, at));
-  const std::array<std::string, 5> endings{
+  const std::string port = port_text(fabric.node(lost.path.back()), lost.port);
+  const std::array<std::string, 6> endings{
       "which has no entry for that LID",
-      fmt::format("whose entry is port {}, which has no cable", lost.port),
-      fmt::format("whose entry is port {}, which leads to another endpoint", lost.port),
+      fmt::format("whose entry is port {}, which has no cable", port),
+      fmt::format("whose entry is port {}, which leads to another endpoint", port),
       "where it has been before: a forwarding loop",
       "where its SL is mapped to VL 15, or to a VL that the link does not carry, which discards it",
+      fmt::format("whose adaptive group has only port {}, which it came in on", port),
   };
   return fmt::format("from {} to {}: a packet goes to {}, {}", describe(fabric, lost.source),
                      describe(fabric, lost.target), join(path, " then "),
@@ -67,6 +70,7 @@ std::string headline(const Verdict& verdict) {
   const Reachability& reach = verdict.reach;
   const std::string connected = counted(reach.host_pairs - reach.disconnected_pairs,
                                         reach.disconnected_pairs == 0 ? "host pair" : "connected host pair");
+  if (!verdict.unknowns.empty()) return "CANNOT JUDGE: " + join(verdict.unknowns, "; ");
   if (verdict.standing() == Standing::unchecked) return "UNCHECKED: nothing is proven about this routing";
   const std::string assuming =
       verdict.assumptions.empty() ? "" : ", assuming that " + join(verdict.assumptions, " and that ");
@@ -127,7 +131,13 @@ WorstLoop worst_loop(const Verdict& verdict) {
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
   std::vector<std::string> warnings = fabric.warnings;
   warnings.insert(warnings.end(), checked.warnings.begin(), checked.warnings.end());
-  if (!checked.routing.remark.empty()) warnings.push_back(checked.routing.remark);
+  if (!checked.routing.remark.empty() && checked.routing.remark != imported_whole_remark)
+    warnings.push_back(checked.routing.remark);
+  if (!checked.routing.groups.empty() && imported_part(checked.routing.remark).empty()) {
+    warnings.emplace_back(
+        "stock OpenSM cannot install adaptive groups, with or without Weft's plugin. They are for the simulator, and "
+        "for a subnet manager that can program them");
+  }
   const Verdict& verdict = checked.verdict;
   if (verdict.reach.lost_other_pairs > 0) {
     warnings.push_back(

@@ -23,7 +23,7 @@ std::string describe(const Fabric& fabric, TargetId id);
 std::string describe(const Fabric& fabric, const LoopStep& step);
 std::string describe(const Fabric& fabric, const LostRoute& lost);
 
-// "SAFE: ...", "SAFE ON AN ASSUMPTION: ...", "UNSAFE: ..." or "UNCHECKED: ...".
+// "SAFE: ...", "SAFE ON AN ASSUMPTION: ...", "UNSAFE: ..." "CANNOT JUDGE: ..." or "UNCHECKED: ...".
 std::string headline(const Verdict& verdict);
 // The same, unless the switches hold something else or a job's flows are lost.
 std::string headline(const Assessment& assessment);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "fabric/names.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/routing_report.hpp"
 #include "report/text/text_layout.hpp"
@@ -53,6 +54,13 @@ Facts routing_facts(const Assessment& assessment) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
   }
+  if (verdict.reach.disconnected_pairs > 0) facts.emplace_back("cut off", host_names(fabric, hosts_apart(fabric), 16));
+  if (const AdaptiveGroups& groups = assessment.checked.routing.groups; !groups.empty()) {
+    facts.emplace_back("adaptive",
+                       fmt::format("{} of {} entries have a group. The verdicts cover every choice, max_load spreads "
+                                   "routes evenly over them, and the bandwidths are those of the static ports",
+                                   grouped(adaptive_entries(groups)), grouped(groups.numbers.size())));
+  }
   if (assessment.checked.change) facts.emplace_back("change", change_summary(*assessment.checked.change, verdict));
   if (const std::optional<Deviation>& deviation = assessment.deviation) {
     facts.emplace_back("read back", fmt::format("{} of {} entries differ from the folder's",
@@ -68,11 +76,11 @@ Facts routing_facts(const Assessment& assessment) {
                     100 * job->slowest_flow, counted(job->shared.size(), "shared link")));
     if (job->bottleneck != no_id<ChannelId>) facts.emplace_back("bottleneck", describe(fabric, job->bottleneck));
   }
-  if (const std::string& remark = assessment.checked.routing.remark;
-      remark.size() > imported_remark.size() && remark.starts_with(imported_remark)) {
-    facts.emplace_back("assumed", remark.substr(imported_remark.size() + 2));
-  }
-  if (verdict.passes() && !assessment.checked.routing.remark.starts_with(imported_remark)) {
+  const std::string& remark = assessment.checked.routing.remark;
+  const std::string_view imported = imported_part(remark);
+  if (!imported.empty() && remark.size() > imported.size() + 2)
+    facts.emplace_back("assumed", remark.substr(imported.size() + 2));
+  if (verdict.passes() && imported.empty()) {
     facts.emplace_back(
         "lfts.dump",
         assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"

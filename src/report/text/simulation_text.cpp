@@ -18,8 +18,8 @@ std::string trace_text(const Fabric& fabric, const sim::Point& point) {
   std::string text = fmt::format("\nThe traced packet at load {}, to {}:\n", point.offered,
                                  describe(fabric, point.traced_destination));
   for (const sim::Point::Hop& hop : point.trace) {
-    text += fmt::format("  cycle {:.0f}: {} port {} on VL {}: {}\n", hop.cycle, describe(fabric, hop.at), hop.port,
-                        hop.lane, hop.reason);
+    text += fmt::format("  cycle {:.0f}: {} port {} on VL {}: {}\n", hop.cycle, describe(fabric, hop.at),
+                        port_text(fabric.node(hop.at), hop.port), hop.lane, hop.reason);
   }
   return text;
 }
@@ -42,10 +42,13 @@ std::string_view to_string(sim::State state) {
 
 std::vector<std::string> routing_labels(const Experiment& experiment) {
   std::vector<std::string> labels;
-  if (!experiment.proven) labels.emplace_back(experiment.policy ? "UNPROVEN" : "has a credit loop");
+  if (!experiment.proven)
+    labels.emplace_back(experiment.checked && experiment.checked->verdict.unknowns.empty() ? "has a credit loop"
+                                                                                           : "UNPROVEN");
   if (experiment.scenario.kind.oracle) labels.emplace_back("oracle: it reads queues that no switch could know");
   if (experiment.scenario.kind.adaptive)
-    labels.emplace_back("simulated only: standard InfiniBand tables cannot hold it");
+    labels.emplace_back(experiment.policy ? "simulated only: standard InfiniBand tables cannot hold it"
+                                          : "with adaptive groups");
   for (std::string_view name : {"amlr", "d3r", "ecube", "updown", "flexible"}) {
     if (experiment.routing_name.starts_with(name)) labels.emplace_back("our reconstruction from the paper's abstract");
   }

@@ -100,4 +100,19 @@ void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out) {
   shard.tally.marked += shard.world.window.holds(shard.now) ? 1U : 0U;
 }
 
+[[gnu::noinline]] Port emptiest_in_group(ShardState& shard, const Packet& packet, SwitchId at, Port in) {
+  const Routing& routing = *shard.scenario.tables;
+  Port best = routing.tables.port(at, packet.target());
+  if (routing.groups.of(at, packet.target(), packet.sl()).empty()) return best;
+  std::int32_t least = INT32_MAX;
+  std::uint32_t ties = 0;
+  each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(), [&](Port port) {
+    const std::int32_t backlog = backlog_of(shard, shard.network.port(at, port));
+    if (backlog < least) std::tie(least, ties) = std::pair(backlog, 0);
+    if (backlog == least && shard.random.below(++ties) == 0) best = port;
+  });
+  if (packet.is(Packet::traced)) shard.tracer.reason = "the emptiest port of the adaptive group";
+  return best;
+}
+
 }  // namespace weft::sim

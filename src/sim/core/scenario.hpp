@@ -36,6 +36,7 @@ struct RunPlan {
   std::optional<std::uint64_t> cycles{};
   std::uint64_t seed = 1;
   EndpointId traced = no_id<EndpointId>;  // its first measured packet is followed
+  bool counts_ports = false;
 };
 
 }  // namespace weft::sim

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/audit.hpp"
+#include "sim/stats/port_counts.hpp"
 #include "sim/stats/statistics.hpp"
 #include "support/parallel.hpp"
 
@@ -36,7 +37,10 @@ class Run {
       for (LaneState& lane : world_.lanes) lane.flits_sent = 0;
     }
     const Tick counted_from = point_.deadlock.empty() ? window.start : 0;
+    if (world_.plan.counts_ports) counter_.emplace(world_);
     run_to(window.end(), closed);
+    if (counter_) point_.ports = counter_->counts();
+    counter_.reset();
     measure_links(world_, std::max<Tick>(1, (closed ? total().last_arrival : now_) - counted_from), point_);
     measure_sources(world_, point_);
     if (!closed && !falls_short(world_, total(), 0.05))
@@ -55,7 +59,8 @@ class Run {
 
  private:
   void run_to(Tick end, bool stop_when_drained) {
-    const Tick stride = std::min(network_.look_ahead, std::max<Tick>(64, network_.transit));
+    const Tick stride =
+        std::min(network_.look_ahead, counter_ ? PortCounter::period : std::max<Tick>(64, network_.transit));
     const Tick between_checks = std::max(8 * network_.transit, 16 * static_cast<Tick>(network_.port_flits()));
     while (now_ < end && point_.deadlock.empty() && !(stop_when_drained && is_drained())) {
       now_ = std::min(end, now_ + stride);
@@ -65,6 +70,7 @@ class Run {
         parallel_for(world_.shards.size(), [&](std::size_t shard) { world_.shards[shard]->run_until(now_); });
       }
       ++world_.windows_done;
+      if (counter_) counter_->sample(now_, stride);
       if (now_ - last_check_ < between_checks) continue;
       last_check_ = now_;
       point_.deadlock = find_deadlock(world_);
@@ -99,6 +105,7 @@ class Run {
   World world_;
   const Network& network_;
   Point point_;
+  std::optional<PortCounter> counter_;
   Tick now_ = 0;
   Tick last_check_ = 0;
 };

@@ -32,7 +32,8 @@ inline LaneRef route(ShardState& shard, Packet& packet) {
   const PortState& in = shard.ports[raw(packet.held.port())];
   const SwitchId at{in.wire.owner};
   if (const Routing* routing = shard.scenario.tables) {
-    const Port port = routing->tables.port(at, packet.target());
+    const Port port = routing->groups.empty() ? routing->tables.port(at, packet.target())
+                                              : emptiest_in_group(shard, packet, at, in.wire.number);
     return LaneRef::of(PortId{raw(in.zero) + port}, routing->lanes.at_turn(at, in.wire.number, port)[packet.sl()]);
   }
   Senses senses(shard, packet, at);

@@ -43,7 +43,7 @@ Port ports_per_switch(const Graph& graph, const PortSettings& hardware, const Sp
   const std::uint32_t needed = std::max(1U, *std::max_element(used.begin(), used.end()));
   const std::uint32_t limit = hardware.ports == 0 ? highest_port : hardware.ports;
   if (needed > limit) arguments.fail(fmt::format("a switch would need {} ports, and the limit is {}", needed, limit));
-  return static_cast<Port>(std::max(needed, hardware.ports));
+  return static_cast<Port>(std::max(needed, hardware.ports == 0 ? graph.ports : hardware.ports));
 }
 
 // Hosts take a switch's first ports. GUIDs are locally administered, so they clash with no real device.
@@ -59,7 +59,12 @@ Cabling assemble(const Graph& graph, const PortSettings& hardware, Port ports) {
     for (std::uint32_t i = 0; i < graph.switches[at].hosts; ++i) {
       const std::size_t number = cabling.cables.size();
       const Guid guid = first_host_guid + 2 * number;
-      const NodeId host = cabling.nodes.add({NodeKind::adapter, guid, fmt::format("node{:04} HCA-1", number), 1});
+      const Graph::Vertex& leaf = graph.switches[at];
+      const NodeId host =
+          cabling.nodes.add({NodeKind::adapter, guid,
+                             leaf.rail ? fmt::format("node{:04} mlx5_{}", leaf.first_server + i, *leaf.rail)
+                                       : fmt::format("node{:04} HCA-1", number),
+                             1});
       cabling.cables.push_back({{next_plug(at), Plug{host, 1, {guid + 1, 0, hardware.lmc}}}, hardware.speed});
     }
   }

@@ -48,6 +48,11 @@ std::optional<Shape> shape_of_spec(const Fabric& fabric) {
   const auto number = [&](std::string_view key) { return arguments.number(key, 1, highest_port); };
   if (name == "torus" || name == "mesh") return grid_of_sizes(fabric, arguments.sizes());
   if (name == "fattree") return levels_where(fabric, [k = number("k")](std::uint32_t i) { return i < k * k / 2; });
+  if (name == "tree" || name == "rails") {
+    std::vector<SwitchId> leaves = fabric.switches.ids().to_vector();
+    std::erase_if(leaves, [&](SwitchId at) { return fabric.switches[at].hosts.empty(); });
+    return levels_with(fabric, leaves);
+  }
   if (name == "dragonfly+") {
     return levels_where(fabric, [leaves = number("leaves"), spines = number("spines")](std::uint32_t i) {
       return i % (leaves + spines) < leaves;

@@ -35,6 +35,18 @@ std::string summary(ShapeKind /*kind*/, const TreeForm& tree) {
   return fmt::format("tree: {}, with {} switches from the leaves up", counted(tree.count, "level"), join(sizes, " + "));
 }
 
+// The commonest, and of those the fastest.
+LinkSpeed usual_speed(const std::vector<SlowCable>& cables) {
+  std::map<double, std::size_t> counts;
+  std::pair<std::size_t, double> most{};
+  LinkSpeed usual;
+  for (const SlowCable& cable : cables) {
+    const double rate = gigabits_per_second(cable.speed);
+    if (const std::pair seen(++counts[rate], rate); seen > most) std::tie(most, usual) = std::pair(seen, cable.speed);
+  }
+  return usual;
+}
+
 }  // namespace
 
 void Shape::add_gap(Gap::Between between, std::uint32_t one, std::uint32_t other, std::uint32_t wanted,
@@ -60,30 +72,35 @@ std::string shape_summary(const Shape& shape) {
   return std::visit([&](const auto& form) { return summary(shape.kind, form); }, form_of(shape));
 }
 
-std::vector<SlowCable> slow_cables(const Fabric& fabric) {
-  std::array<std::vector<SlowCable>, 2> kinds;
-  for (ChannelId id : fabric.channels.ids()) {
-    const Channel& channel = fabric.channels[id];
-    if (id < channel.reverse && channel.speed.known())
-      kinds[0].push_back({channel.from, channel.from_port, channel.speed, {}});
-  }
+std::vector<SlowCable> slow_cables(const Fabric& fabric) { return slow_cables(fabric, {}); }
+
+std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape) {
+  std::vector<SlowCable> to_hosts;
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];
-    if (end.speed.known()) kinds[1].push_back({end.at, end.switch_port, end.speed, {}});
+    if (end.speed.known()) to_hosts.push_back({end.at, end.switch_port, end.speed, {}});
   }
+  std::vector<std::vector<SlowCable>> tiers(std::max(1U, shape.level_count - (shape.kind == ShapeKind::tree ? 1 : 0)));
+  for (ChannelId id : fabric.channels.ids()) {
+    const Channel& channel = fabric.channels[id];
+    if (id > channel.reverse || !channel.speed.known()) continue;
+    const std::size_t level = shape.level.empty() ? 0 : std::min(shape.level[channel.from], shape.level[channel.to]);
+    tiers[std::min(level, tiers.size() - 1)].push_back({channel.from, channel.from_port, channel.speed, {}});
+  }
+  // Hosts often get half of a port, but no design makes a level slower than the hosts or than another level.
+  const LinkSpeed of_hosts = usual_speed(to_hosts);
+  LinkSpeed of_switches = of_hosts;
+  for (const std::vector<SlowCable>& tier : tiers)
+    of_switches = std::ranges::max(of_switches, usual_speed(tier), {}, gigabits_per_second);
   std::vector<SlowCable> slow;
-  for (const std::vector<SlowCable>& cables : kinds) {
-    std::map<double, std::size_t> counts;
-    std::pair<std::size_t, double> most{};
-    LinkSpeed usual;
+  const auto add_slower = [&](const std::vector<SlowCable>& cables, LinkSpeed usual) {
     for (const SlowCable& cable : cables) {
-      const double rate = gigabits_per_second(cable.speed);
-      if (const std::pair seen(++counts[rate], rate); seen > most) std::tie(most, usual) = std::pair(seen, cable.speed);
+      if (gigabits_per_second(cable.speed) < gigabits_per_second(usual))
+        slow.push_back({cable.at, cable.port, cable.speed, usual});
     }
-    for (const SlowCable& cable : cables) {
-      if (gigabits_per_second(cable.speed) < most.second) slow.push_back({cable.at, cable.port, cable.speed, usual});
-    }
-  }
+  };
+  for (const std::vector<SlowCable>& tier : tiers) add_slower(tier, of_switches);
+  add_slower(to_hosts, of_hosts);
   return slow;
 }
 

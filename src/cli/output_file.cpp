@@ -1,4 +1,4 @@
-#include "cli/page_target.hpp"
+#include "cli/output_file.hpp"
 
 #include <fmt/core.h>
 
@@ -25,8 +25,10 @@ bool is_same_place(const fs::path& one, const fs::path& other) {
 FileKind kind_of_file(const fs::path& path) {
   try {
     LineReader reader = LineReader::open(path);
-    // A page lists switches too, and may well be replaced.
-    if (!reader.next() || reader.line().starts_with("<!DOCTYPE")) return FileKind::unknown;
+    // Earlier results list switches too, and may well be replaced.
+    if (!reader.next() || reader.line().starts_with("<!DOCTYPE") || reader.line().starts_with("kind,name,") ||
+        reader.line().starts_with("# Written by Weft's simulator"))
+      return FileKind::unknown;
     reader.put_back();
     return sniff(reader);
   } catch (const InputError&) {
@@ -36,13 +38,13 @@ FileKind kind_of_file(const fs::path& path) {
 
 }  // namespace
 
-void check_page_target(const Arguments& arguments) {
-  if (!arguments.has("--html")) return;
-  const fs::path given = arguments.text("--html");
+void check_output_file(const Arguments& arguments, const std::string& option) {
+  if (!arguments.has(option)) return;
+  const fs::path given = arguments.text(option);
   const auto refuse = [&](std::string_view what) {
-    throw InputError(fmt::format("--html {} would replace {}: choose another name", given.string(), what));
+    throw InputError(fmt::format("{} {} would replace {}: choose another name", option, given.string(), what));
   };
-  if (given.empty()) throw InputError("--html needs the name of a file");
+  if (given.empty()) throw InputError(option + " needs the name of a file");
   const fs::path page = fs::weakly_canonical(fs::absolute(given));
   const bool in_output = arguments.has("--output") && is_same_place(page.parent_path(), arguments.text("--output"));
   if (!in_output || fs::exists(page)) require_writable_file(given);
@@ -53,7 +55,7 @@ void check_page_target(const Arguments& arguments) {
       if (value.starts_with("file:")) value.remove_prefix(std::string_view("file:").size());
       const fs::path other = value == "-" ? "/dev/stdin" : value;
       if (key == "--output" && is_same_place(page, other)) refuse("the output folder");
-      if (key != "--html" && fs::exists(page) && is_same_place(page, other)) refuse("an input");
+      if (key != option && fs::exists(page) && is_same_place(page, other)) refuse("an input");
     }
   }
   const std::string name = page.filename().string();

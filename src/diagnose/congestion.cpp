@@ -1,0 +1,123 @@
+// PortXmitWait counts at the victims of congestion, and hardly at its root, which sends all the time. So each port that
+// waits blames the most occupied port that its routes go on to, and that one the next, until one is busy and waits for
+// nothing. Counters carry no clock, so times are compared with each other only.
+#include "diagnose/congestion.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <map>
+
+namespace weft {
+namespace {
+
+// A port waits if that takes this share of its own sending and waiting, and this share of the busiest port's.
+constexpr double of_own_time = 0.1;
+constexpr double of_longest_time = 0.01;
+// A port that is less occupied than this share of the one that waits for it cannot be the cause.
+constexpr double as_occupied = 0.7;
+
+using PortSet = std::bitset<no_route + 1>;
+
+class BlameTracer {
+ public:
+  BlameTracer(const Fabric& fabric, Hardware hardware, const PortMap& ports, const PortReadings& readings)
+      : fabric_(fabric),
+        hardware_(hardware),
+        ports_(ports),
+        readings_(readings),
+        group_ports_(hardware.groups.ports.size()) {
+    const bool has_speeds = std::ranges::all_of(
+        ports, [](const Sender& each) { return each.peer == no_id<SenderId> || each.speed.known(); });
+    for (SenderId id : ports.ids()) {
+      const PortCounters& own = readings[id];
+      const double rate = has_speeds && ports[id].speed.known() ? gigabits_per_second(ports[id].speed) : 1;
+      waited_.add(static_cast<double>(own[Counter::wait].value) * (own.tick + 1) / rate);
+      occupied_.add(waited_[id] + 4 * static_cast<double>(own[Counter::data].value) / rate);
+      knows_data_ |= own[Counter::data].value > 0;
+    }
+    longest_ = std::ranges::max(occupied_);
+    for (SwitchId at : group_ports_.ids()) {
+      for (const std::vector<Port>& group : hardware.groups.ports[at]) {
+        PortSet& set = group_ports_[at].emplace_back();
+        for (Port port : group) set.set(port);
+      }
+    }
+  }
+
+  std::vector<CongestionRoot> roots() const {
+    IdVector<SenderId, SenderId> blamed(ports_.size(), no_id<SenderId>);
+    for (SenderId id : ports_.ids()) {
+      if (waits(id)) blamed[id] = cause_of(id);
+    }
+    std::map<SenderId, CongestionRoot> found;
+    for (SenderId victim : ports_.ids()) {
+      if (!waits(victim)) continue;
+      std::vector<SenderId> chain{victim};
+      while (blamed[chain.back()] != no_id<SenderId> && std::ranges::count(chain, blamed[chain.back()]) == 0)
+        chain.push_back(blamed[chain.back()]);
+      CongestionRoot& root =
+          found.try_emplace(chain.back(), CongestionRoot{chain.back(), waits(chain.back())}).first->second;
+      root.victims.push_back(victim);
+      root.waits += std::min(readings_[victim][Counter::wait].value, UINT64_MAX - root.waits);
+      root.lost_time += waited_[victim];
+    }
+    std::vector<CongestionRoot> ranked;
+    ranked.reserve(found.size());
+    for (auto& [port, root] : found) ranked.push_back(std::move(root));
+    std::ranges::stable_sort(ranked, std::greater(), &CongestionRoot::lost_time);
+    return ranked;
+  }
+
+ private:
+  bool waits(SenderId id) const {
+    return waited_[id] > of_own_time * occupied_[id] && waited_[id] > of_longest_time * longest_;
+  }
+
+  PortSet ways(SwitchId at, TargetId target) const {
+    PortSet set = hardware_.groups.empty()
+                      ? PortSet()
+                      : group_ports_[at][hardware_.groups.numbers[hardware_.groups.place(at, target)]];
+    return set.set(hardware_.tables.port(at, target));
+  }
+
+  SenderId cause_of(SenderId waiter) const {
+    const Sender& entry = ports_[ports_[waiter].peer];
+    if (!fabric_.nodes[entry.node].is_switch()) return no_id<SenderId>;
+    const SwitchId next{raw(entry.node)};
+    const ChannelId channel = ports_[waiter].channel;
+    PortSet onward;
+    for (EndpointId host : fabric_.hosts()) {
+      for (TargetId target : fabric_.endpoints[host].targets) {
+        if (channel == no_id<ChannelId> || ways(fabric_.channels[channel].from, target)[ports_[waiter].port])
+          onward |= ways(next, target);
+      }
+    }
+    SenderId cause = no_id<SenderId>;
+    for (Port port : connected_ports(fabric_, next)) {
+      const SenderId id = sender_at(fabric_, next, port);
+      if (port == entry.port || !onward[port] || ports_[id].peer == no_id<SenderId>) continue;
+      if (cause == no_id<SenderId> || occupied_[id] > occupied_[cause]) cause = id;
+    }
+    if (cause == no_id<SenderId>) return cause;
+    return (knows_data_ ? occupied_[cause] >= as_occupied * occupied_[waiter] : waits(cause)) ? cause : no_id<SenderId>;
+  }
+
+  const Fabric& fabric_;
+  Hardware hardware_;
+  const PortMap& ports_;
+  const PortReadings& readings_;
+  IdVector<SwitchId, std::vector<PortSet>> group_ports_;
+  IdVector<SenderId, double> waited_;
+  IdVector<SenderId, double> occupied_;  // sending or waiting
+  double longest_ = 0;
+  bool knows_data_ = false;
+};
+
+}  // namespace
+
+std::vector<CongestionRoot> congestion_roots(const Fabric& fabric, Hardware hardware, const PortMap& ports,
+                                             const PortReadings& readings) {
+  return BlameTracer(fabric, hardware, ports, readings).roots();
+}
+
+}  // namespace weft

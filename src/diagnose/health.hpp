@@ -1,0 +1,19 @@
+#pragma once
+
+#include <weft/routing.hpp>
+
+#include "diagnose/port_readings.hpp"
+
+namespace weft {
+
+struct Evidence {
+  Counters counters;
+  std::optional<Counters> earlier{};
+  std::vector<EndpointId> job{};  // empty for the whole fabric
+};
+
+// What to fix, worst first.
+Faults health_faults(const Fabric& fabric, Hardware hardware, const Evidence& evidence,
+                     std::vector<std::string>& warnings);
+
+}  // namespace weft

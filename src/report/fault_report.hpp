@@ -1,0 +1,18 @@
+// Lists of faults, as `info`, `diff` and `health` show them.
+#pragma once
+
+#include "diagnose/fault.hpp"
+#include "report/json/json_parts.hpp"
+
+namespace weft {
+
+// Flat rows, so that they are a CSV too.
+Json faults_json(const Faults& faults);
+
+// With the kind in front of each.
+std::string faults_text(const Faults& faults);
+
+std::string health_headline(const Faults& faults, bool has_counters);
+std::string difference_headline(const Faults& faults);
+
+}  // namespace weft
