@@ -15,6 +15,8 @@ constexpr double of_own_time = 0.1;
 constexpr double of_longest_time = 0.01;
 // A port that is less occupied than this share of the one that waits for it cannot be the cause.
 constexpr double as_occupied = 0.7;
+// A port that is this occupied, beside one that is full, is full too.
+constexpr double as_full = 0.97;
 
 using PortSet = std::bitset<no_route + 1>;
 
@@ -55,8 +57,8 @@ class BlameTracer {
       std::vector<SenderId> chain{victim};
       while (blamed[chain.back()] != no_id<SenderId> && std::ranges::count(chain, blamed[chain.back()]) == 0)
         chain.push_back(blamed[chain.back()]);
-      CongestionRoot& root =
-          found.try_emplace(chain.back(), CongestionRoot{chain.back(), waits(chain.back())}).first->second;
+      const SenderId cause = waits(chain.back()) ? chain.back() : full_host_behind(chain.back());
+      CongestionRoot& root = found.try_emplace(cause, CongestionRoot{cause, waits(cause)}).first->second;
       root.victims.push_back(victim);
       root.waits += std::min(readings_[victim][Counter::wait].value, UINT64_MAX - root.waits);
       root.lost_time += waited_[victim];
@@ -80,6 +82,24 @@ class BlameTracer {
     return set.set(hardware_.tables.port(at, target));
   }
 
+  // The routes to one host merge on their way, and the first link that they fill shields the rest from waiting.
+  // Returns `full` itself unless every link from there to a host is as full.
+  SenderId full_host_behind(SenderId full) const {
+    SenderId at = full;
+    for (std::size_t hops = 0; hops < fabric_.switches.size(); ++hops) {
+      if (!fabric_.nodes[ports_[ports_[at].peer].node].is_switch()) return at;
+      at = cause_of(at);
+      if (at == no_id<SenderId> || occupied_[at] < as_full * occupied_[full]) break;
+    }
+    return full;
+  }
+
+  // A port holds others up only if it is full or is held up itself. One that is merely busy comes after those.
+  std::pair<bool, double> suspicion(SenderId id, SenderId waiter) const {
+    const bool is_held_up = waits(id) && occupied_[id] >= as_occupied * occupied_[waiter];
+    return {is_held_up || occupied_[id] >= as_full * longest_, occupied_[id]};
+  }
+
   SenderId cause_of(SenderId waiter) const {
     const Sender& entry = ports_[ports_[waiter].peer];
     if (!fabric_.nodes[entry.node].is_switch()) return no_id<SenderId>;
@@ -96,7 +116,7 @@ class BlameTracer {
     for (Port port : connected_ports(fabric_, next)) {
       const SenderId id = sender_at(fabric_, next, port);
       if (port == entry.port || !onward[port] || ports_[id].peer == no_id<SenderId>) continue;
-      if (cause == no_id<SenderId> || occupied_[id] > occupied_[cause]) cause = id;
+      if (cause == no_id<SenderId> || suspicion(id, waiter) > suspicion(cause, waiter)) cause = id;
     }
     if (cause == no_id<SenderId>) return cause;
     return (knows_data_ ? occupied_[cause] >= as_occupied * occupied_[waiter] : waits(cause)) ? cause : no_id<SenderId>;

@@ -229,15 +229,19 @@ class TreeReader {
 
 IdVector<SwitchId, std::uint32_t> intended_levels(const Fabric& fabric, const Shape& tree) {
   IdVector<SwitchId, std::uint32_t> level = tree.level;
-  for (std::uint32_t current = 1; current < tree.level_count; ++current) {
+  const auto neighbours_on = [&](SwitchId at, std::uint32_t wanted) {
+    return std::ranges::count_if(fabric.leaving(at).to_vector(), [&](ChannelId id) {
+      return level[fabric.heads[id]] == wanted && fabric.heads[id] != at;
+    });
+  };
+  const std::uint32_t highest = std::ranges::max(level);
+  for (std::uint32_t current = 1; current <= highest; ++current) {
+    // First those that hung from a switch that has risen.
     for (SwitchId at : fabric.switches.ids()) {
-      if (level[at] != current) continue;
-      int sideways_lead = 0;
-      for (ChannelId id : fabric.leaving(at)) {
-        const SwitchId other = fabric.heads[id];
-        sideways_lead += level[other] < current ? -1 : level[other] == current && other != at ? 1 : 0;
-      }
-      if (sideways_lead > 0) ++level[at];
+      if (level[at] == current && neighbours_on(at, current - 1) == 0) ++level[at];
+    }
+    for (SwitchId at : fabric.switches.ids()) {
+      if (level[at] == current && neighbours_on(at, current) > neighbours_on(at, current - 1)) ++level[at];
     }
   }
   return level;

@@ -5,6 +5,7 @@
 
 #include "diagnose/differences.hpp"
 #include "diagnose/patterns.hpp"
+#include "report/diagnosis_report.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
 
@@ -69,7 +70,9 @@ void expect_six_faults_found(const Fabric& fabric, unsigned seeds) {
     EXPECT_EQ(marks_of(differences(fabric, damaged)), planted) << seed;
     Marks fresh;
     std::ranges::set_difference(marks_of(faults_without_a_plan(damaged)), known, std::inserter(fresh, fresh.end()));
-    EXPECT_EQ(fresh, planted) << seed;
+    EXPECT_EQ(fresh, planted) << seed << '\n'
+                              << diagnosis_text({damaged, faults_without_a_plan(damaged)})
+                              << shape_summary(recognise(damaged));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "diagnose/health.hpp"
 #include "formats/ibdiagnet/cabling.hpp"
+#include "report/fault_report.hpp"
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 
@@ -90,8 +91,12 @@ bool health_names_the_cause(std::uint64_t seed) {
   const auto is_planted = [&](const Spot& spot) {
     return spot.guid == intact.node(planted.at).guid && spot.port == planted.port;
   };
-  return !faults.empty() && faults[0].kind == planted.kind && faults[0].value > 0U &&
-         (is_planted(faults[0].near) || is_planted(faults[0].far));
+  const bool is_named = !faults.empty() && faults[0].kind == planted.kind && faults[0].value > 0U &&
+                        (is_planted(faults[0].near) || is_planted(faults[0].far));
+  if (!is_named)
+    fmt::print("seed {}: planted at {} port {}{}", seed, describe(intact, planted.at), planted.port,
+               faults_text(faults));
+  return is_named;
 }
 
 TEST(Congestion, HealthNamesThePlantedCauseFirst) {

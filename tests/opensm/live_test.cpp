@@ -14,7 +14,7 @@ TEST(Live, JudgesWhatTheSwitchesHoldAndChangesNothing) {
     SubnetManager manager(simulated, engine, "event_plugin_options engine=ecube");
     manager.wait_for("SUBNET UP");
     const std::string before = simulated.tool("dump_fts");
-    const Outcome outcome = simulated.sandbox().run(simulated.environment() + " weft check --live --json");
+    const Outcome outcome = simulated.run_attached("weft check --live --json");
     EXPECT_EQ(json_at(outcome.out, "/deadlock_free"), is_safe ? "true" : "false") << outcome.err;
     EXPECT_EQ(number_at(outcome.out, "/vls"), is_safe ? 2 : 1);
     EXPECT_EQ(outcome.status, is_safe ? 0 : 1);

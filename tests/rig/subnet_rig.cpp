@@ -36,6 +36,10 @@ std::string SimulatedFabric::tool(const std::string& command) const {
   return outcome.out;
 }
 
+Outcome SimulatedFabric::run_attached(const std::string& command) const {
+  return sandbox_.run(fmt::format("{}LD_PRELOAD='{}' {}", environment(), WEFT_PRELOAD, command));
+}
+
 unsigned SimulatedFabric::path_sl(Lid source, Lid destination) const {
   const std::string record = tool(fmt::format("saquery -p --src-to-dst {}:{}", source, destination));
   Scanner fields(record);

@@ -21,6 +21,8 @@ class SimulatedFabric {
   std::string environment() const;
   // Runs an InfiniBand tool, such as `dump_fts`, and returns what it prints. Throws if it fails.
   std::string tool(const std::string& command) const;
+  // The same for a program that may fail, or may be built with the sanitizers.
+  Outcome run_attached(const std::string& command) const;
 
   // From the subnet administrator's path record.
   unsigned path_sl(Lid source, Lid destination) const;

@@ -169,7 +169,7 @@ std::map<Lid, TargetId> lids_of(const Fabric& fabric) {
   return targets;
 }
 
-// Returns whether the packet arrives whatever the switches choose.
+// Returns false if some choice drops the packet. Choices that lead round in a circle show as a credit loop.
 bool search_choices(const Fabric& fabric, const Routing& routing, EndpointId source, TargetId target, Waits& waits) {
   const Sl sl = routing.sls.sl(source, target);
   std::vector<Buffer> way;
@@ -188,7 +188,7 @@ bool search_choices(const Fabric& fabric, const Routing& routing, EndpointId sou
         continue;
       }
       if (!way.empty()) waits.emplace(way.back(), next);
-      arrives &= std::ranges::count(way, next) == 0;
+
       if (!done.insert(next).second) continue;
       way.push_back(next);
       arrives &= leave(fabric.channels[next.first].to, fabric.channels[next.first].to_port);

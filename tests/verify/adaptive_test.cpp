@@ -14,8 +14,8 @@ namespace {
 // Most ports of a group lead closer, as a subnet manager would choose them.
 AdaptiveGroups random_groups(const Fabric& fabric, Random& random) {
   AdaptiveGroups groups = AdaptiveGroups::for_fabric(fabric);
-  const std::uint32_t rarity = 1 + random.below(12);
-  const std::uint32_t wildness = random.below(3) == 0 ? 2 : 0;
+  const std::uint32_t rarity = 1 + random.below(6);
+  const std::uint32_t wildness = random.below(2) == 0 ? 3 : 0;
   for (TargetId target : fabric.owner.ids()) {
     const IdVector<SwitchId, Hops> hops = distances_from(fabric, {fabric.home(target)}).hops;
     for (SwitchId at : fabric.switches.ids()) {

@@ -21,14 +21,28 @@ std::vector<SwitchId> leaves_with_hosts(const Fabric& fabric, const Adjacency& g
   return leaves;
 }
 
+// Which switches are an odd number of hops from the first. A misplaced cable can be a short cut, so in the end each
+// switch takes the side opposite most of its neighbours.
+IdVector<SwitchId, bool> odd_side(const Adjacency& graph, const Distances& from_first) {
+  IdVector<SwitchId, bool> is_odd(graph.size());
+  for (SwitchId at : from_first.nearest_first) is_odd[at] = from_first.hops[at] % 2U == 1;
+  for (SwitchId at : from_first.nearest_first) {
+    const auto alike =
+        std::ranges::count(graph[at], is_odd[at], [&](Neighbour other) -> bool { return is_odd[other.id]; });
+    if (2 * static_cast<std::size_t>(alike) > graph[at].size()) is_odd[at] = !is_odd[at];
+  }
+  return is_odd;
+}
+
 // With few hosts on each leaf, a spine's service host hides among them. But every cable of a tree joins an odd level to
 // an even one, nearly all hosts are on the side of the leaves, and a top switch has far more neighbours than a leaf.
 std::vector<SwitchId> leaves_by_side(const Fabric& fabric, const Adjacency& graph) {
   const Distances from_first = distances_from(fabric, {SwitchId{}});
+  const IdVector<SwitchId, bool> is_odd = odd_side(graph, from_first);
   std::array<std::vector<SwitchId>, 2> sides;
   std::array<std::size_t, 2> hosts{};
   for (SwitchId at : from_first.nearest_first) {
-    const std::size_t side = from_first.hops[at] % 2U;
+    const std::size_t side = is_odd[at] ? 1 : 0;
     hosts.at(side) += fabric.switches[at].hosts.size();
     if (!fabric.switches[at].hosts.empty()) sides.at(side).push_back(at);
   }
