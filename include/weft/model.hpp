@@ -56,7 +56,7 @@ struct Model {
   double amlr_busy = 0.7;
   unsigned amlr_samples = 4;
   Duration amlr_notice_period{128};
-  double amlr_mark = 0.1;
+  double amlr_mark = 0.12;
   double amlr_slowdown = 1.25;
   double amlr_recovery = 4;
 
@@ -74,6 +74,9 @@ struct Model {
     LinkSpeed speed;
   };
   std::vector<Link> links{};
+
+  bool oldest_first = false;
+  double amlr_slowest = 0.92;
 
   unsigned flits() const {
     return packet_flits != 0 ? packet_flits : (mtu + header_bytes + flit_bytes - 1) / flit_bytes;

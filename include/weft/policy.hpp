@@ -63,13 +63,22 @@ class Senses {
 class Replay {
  public:
   explicit Replay(std::uint32_t switch_count) : switch_count_(switch_count) {}
+  // For packets to one switch.
+  explicit Replay(SwitchId destination) : switch_count_(0), destination_(destination) {}
 
   // Throws Refusal past a limit, since the proof would never end.
   std::uint32_t choice(std::uint32_t count) {
     if (position_ == choices_.size()) add_choice(count);
     return choices_[position_++].first;
   }
-  SwitchId any_switch() { return SwitchId{choice(switch_count_)}; }
+  SwitchId any_switch() { return switch_count_ == 0 ? destination_ : SwitchId{choice(switch_count_)}; }
+
+  // Of the present combination, if each choice falls at random.
+  double chance() const {
+    double chance = 1;
+    for (const auto& [answer, ways] : choices_) chance /= ways;
+    return chance;
+  }
 
   // False once all have been tried; it is then ready for another junction.
   bool advance() {
@@ -82,6 +91,7 @@ class Replay {
   void add_choice(std::uint32_t count);
 
   std::uint32_t switch_count_;
+  SwitchId destination_{};
   std::vector<std::pair<std::uint32_t, std::uint32_t>> choices_;
   std::size_t position_ = 0;
 };

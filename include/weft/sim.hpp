@@ -88,6 +88,18 @@ struct Point {
   };
   std::vector<PortCount> ports{};  // if the workload asks: as `Fabric::sockets`, and then each host's
 
+  // False if the run is too short for `latency_margin` to be trusted.
+  bool has_latency_interval = false;
+  double peak_host_use = 0;  // of the links to hosts
+
+  // Of the packets that arrived while measuring. Their loads add up to `accepted`.
+  struct Class {
+    std::string name;
+    double accepted;
+    double latency_mean;
+  };
+  std::vector<Class> classes{};
+
   double channel_use(ChannelId channel) const {
     double total = 0;
     for (unsigned lane = 0; lane < lanes; ++lane) total += use[std::size_t{raw(channel)} * lanes + lane];
@@ -140,6 +152,8 @@ struct Simulation {
   // The highest offered load that stays steady, and the highest accepted load.
   std::optional<double> saturation() const;
   double throughput() const;
+  // The next higher load that was tried; nothing if the highest was steady.
+  std::optional<double> saturation_below() const;
 };
 
 Simulation run_workload(const Experiment& experiment, const Workload& workload);

@@ -63,6 +63,15 @@ std::optional<double> Simulation::saturation() const {
   return highest;
 }
 
+std::optional<double> Simulation::saturation_below() const {
+  std::optional<double> lowest;
+  for (const sim::Point& point : points) {
+    if (point.offered > saturation().value_or(0) && !point.completion)
+      lowest = std::min(lowest.value_or(1), point.offered);
+  }
+  return lowest;
+}
+
 double Simulation::throughput() const {
   double highest = 0;
   for (const sim::Point& point : points) highest = std::max(highest, point.accepted);

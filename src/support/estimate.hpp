@@ -10,6 +10,12 @@ struct Estimate {
 };
 Estimate estimate(std::span<const double> samples);
 
+// The margin of a time series in which each sample leans towards the one before.
+double correlated_margin(std::span<const double> series);
+
+// How much the first mean exceeds the second, as a share of it. The samples are paired, and the second mean is not 0.
+Estimate gain(std::span<const double> samples, std::span<const double> baseline);
+
 // The least-squares line through evenly spaced samples.
 struct Trend {
   double rise = 0;          // from the first sample to the last, over their mean

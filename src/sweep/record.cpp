@@ -65,11 +65,11 @@ Identities::Identities(const Study& study, const std::string& build) : study_(st
 }
 
 Json Identities::of(std::size_t point) const {
-  const auto& [setup, traffic, workload] = study_.points[point];
+  const auto& [setup, traffic, workload, searches] = study_.points[point];
   const auto given = [](std::optional<std::uint64_t> cycles) { return cycles ? Json(*cycles) : Json(); };
   Json identity = of_setup_[setup];
   identity.update({{"traffic", traffic},
-                   {"load", workload.loads.front()},
+                   {"load", searches ? Json("search") : Json(workload.loads.front())},
                    {"seed", workload.seed},
                    {"warmup", given(workload.warmup)},
                    {"cycles", given(workload.cycles)},
@@ -87,6 +87,8 @@ std::string file_name_of(const Json& identity) {
     place += identity.at(key).dump();
   return digest(place) + ".json";
 }
+
+bool is_search(const Json& identity) { return identity.at("load").is_string(); }
 
 std::string first_difference(const Json& stored, const Json& wanted) {
   const Json was = stored.flatten();
@@ -118,6 +120,11 @@ Json PointRunner::run(std::size_t point) {
     const Experiment& experiment =
         prepared->experiment ? *prepared->experiment : prepared->experiment.emplace(study_.setups[own.setup].request);
     lock.unlock();
+    if (own.searches) {
+      Workload search = own.workload;
+      search.loads.clear();
+      return saturation_json(run_workload(experiment, search));
+    }
     Json result{{"engine", experiment.routing_name},
                 {"labels", routing_labels(experiment)},
                 {"proven", experiment.proven},

@@ -27,6 +27,8 @@ class Identities {
 
 // Stays the same when the study gains other points.
 std::string file_name_of(const Json& identity);
+bool is_search(const Json& identity);
+
 // Says how they differ; empty if they do not.
 std::string first_difference(const Json& stored, const Json& wanted);
 

@@ -17,7 +17,7 @@ class SweepStore {
   std::vector<std::size_t> missing() const;
   // Throws InputError unless the record is that of the point.
   void save(std::size_t point, const Json& record);
-  // In the study's order.
+  // In the study's order. Null for a search that a sweep of another build lacks.
   const std::vector<Json>& records() const { return records_; }
 
  private:
@@ -27,6 +27,7 @@ class SweepStore {
   std::filesystem::path folder_;
   const Identities& identities_;
   std::vector<Json> records_;
+  bool is_closed_ = false;  // another build ran its points, so this one adds no search
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
 };
 

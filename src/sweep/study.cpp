@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "formats/text/scanner.hpp"
 #include "sim/core/parameters.hpp"
 
@@ -182,6 +183,18 @@ class Expander {
   std::vector<Assignment> changes_;
 };
 
+// Each curve of at least three loads gets a search for each seed. They take longest, so they go first in their setup.
+void add_searches(Study& study) {
+  std::map<std::tuple<std::size_t, std::string, std::uint64_t>, unsigned> loads;
+  std::vector<StudyPoint> all;
+  for (const StudyPoint& point : study.points) {
+    if (++loads[{point.setup, point.traffic, point.workload.seed}] == 3) all.emplace_back(point).searches = true;
+  }
+  std::ranges::move(study.points, std::back_inserter(all));
+  std::ranges::stable_sort(all, {}, &StudyPoint::setup);
+  study.points = std::move(all);
+}
+
 }  // namespace
 
 Study read_study(const std::filesystem::path& path) {
@@ -200,6 +213,7 @@ Study read_study(const std::filesystem::path& path) {
     }
     Expander(study, path.parent_path()).expand(part);
   }
+  add_searches(study);
   return study;
 }
 

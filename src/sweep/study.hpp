@@ -18,7 +18,8 @@ struct Setup {
 struct StudyPoint {
   std::size_t setup;
   std::string traffic;
-  Workload workload;  // with one load
+  Workload workload;      // with one load
+  bool searches = false;  // for the saturation load, whatever the load says
 };
 
 // A published gain over the baseline, to show beside the measured one.

@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include <cmath>
 #include "report/html/chart.hpp"
 #include "report/html/html.hpp"
+#include "sim/core/simulate.hpp"
 #include "sweep/record.hpp"
 
 namespace weft {
@@ -16,12 +18,49 @@ std::string panel_name(const Panel& panel) {
       fmt::format("{}, {}{}", panel.fabric, panel.traffic, panel.variant.empty() ? "" : ", " + panel.variant));
 }
 
-std::string change(double value, double base) {
-  return base > 0 ? fmt::format("{:+.1f}%", 100 * (value / base - 1)) : "-";
+// `least_margin` is what the samples cannot show: the error of a single run, or the step of a search.
+std::optional<Estimate> gain_over(std::span<const double> samples, std::span<const double> baseline,
+                                  double least_margin) {
+  if (estimate(baseline).mean <= 0) return std::nullopt;
+  const Estimate found = gain(samples, baseline);
+  return Estimate{found.mean, std::max(found.margin, least_margin * (1 + found.mean))};
 }
 
-std::string with_margin(Estimate value, std::size_t seeds) {
-  return fmt::format("{:.3f}{}", value.mean, seeds > 1 ? fmt::format(" +-{:.3f}", value.margin) : "");
+double joint_error(Estimate one, Estimate other) {
+  return one.mean > 0 && other.mean > 0 ? std::hypot(one.margin / one.mean, other.margin / other.mean) : 0;
+}
+
+std::optional<Estimate> throughput_gain(const Curve& curve, const Curve& baseline) {
+  return gain_over(curve.throughputs, baseline.throughputs,
+                   curve.seeds > 1 ? 0 : joint_error(curve.throughput, baseline.throughput));
+}
+
+std::optional<Estimate> saturation_gain(const Curve& curve, const Curve& baseline) {
+  const bool is_precise = curve.is_searched && baseline.is_searched;
+  return gain_over(curve.saturations, baseline.saturations,
+                   is_precise ? sim::search_precision : joint_error(curve.saturation, baseline.saturation));
+}
+
+std::optional<Estimate> latency_gain(const Curve& curve, const Curve& baseline, double load) {
+  if (load == 0) return std::nullopt;
+  const Curve::AtLoad& own = curve.loads.at(load);
+  const Curve::AtLoad& base = baseline.loads.at(load);
+  return gain_over(own.latencies, base.latencies, curve.seeds > 1 ? 0 : joint_error(own.latency, base.latency));
+}
+
+std::string change(std::optional<Estimate> gain) {
+  // Adding zero turns -0 into 0.
+  return gain ? fmt::format("{:+.1f}% +-{:.1f}", std::round(1000 * gain->mean) / 10 + 0.0, 100 * gain->margin) : "-";
+}
+
+std::string with_margin(Estimate value) {
+  if (value.margin >= value.mean) return fmt::format("{:.3f}, too few runs", value.mean);
+  return fmt::format("{:.3f} +-{:.3f}", value.mean, std::ceil(1000 * value.margin) / 1000);
+}
+
+std::string saturation_text(const Curve& curve) {
+  if (curve.saturation.mean == 0) return "never steady";
+  return curve.is_searched ? with_margin(curve.saturation) : fmt::format("{:.3f} or more", curve.saturation.mean);
 }
 
 Table panel_table(const Study& study, const Panel& panel) {
@@ -39,10 +78,10 @@ Table panel_table(const Study& study, const Panel& panel) {
                                                                                    : " (UNPROVEN)"),
                           first.at("vls").dump(), first.at("sls").is_null() ? "-" : first.at("sls").dump(),
                           fmt::format("{:.2f}", first.at("routers_mean").get<double>()),
-                          fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean),
-                          with_margin(curve.saturation, curve.seeds), with_margin(curve.throughput, curve.seeds),
-                          fmt::format("{:.3f}", curve.at_highest_load)});
-    if (baseline != nullptr) table.rows.back().push_back(change(curve.throughput.mean, baseline->throughput.mean));
+                          fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean), saturation_text(curve),
+                          with_margin(curve.throughput), fmt::format("{:.3f}", curve.at_highest_load)});
+    if (baseline != nullptr)
+      table.rows.back().push_back(&curve == baseline ? "" : change(throughput_gain(curve, *baseline)));
   }
   return table;
 }
@@ -64,18 +103,15 @@ Table claims_table(const Study& study, const std::vector<Panel>& panels) {
   for (const Panel& panel : panels) {
     const Curve* baseline = panel.find(study.baseline);
     const Curve* subject = panel.find(study.subject);
-    if (baseline == nullptr || subject == nullptr || panel.part != panels.front().part) continue;
+    if (baseline == nullptr || subject == nullptr) continue;
     const auto latency_at = [&](double load) {
-      return load == 0 ? "-"
-                       : fmt::format(
-                             "{} at {}",
-                             change(subject->loads.at(load).latency.mean, baseline->loads.at(load).latency.mean), load);
+      return load == 0 ? "-" : fmt::format("{} at {}", change(latency_gain(*subject, *baseline, load)), load);
     };
     for (const Claim& claim : study.claims) {
       if (claim.traffic != panel.traffic) continue;
       table.rows.push_back({panel_name(panel), std::to_string(subject->seeds), printable(claim.throughput),
-                            change(subject->throughput.mean, baseline->throughput.mean),
-                            change(subject->saturation.mean, baseline->saturation.mean), printable(claim.latency),
+                            change(throughput_gain(*subject, *baseline)), change(saturation_gain(*subject, *baseline)),
+                            printable(claim.latency),
                             latency_at(std::min(subject->last_steady_load(), baseline->last_steady_load())),
                             latency_at(load_of_largest_cut(*subject, *baseline))});
     }
@@ -142,7 +178,16 @@ std::string study_json(const Study& study, const std::vector<Panel>& panels, con
                         {"throughput", curve.throughput.mean},
                         {"throughput_ci95", curve.throughput.margin},
                         {"saturation", curve.saturation.mean},
-                        {"saturation_ci95", curve.saturation.margin}});
+                        {"saturation_ci95", curve.saturation.margin},
+                        {"saturation_searched", curve.is_searched},
+                        {"at_highest_load", curve.at_highest_load}});
+      const Curve* baseline = panel.find(study.baseline);
+      if (baseline == nullptr) continue;
+      for (const auto& [name, gain] :
+           {std::pair<std::string, std::optional<Estimate>>("throughput_gain", throughput_gain(curve, *baseline)),
+            {"saturation_gain", saturation_gain(curve, *baseline)}}) {
+        if (gain) curves.back().update({{name, gain->mean}, {name + "_ci95", gain->margin}});
+      }
     }
   }
   return json_text({{"format_version", sweep_version},

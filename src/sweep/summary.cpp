@@ -1,53 +1,84 @@
 #include "sweep/summary.hpp"
 
 #include <algorithm>
+#include "sweep/record.hpp"
 
 namespace weft {
 namespace {
 
-Curve curve_of(const std::vector<const Json*>& records) {
-  Curve curve{records.front()->at("identity").at("routing"), records.front()->at("result")};
-  if (curve.first_result.contains("refusal")) return curve;
-  struct Samples {
+struct OfSeed {
+  double throughput = 0;
+  double throughput_margin = 0;
+  double steady = 0;
+  double unsteady = 1;  // the next load above that was tried
+};
+
+void add_loads(const std::vector<const Json*>& points, Curve& curve) {
+  std::map<double, std::vector<const Json*>> by_load;
+  for (const Json* record : points) by_load[record->at("result").at("offered")].push_back(&record->at("result"));
+  for (const auto& [load, results] : by_load) {
+    Curve::AtLoad& at = curve.loads[load];
     std::vector<double> accepted;
-    std::vector<double> latency;
     std::size_t steady = 0;
-    const Json* last = nullptr;
-  };
-  std::map<double, Samples> by_load;
-  std::map<std::uint64_t, std::pair<double, double>> by_seed;
-  for (const Json* record : records) {
-    const Json& result = record->at("result");
-    const double load = result.at("offered");
-    const bool steady = result.at("state") == "steady";
-    Samples& samples = by_load[load];
-    samples.accepted.push_back(result.at("accepted"));
-    samples.latency.push_back(result.at("latency_mean"));
-    samples.steady += steady ? 1 : 0;
-    samples.last = &result;
-    auto& [throughput, saturation] = by_seed[record->at("identity").at("seed")];
-    throughput = std::max(throughput, samples.accepted.back());
-    saturation = std::max(saturation, steady ? load : 0);
-    curve.deadlocked = curve.deadlocked || result.at("state") == "deadlocked";
-  }
-  for (const auto& [load, samples] : by_load) {
-    Curve::AtLoad& at = curve.loads[load] = {estimate(samples.accepted), estimate(samples.latency),
-                                             2 * samples.steady > samples.accepted.size()};
-    if (samples.accepted.size() == 1) {
-      at.accepted.margin = samples.last->at("accepted_ci95");
-      at.latency.margin = samples.last->at("latency_ci95");
+    for (const Json* result : results) {
+      accepted.push_back(result->at("accepted"));
+      at.latencies.push_back(result->at("latency_mean"));
+      steady += result->at("state") == "steady" ? 1U : 0U;
+      curve.deadlocked = curve.deadlocked || result->at("state") == "deadlocked";
+    }
+    std::tie(at.accepted, at.latency, at.steady) =
+        std::tuple(estimate(accepted), estimate(at.latencies), 2 * steady > results.size());
+    if (results.size() == 1) {
+      const Json& margin = results.front()->at("latency_ci95");
+      at.accepted.margin = results.front()->at("accepted_ci95");
+      at.latency.margin = margin.is_null() ? at.latency.mean : margin.get<double>();
     }
     curve.at_highest_load = at.accepted.mean;
   }
-  std::vector<double> throughputs;
-  std::vector<double> saturations;
-  for (const auto& [seed, best] : by_seed) {
-    throughputs.push_back(best.first);
-    saturations.push_back(best.second);
+}
+
+Curve curve_of(std::vector<const Json*> points) {
+  const auto is_point = [](const Json* record) { return !is_search(record->at("identity")); };
+  const auto first_search = std::stable_partition(points.begin(), points.end(), is_point);
+  const std::vector<const Json*> searches(first_search, points.end());
+  points.erase(first_search, points.end());
+  Curve curve{points.front()->at("identity").at("routing"), points.front()->at("result")};
+  // A pattern such as a hot spot may fit with one seed and not with another.
+  std::erase_if(points, [](const Json* record) { return record->at("result").contains("refusal"); });
+  if (curve.first_result.contains("refusal")) return curve;
+  add_loads(points, curve);
+
+  std::map<std::uint64_t, OfSeed> by_seed;
+  for (const Json* record : points) {
+    const Json& result = record->at("result");
+    OfSeed& own = by_seed[record->at("identity").at("seed")];
+    if (result.at("accepted") > own.throughput)
+      own = {result.at("accepted"), result.at("accepted_ci95"), own.steady, own.unsteady};
+    if (result.at("state") != "steady" || result.at("offered") <= own.steady) continue;
+    own.steady = result.at("offered");
+  }
+  for (auto& [seed, own] : by_seed) {
+    if (const auto next = curve.loads.upper_bound(own.steady); next != curve.loads.end()) own.unsteady = next->first;
+  }
+  for (const Json* record : searches) {
+    const Json& result = record->at("result");
+    if (result.value("saturation", Json()).is_null()) continue;
+    OfSeed& own = by_seed[record->at("identity").at("seed")];
+    own.steady = result.at("saturation");
+    own.unsteady = result.at("saturation_below").is_null() ? own.steady : result.at("saturation_below").get<double>();
+    curve.is_searched = true;
+  }
+  double step = 0;
+  for (const auto& [seed, own] : by_seed) {
+    curve.throughputs.push_back(own.throughput);
+    curve.saturations.push_back(own.steady);
+    step += (own.unsteady - own.steady) / static_cast<double>(by_seed.size());
   }
   curve.seeds = by_seed.size();
-  curve.throughput = estimate(throughputs);
-  curve.saturation = estimate(saturations);
+  curve.throughput = estimate(curve.throughputs);
+  curve.saturation = estimate(curve.saturations);
+  curve.saturation.margin += step;
+  if (curve.seeds == 1) curve.throughput.margin = by_seed.begin()->second.throughput_margin;
   return curve;
 }
 
@@ -83,7 +114,11 @@ const Curve* Panel::find(const std::string& routing) const {
 std::vector<Panel> summarise_study(const std::vector<Json>& records) {
   std::vector<const Json*> all;
   all.reserve(records.size());
-  for (const Json& record : records) all.push_back(&record);
+  for (const Json& record : records) {
+    if (!record.is_null()) all.push_back(&record);
+  }
+  // The listed points set the order.
+  std::ranges::stable_partition(all, [](const Json* record) { return !is_search(record->at("identity")); });
   std::vector<Panel> panels;
   for (const auto& members : grouped_by(all, {"part", "fabric", "variant", "traffic"})) {
     const Json& identity = members.front()->at("identity");
@@ -97,6 +132,7 @@ std::vector<Panel> summarise_study(const std::vector<Json>& records) {
 Json flat_rows(const std::vector<Json>& records) {
   Json rows = Json::array();
   for (const Json& record : records) {
+    if (record.is_null() || is_search(record.at("identity"))) continue;
     Json row;
     for (const char* key : {"part", "fabric", "variant", "routing", "traffic", "load", "seed"})
       row[key] = record.at("identity").at(key);

@@ -12,7 +12,8 @@ struct Curve {
   struct AtLoad {
     Estimate accepted;
     Estimate latency;
-    bool steady = false;  // for most seeds
+    bool steady = false;              // for most seeds
+    std::vector<double> latencies{};  // by seed
   };
 
   std::string routing;
@@ -20,9 +21,12 @@ struct Curve {
   std::map<double, AtLoad> loads;
   std::size_t seeds = 0;
   Estimate throughput;  // each seed's highest accepted load
-  Estimate saturation;  // each seed's highest steady load
+  Estimate saturation;  // each seed's highest steady load; the margin includes the step to the next that was tried
   double at_highest_load = 0;
   bool deadlocked = false;
+  std::vector<double> throughputs{};  // by seed
+  std::vector<double> saturations{};
+  bool is_searched = false;  // else the saturation load is one of the listed loads, and may be higher
 
   // The highest load that is steady for most seeds; 0 if there is none.
   double last_steady_load() const;

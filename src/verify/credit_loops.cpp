@@ -135,8 +135,8 @@ std::optional<LoopStep> LoopFinder::witness(Use use, TracedHop held, TracedHop w
   const auto may_take = [&](TargetId target, TracedHop hop) {
     const Channel& channel = fabric_.channels[hop.channel];
     bool found = false;
-    for (Sl sl = 0; sl < (hardware_.groups.empty() ? 1 : sl_span_); ++sl)
-      each_way(fabric_, hardware_, channel.from, no_route, target, sl,
+    for (unsigned sl = 0; sl < (hardware_.groups.empty() ? 1 : sl_span_); ++sl)
+      each_way(fabric_, hardware_, channel.from, no_route, target, static_cast<Sl>(sl),
                [&](Port port) { found |= port == channel.from_port; });
     return found;
   };

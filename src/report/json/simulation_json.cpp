@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/fabric_report.hpp"
 #include "report/json/csv.hpp"
 #include "report/text/simulation_report.hpp"
 #include "sim/core/parameters.hpp"
@@ -66,44 +67,52 @@ Json parameters_json(const Site& site) {
   return json;
 }
 
+Json saturation_json(const Simulation& simulation) {
+  return {{"saturation", or_null(simulation.saturation())},
+          {"saturation_below", or_null(simulation.saturation_below())}};
+}
+
 Json figures_json(const Experiment& experiment, const sim::Point& point) {
   const auto physical = [&](std::optional<double> value, double scale) {
     return value && experiment.scenario.model.link_speeds ? Json(*value * scale) : Json();
   };
   const double cycle = experiment.scenario.network.cycle_nanoseconds;
-  return {{"offered", point.offered},
-          {"accepted", point.accepted},
-          {"accepted_ci95", point.accepted_margin},
-          {"state", to_string(point.state)},
-          {"latency_mean", point.latency_mean},
-          {"latency_ci95", point.latency_margin},
-          {"latency_p50", point.latency_p50},
-          {"latency_p99", point.latency_p99},
-          {"drained", point.drained},
-          {"routers_mean", point.routers_mean},
-          {"flit_hops", point.flit_hops},
-          {"latency_mean_ns", physical(point.latency_mean, cycle)},
-          {"latency_p99_ns", physical(point.latency_p99, cycle)},
-          {"accepted_gbps", physical(payload_gigabits(experiment, point), 1)},
-          {"completion_cycles", or_null(point.completion)},
-          {"completion_ns", physical(point.completion, cycle)},
-          {"fairness", point.fairness},
-          {"slowest_source", point.slowest_source},
-          {"busiest_link_use", point.peak_use},
-          {"global_balance", or_null(point.global_balance)},
-          {"level1_share", point.level_shares[0]},
-          {"level2_share", point.level_shares[1]},
-          {"level3_share", point.level_shares[2] + point.level_shares[3]},
-          {"out_of_order", or_null(point.out_of_order)},
-          {"marked", point.marked},
-          {"notification_overhead", point.notification_overhead},
-          {"warmup", point.warmup},
-          {"cycles", point.cycles},
-          {"total_cycles", point.total_cycles},
-          {"packets", point.packets},
-          {"injected", point.injected},
-          {"delivered", point.delivered},
-          {"in_flight", point.in_flight}};
+  Json json{{"offered", point.offered},
+            {"accepted", point.accepted},
+            {"accepted_ci95", point.accepted_margin},
+            {"state", to_string(point.state)},
+            {"latency_mean", point.latency_mean},
+            {"latency_ci95", point.has_latency_interval ? Json(point.latency_margin) : Json()},
+            {"latency_p50", point.latency_p50},
+            {"latency_p99", point.latency_p99},
+            {"drained", point.drained},
+            {"routers_mean", point.routers_mean},
+            {"flit_hops", point.flit_hops},
+            {"latency_mean_ns", physical(point.latency_mean, cycle)},
+            {"latency_p99_ns", physical(point.latency_p99, cycle)},
+            {"accepted_gbps", physical(payload_gigabits(experiment, point), 1)},
+            {"completion_cycles", or_null(point.completion)},
+            {"completion_ns", physical(point.completion, cycle)},
+            {"fairness", point.fairness},
+            {"slowest_source", point.slowest_source},
+            {"busiest_link_use", point.peak_use},
+            {"global_balance", or_null(point.global_balance)},
+            {"level1_share", point.level_shares[0]},
+            {"level2_share", point.level_shares[1]},
+            {"level3_share", point.level_shares[2] + point.level_shares[3]},
+            {"out_of_order", or_null(point.out_of_order)},
+            {"marked", point.marked},
+            {"notification_overhead", point.notification_overhead},
+            {"warmup", point.warmup},
+            {"cycles", point.cycles},
+            {"total_cycles", point.total_cycles},
+            {"packets", point.packets},
+            {"injected", point.injected},
+            {"delivered", point.delivered},
+            {"in_flight", point.in_flight}};
+  for (const sim::Point::Class& each : point.classes)
+    json["classes"].push_back({{"name", each.name}, {"accepted", each.accepted}, {"latency_mean", each.latency_mean}});
+  return json;
 }
 
 std::string simulation_json(const Experiment& experiment, const Simulation& simulation, bool every_link) {
@@ -117,10 +126,11 @@ std::string simulation_json(const Experiment& experiment, const Simulation& simu
                {"packet_flits", experiment.scenario.network.packet_flits},
                {"traffic", simulation.workload.traffic},
                {"seed", simulation.workload.seed},
-               {"saturation", or_null(simulation.saturation())},
+               {"shape", shape_summary(experiment.shape)},
                {"throughput", simulation.throughput()},
                {"warnings", experiment.warnings},
                {"parameters", parameters_json(experiment)}});
+  json.update(saturation_json(simulation));
   for (const sim::Point& point : simulation.points) json["points"].push_back(point_json(experiment, point, every_link));
   return json_text(json);
 }

@@ -7,6 +7,7 @@ namespace weft {
 
 // The parts of a simulation's JSON that a sweep stores for each of its points.
 Json parameters_json(const Site& site);
+Json saturation_json(const Simulation& simulation);
 Json figures_json(const Experiment& experiment, const sim::Point& point);
 
 }  // namespace weft

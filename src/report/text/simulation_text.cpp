@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "report/fabric_report.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/simulation_report.hpp"
 
@@ -22,6 +23,30 @@ std::string trace_text(const Fabric& fabric, const sim::Point& point) {
                         port_text(fabric.node(hop.at), hop.port), hop.lane, hop.reason);
   }
   return text;
+}
+
+std::string classes_text(const Simulation& simulation) {
+  Table table{{{"class", "offered", "accepted", "latency"}}};
+  for (const sim::Point& point : simulation.points) {
+    for (const sim::Point::Class& each : point.classes) {
+      table.rows.push_back({printable(each.name), fmt::format("{:.4f}", point.offered),
+                            fmt::format("{:.4f}", each.accepted), fmt::format("{:.2f}", each.latency_mean)});
+    }
+  }
+  return table.rows.size() == 1 ? "" : '\n' + aligned_table(table);
+}
+
+std::string shortness_text(const Simulation& simulation) {
+  std::vector<std::string> loads;
+  for (const sim::Point& point : simulation.points) {
+    const bool lacks_interval = point.state == sim::State::steady && !point.has_latency_interval && !point.completion;
+    if (point.state == sim::State::unsettled || lacks_interval) loads.push_back(fmt::format("{:.4f}", point.offered));
+  }
+  return loads.empty()
+             ? ""
+             : fmt::format(
+                   "\nAt {} the run is too short to tell the state or the latency's interval: raise --cycles.\n",
+                   join(loads));
 }
 
 std::string series_text(const sim::Point& point) {
@@ -62,6 +87,7 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
   const std::vector<std::string> labels = routing_labels(experiment);
   Facts facts{
       {"fabric", fabric_counts(experiment.fabric)},
+      {"shape", shape_summary(experiment.shape)},
       {"routing", fmt::format("{} on {}{}", experiment.routing_name, counted(network.lanes, "VL"),
                               labels.empty() ? "" : " (" + join(labels, "; ") + ")")},
       {"model", fmt::format("{}, packets of {}{}", experiment.model_name,
@@ -77,10 +103,13 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
                     physical ? fmt::format(", {:.2f} us", *cycles * network.cycle_nanoseconds / 1000) : ""));
   } else if (simulation.points.size() > 1) {
     const std::optional<double> saturation = simulation.saturation();
-    facts.emplace_back("result",
-                       fmt::format("{}; throughput {:.4f}",
-                                   saturation ? fmt::format("steady up to {:.4f}", *saturation) : "never steady",
-                                   simulation.throughput()));
+    const std::optional<double> below = simulation.saturation_below();
+    facts.emplace_back("result", fmt::format("{}; throughput {:.4f}",
+                                             saturation ? fmt::format("steady up to {:.4f}{}", *saturation,
+                                                                      below ? fmt::format(", and not at {:.4f}", *below)
+                                                                            : ", the highest load tried")
+                                                        : "never steady",
+                                             simulation.throughput()));
   }
   return facts;
 }
@@ -99,12 +128,12 @@ Table simulation_table(const Experiment& experiment, const Simulation& simulatio
     cell("accepted", fmt::format("{:.4f}", point.accepted));
     cell("+-", fmt::format("{:.4f}", point.accepted_margin));
     cell("latency", fmt::format("{}{:.2f}", point.drained ? "" : ">", point.latency_mean));
-    cell("+-", fmt::format("{:.2f}", point.latency_margin));
+    cell("+-", point.has_latency_interval ? fmt::format("{:.2f}", point.latency_margin) : "?");
     cell("p50", fmt::format("{:.0f}", point.latency_p50));
     cell("p99", fmt::format("{:.0f}", point.latency_p99));
     cell("routers", fmt::format("{:.3f}", point.routers_mean));
     cell("fairness", fmt::format("{:.3f}", point.fairness));
-    cell("busiest", fmt::format("{:.0f}%", 100 * point.peak_use));
+    cell("busiest", fmt::format("{:.0f}%", 100 * std::min(1.0, point.peak_use)));
     if (scenario.model.link_speeds) {
       cell("ns", fmt::format("{:.0f}", point.latency_mean * scenario.network.cycle_nanoseconds));
       cell("Gb/s", fmt::format("{:.1f}", payload_gigabits(experiment, point)));
@@ -122,7 +151,8 @@ Table simulation_table(const Experiment& experiment, const Simulation& simulatio
 
 std::string simulation_text(const Experiment& experiment, const Simulation& simulation) {
   std::string text = aligned_facts(simulation_facts(experiment, simulation)) + '\n' +
-                     aligned_table(simulation_table(experiment, simulation));
+                     aligned_table(simulation_table(experiment, simulation)) + classes_text(simulation) +
+                     shortness_text(simulation);
   for (const sim::Point& point : simulation.points) {
     text += deadlock_text(experiment.fabric, point);
     if (!simulation.workload.traced.empty()) text += trace_text(experiment.fabric, point);

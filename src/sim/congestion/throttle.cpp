@@ -36,10 +36,12 @@ CongestionControl amlr_control(const Model& model, const Network& network) {
       network, model.amlr_mark * static_cast<double>(inputs) / static_cast<double>(network.port_zero.size()));
   control.mark_until = control.mark_from / 2;
   control.from_own_rate = control.warns_all = true;
-  // Slow enough that every host together cannot fill one link.
+  // Under uniform traffic a queue to a host passes the mark now and then by chance. A flow that is never held below an
+  // equal share among all hosts loses little by that. At a real hot spot the pauses after each warning do the rest.
   control.gaps = {1};
-  while (control.gaps.back() < 4.0 * static_cast<double>(network.hosts.size()))
-    control.gaps.push_back(control.gaps.back() * model.amlr_slowdown);
+  const double longest = model.amlr_slowest * static_cast<double>(network.hosts.size());
+  while (control.gaps.back() < longest)
+    control.gaps.push_back(std::min(longest, control.gaps.back() * model.amlr_slowdown));
   // A flow hears of congestion only through its own packets, so a slow one must also recover slowly.
   const Tick answer_time = 2 * network.transit + 2 * static_cast<Tick>(control.mark_from);
   for (double gap : control.gaps)

@@ -105,6 +105,8 @@ std::span<const Parameter> parameters() {
        "packets that may wait behind the crossbar, holding their credits"},
       {"vl_weights", &Model::vl_weights, 1, 1 << 16,
        "flits that each VL may send in its turn; one packet unless listed"},
+      {"oldest_first", &Model::oldest_first, 0, 1,
+       "outputs serve packets by their age, which InfiniBand's do not carry; else in order of arrival"},
       {"self_traffic", &Model::self_traffic, 0, 1, "hosts also send to themselves"},
       {"spread_injection", &Model::spread_injection, 0, 1, "under a policy, hosts send on a random VL with room"},
   });

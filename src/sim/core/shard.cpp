@@ -21,7 +21,10 @@ ShardState::ShardState(World& shared, ShardId own)
       packet_mail(network.shards.size()),
       credit_mail(network.shards.size()) {}
 
-Shard::Shard(World& world, ShardId id) : state_(world, id) { start_hosts(state_); }
+Shard::Shard(World& world, ShardId id) : state_(world, id) {
+  if (world.plan.then == nullptr) state_.tally.classes.resize(world.plan.traffic->classes.size());
+  start_hosts(state_);
+}
 
 void Shard::each_under_way(const std::function<void(const Packet&)>& packet,
                            const std::function<void(LaneRef, std::int32_t)>& credit) const {

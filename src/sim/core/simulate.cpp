@@ -19,9 +19,10 @@ Window window_of(const Scenario& scenario, const RunPlan& plan) {
   const double settling =
       std::max(10.0 * network.transit, 16.0 * network.port_flits()) * (scenario.control.enabled() ? 3 : 1);
   const double sample = 200'000.0 * network.packet_flits / (senders * plan.load);
-  const auto cycles = static_cast<std::uint64_t>(std::min(std::max(settling, sample), 2e7));
+  const std::uint64_t cycles =
+      plan.cycles.value_or(static_cast<std::uint64_t>(std::min(std::max(settling, sample), 2e7)));
   return {static_cast<Tick>(plan.warmup.value_or(cycles / 2) * ticks_per_cycle),
-          static_cast<Tick>(plan.cycles.value_or(cycles) * ticks_per_cycle)};
+          static_cast<Tick>(cycles * ticks_per_cycle)};
 }
 
 class Run {
@@ -142,7 +143,8 @@ std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan) {
   std::vector<Point> points;
   double steady = 0;
   double too_high = 1;
-  for (plan.load = 1; too_high - steady > 0.01 * too_high && points.size() < 16; plan.load = (steady + too_high) / 2) {
+  for (plan.load = 1; too_high - steady > search_precision * too_high && points.size() < 16;
+       plan.load = (steady + too_high) / 2) {
     points.push_back(simulate(scenario, plan));
     (points.back().state == State::steady ? steady : too_high) = plan.load;
   }

@@ -17,6 +17,14 @@ inline void append(ShardState& shard, PacketQueue& queue, PacketId id) {
   queue.last = id;
 }
 
+[[gnu::noinline]] void insert_by_age(ShardState& shard, PacketQueue& queue, PacketId id) {
+  const Tick created = shard.packets[id].created;
+  if (queue.empty() || shard.packets[queue.last].created <= created) return append(shard, queue, id);
+  PacketId* link = &queue.first;
+  while (shard.packets[*link].created <= created) link = &shard.packets[*link].next;
+  shard.packets[id].next = std::exchange(*link, id);
+}
+
 inline void take_credit(ShardState& shard, std::uint32_t subject) {
   const LaneRef to{subject & ~one_flit};
   LaneState& lane = shard.lane_of(to.port(), to.lane());
@@ -80,6 +88,8 @@ inline void eject(ShardState& shard, PacketId id, Tick arrival) {
   const Packet& packet = shard.packets[id];
   ++shard.tally.ejected;
   if (!packet.is(Packet::notification)) shard.tally.add(packet, arrival, shard.world.window);
+  if (!shard.tally.classes.empty()) [[unlikely]]
+    observe_class(shard, packet, arrival);
   if ((packet.flags & (Packet::notification | Packet::marked)) != 0 || shard.world.plan.traffic->batch != 0) {
     shard.schedule(shard.wheel.at(arrival).deliveries, id);
   } else {
@@ -176,7 +186,7 @@ inline void request_output(ShardState& shard, PacketId id) {
       std::max(std::max(port.output_free, lane.output_free), shard.ports[raw(packet.held.port())].input_free);
   if (free <= shard.now && port.waiting_lanes == 0 && lane.credits >= shard.packet_flits)
     return forward(shard, id, out);
-  append(shard, lane.waiting, id);
+  shard.scenario.model.oldest_first ? insert_by_age(shard, lane.waiting, id) : append(shard, lane.waiting, id);
   port.waiting_lanes |= static_cast<std::uint16_t>(1U << out.lane());
   port.waiting_flits += shard.flits_of(packet);
   if (lane.credits < shard.packet_flits) return;

@@ -120,6 +120,8 @@ std::span<const Parameter> amlr_parameters() {
       {"amlr_mark", &Model::amlr_mark, 0, 64,
        "packets to a host are marked once this share of its switch's buffers waits for it"},
       {"amlr_slowdown", &Model::amlr_slowdown, 1.01, 16, "a notification divides its flow's rate by this"},
+      {"amlr_slowest", &Model::amlr_slowest, 0.01, 64,
+       "a flow's longest gap, in packet times for each host of the fabric"},
       {"amlr_recovery", &Model::amlr_recovery, 1, longest_time,
        "a timer undoes one slowdown after this many of the flow's gaps"},
   });

@@ -18,6 +18,13 @@ void observe_order(ShardState& shard, const Packet& packet) {
 
 }  // namespace
 
+[[gnu::noinline]] void observe_class(ShardState& shard, const Packet& packet, Tick arrival) {
+  if (packet.is(Packet::notification) || !shard.world.window.holds(arrival)) return;
+  Bin& bin = shard.tally.classes[shard.world.plan.traffic->class_of(packet.source, packet.destination)];
+  ++bin.packets;
+  bin.latency += arrival - packet.created;
+}
+
 void observe_hop(ShardState& shard, Packet& packet, LaneRef out) {
   PortState& port = shard.ports[raw(out.port())];
   if (packet.is(Packet::notification)) {

@@ -7,5 +7,6 @@
 namespace weft::sim {
 
 void observe_hop(ShardState& shard, Packet& packet, LaneRef out);
+void observe_class(ShardState& shard, const Packet& packet, Tick arrival);
 
 }  // namespace weft::sim

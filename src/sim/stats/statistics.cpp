@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "sim/stats/bottleneck.hpp"
 #include "support/estimate.hpp"
 
 namespace weft::sim {
@@ -48,6 +49,57 @@ Batches batches_of(const World& world, const Tally& tally) {
   return batches;
 }
 
+// Where links are nearly full, only a large sample that has kept up with its sources rules out a small overload.
+bool hides_overload(const World& world, const Tally& tally, const Point& point) {
+  const auto created = static_cast<double>(tally.created_in_window);
+  const double left_behind = created - static_cast<double>(tally.packets_that(Tally::arrived));
+  return point.peak_use > 0.9 && (left_behind > 0.01 * created || (world.scenario.kind.adaptive && created < 10'000));
+}
+
+// What the busiest link is offered, as a share of its rate. It is exact where the routes and the demand are known.
+double pressure_on_links(const World& world, const Point& point) {
+  const double measured = std::max(point.peak_use, point.peak_host_use);
+  // With every link half idle there is no doubt, which spares large networks the work.
+  if (measured < 0.5) return measured;
+  double highest = 0;
+  for (const Pattern* traffic : {world.plan.traffic, world.plan.then}) {
+    if (traffic == nullptr) continue;
+    const std::optional<double> limit = bottleneck_load(world.scenario, *traffic);
+    highest = std::max(highest, limit ? world.plan.load / *limit : std::min(1.0, measured / 0.9));
+  }
+  return highest;
+}
+
+double margin_of_batches(std::span<const double> bins, std::size_t count) {
+  const std::size_t each = bins.size() / count;
+  std::vector<double> means;
+  for (std::size_t i = 0; i < count; ++i) means.push_back(estimate(bins.subspan(i * each, each)).mean);
+  return estimate(means).margin;
+}
+
+// A queue at a utilisation u forgets its state in about 1 / (1 - u)^2 packet times, which is 4 times its squared mean
+// wait. A run that is not many times as long can look calm and be far off, and no test on its own batches shows it.
+void set_latency_interval(const World& world, const Tally& tally, double pressure, Point& point) {
+  constexpr double least_memories = 20;
+  // Runs with a low mean also have a low variance, so a wide interval must be wider still.
+  constexpr double skew = 8;
+  std::vector<double> bins;
+  for (const Bin& bin : tally.bins) {
+    if (bin.packets > 0) bins.push_back(ratio(bin.latency, bin.packets) / ticks_per_cycle);
+  }
+  if (bins.size() < batch_count) return;
+  const double margin = std::max(
+      {margin_of_batches(bins, batch_count), margin_of_batches(bins, batch_count / 2), correlated_margin(bins)});
+  point.latency_margin = std::min(point.latency_mean, margin * (1 + skew * margin / point.latency_mean));
+  const Network& network = world.scenario.network;
+  const double packet_cycles = network.packet_flits / point.sender_rate;
+  const double mean_wait =
+      std::max(0.0, point.latency_p99 - 1.0 * network.transit / ticks_per_cycle) / std::log(100) / packet_cycles;
+  const double memory = std::max(4 * mean_wait * mean_wait, std::pow(1 - pressure, -2)) * packet_cycles;
+  point.has_latency_interval = point.state == State::steady && bins.size() == bin_count &&
+                               static_cast<double>(point.cycles) >= least_memories * memory;
+}
+
 // The trend of the worst latency shows a single overloaded link, which the mean may hide.
 State judge(const World& world, const Tally& tally, const Batches& batches, const Point& point) {
   const Trend mean = trend(batches.latency);
@@ -58,8 +110,8 @@ State judge(const World& world, const Tally& tally, const Batches& batches, cons
   if (queues_are_long && (grows || (short_of_load && mean.significance > 3) || falls_short(world, tally, 0.05)))
     return State::saturated;
   const bool drifts = std::abs(mean.significance) > 4 && std::abs(mean.rise) > 0.05;
-  const bool vague = point.packets < 10 * batch_count || point.latency_margin > 0.1 * point.latency_mean;
-  return !point.drained || short_of_load || drifts || vague ? State::unsettled : State::steady;
+  const bool is_too_short = point.packets < 10 * batch_count || hides_overload(world, tally, point);
+  return !point.drained || short_of_load || drifts || is_too_short ? State::unsettled : State::steady;
 }
 
 void summarise_packets(const Tally& tally, Point& point) {
@@ -120,6 +172,12 @@ void measure_links(const World& world, Tick elapsed, Point& point) {
     point.peak_use = std::max(point.peak_use, total);
     if (network.wires[port].kind == PortKind::global) global.push_back(total);
   }
+  for (const HostPlace& host : network.hosts) {
+    double flits = 0;
+    for (unsigned lane = 0; lane < network.lanes; ++lane)
+      flits += world.lanes[network.lane_index(host.exit, lane)].flits_sent;
+    point.peak_host_use = std::max(point.peak_host_use, flits * ticks_per_cycle / (network.rate(host.exit) * elapsed));
+  }
   const double busiest = global.empty() ? 0 : *std::max_element(global.begin(), global.end());
   if (busiest > 0)
     point.global_balance =
@@ -167,8 +225,16 @@ void summarise(const World& world, const Tally& tally, Point& point) {
     point.offered = world.plan.load;
     point.accepted = accepted.mean;
     point.accepted_margin = accepted.margin;
-    point.latency_margin = estimate(batches.latency).margin;
     point.state = judge(world, tally, batches, point);
+    const double pressure = point.state == State::saturated ? 1 : pressure_on_links(world, point);
+    if (pressure > 1 + 1e-9) point.state = State::saturated;
+    if (pressure > 1 - 1e-9 && point.state == State::steady) point.state = State::unsettled;
+    set_latency_interval(world, tally, pressure, point);
+    for (std::size_t i = 0; i < tally.classes.size(); ++i) {
+      const Bin& own = tally.classes[i];
+      point.classes.push_back({world.plan.traffic->classes[i], load_of(world, own.packets, world.window.length),
+                               ratio(own.latency, own.packets) / ticks_per_cycle});
+    }
     const double width = 1.0 * world.window.length / bin_count;
     const double one_packet = load_of(world, 1, width);
     for (const Bin& bin : tally.bins) {

@@ -37,6 +37,8 @@ void Tally::merge(const Tally& other) {
                      &Tally::notification_flits, &Tally::marked, &Tally::order_checked, &Tally::out_of_order}) {
     this->*count += other.*count;
   }
+  classes.resize(std::max(classes.size(), other.classes.size()));
+  for (std::size_t i = 0; i < other.classes.size(); ++i) classes[i].merge(other.classes[i]);
   last_arrival = std::max(last_arrival, other.last_arrival);
 }
 

@@ -52,11 +52,14 @@ std::vector<std::vector<EndpointId>> hosts_by_group(const PatternContext& contex
 Pattern uniform(const PatternContext& context) {
   const std::size_t choices = context.hosts.size() - (context.self_traffic ? 0 : 1);
   // Without self-traffic, the last host stands in for a source that draws itself.
-  return from_all(context, [hosts = context.hosts, choices, self = context.self_traffic](
-                               EndpointId source, std::uint64_t, Random& random) {
+  Pattern pattern = from_all(context, [hosts = context.hosts, choices, self = context.self_traffic](
+                                          EndpointId source, std::uint64_t, Random& random) {
     const EndpointId drawn = hosts[random.below(choices)];
     return drawn == source && !self ? hosts.back() : drawn;
   });
+  pattern.share = [takes_part = pattern.sends, each = 1 / static_cast<double>(choices), self = context.self_traffic](
+                      EndpointId from, EndpointId to) { return takes_part[to] && (self || from != to) ? each : 0; };
+  return pattern;
 }
 
 Pattern adversarial(const PatternContext& context) {
@@ -69,26 +72,75 @@ Pattern adversarial(const PatternContext& context) {
     throw Refusal(fmt::format("with {}, adv+{} leads back to a host's own group", counted(groups.size(), "group"),
                               context.argument));
   }
-  IdVector<EndpointId, std::uint32_t> target(context.fabric.host_count);
+  IdVector<EndpointId, std::size_t> home(context.fabric.host_count, SIZE_MAX);
+  IdVector<EndpointId, std::size_t> target(context.fabric.host_count);
   for (std::size_t group = 0; group < groups.size(); ++group) {
     for (EndpointId host : groups[group])
-      target[host] = static_cast<std::uint32_t>((group + context.argument) % groups.size());
+      std::tie(home[host], target[host]) = std::pair(group, (group + context.argument) % groups.size());
   }
-  return from_all(context, [groups = std::move(groups), target](EndpointId source, std::uint64_t, Random& random) {
+  Pattern pattern = from_all(context, [groups, target](EndpointId source, std::uint64_t, Random& random) {
     const std::vector<EndpointId>& group = groups[target[source]];
     return group[random.below(group.size())];
   });
+  pattern.share = [=](EndpointId from, EndpointId to) {
+    return home[to] == target[from] ? 1 / static_cast<double>(groups[home[to]].size()) : 0;
+  };
+  return pattern;
 }
 
 Pattern hotspot(const PatternContext& context) {
+  constexpr unsigned usually_one_in = 20;
   std::vector<EndpointId> hot = context.hosts;
+  const std::size_t count = context.hot_hosts.value_or(std::max<std::size_t>(1, hot.size() / 100));
+  if (count > hot.size())
+    throw Refusal(fmt::format("a hot spot of {} needs more than the {} here", count, counted(hot.size(), "host")));
   Random(context.seed, 1).shuffle(hot);
-  hot.resize(std::max<std::size_t>(1, hot.size() / 100));
-  return from_all(context,
-                  [hot, rest = uniform(context).destination](EndpointId source, std::uint64_t n, Random& random) {
-                    const EndpointId drawn = random.below(20) == 0 ? hot[random.below(hot.size())] : source;
-                    return drawn == source ? rest(source, n, random) : drawn;
-                  });
+  hot.resize(count);
+  Pattern pattern = from_all(context, [hot, share = context.share, rest = uniform(context).destination](
+                                          EndpointId source, std::uint64_t n, Random& random) {
+    const bool is_drawn = share ? random.unit() <= *share : random.below(usually_one_in) == 0;
+    const EndpointId drawn = is_drawn ? hot[random.below(hot.size())] : source;
+    return drawn == source ? rest(source, n, random) : drawn;
+  });
+  IdVector<EndpointId, bool> is_hot(context.fabric.host_count);
+  for (EndpointId host : hot) is_hot[host] = true;
+  const double share = context.share.value_or(1.0 / usually_one_in);
+  pattern.share = [=, each = share / static_cast<double>(count), rest = uniform(context).share](EndpointId from,
+                                                                                                EndpointId to) {
+    return (is_hot[to] && to != from ? each : 0) + (1 - share + (is_hot[from] ? each : 0)) * rest(from, to);
+  };
+  pattern.classes = {"victims", "to the hot spot"};
+  pattern.class_of = [is_hot](EndpointId, EndpointId to) { return is_hot[to] ? 1U : 0U; };
+  return pattern;
+}
+
+// A host's neighbours are those of its group, or of its switch where there are no groups.
+Pattern local(const PatternContext& context) {
+  IdVector<EndpointId, std::uint32_t> home(context.fabric.host_count, UINT32_MAX);
+  std::vector<std::vector<EndpointId>> members(context.fabric.switches.size());
+  for (EndpointId host : context.hosts) {
+    const SwitchId at = context.fabric.endpoints[host].at;
+    members[home[host] = context.shape.group.empty() ? raw(at) : context.shape.group[at]].push_back(host);
+  }
+  if (std::ranges::none_of(members, [](const auto& near) { return near.size() > 1; }))
+    throw Refusal("local needs hosts that share a group or a switch");
+  const double share = context.share.value_or(1);
+  Pattern pattern =
+      from_all(context, [=, rest = uniform(context).destination](EndpointId source, std::uint64_t n, Random& random) {
+        const std::vector<EndpointId>& near = members[home[source]];
+        if (near.size() == 1 || random.unit() > share) return rest(source, n, random);
+        const EndpointId drawn = near[random.below(near.size() - 1)];
+        return drawn == source ? near.back() : drawn;
+      });
+  pattern.share = [=, rest = uniform(context).share](EndpointId from, EndpointId to) {
+    const auto others = static_cast<double>(members[home[from]].size() - 1);
+    if (others == 0) return rest(from, to);
+    return (home[from] == home[to] && from != to ? share / others : 0) + (1 - share) * rest(from, to);
+  };
+  if (share == 1) return pattern;
+  pattern.classes = {"local", "remote"};
+  pattern.class_of = [home](EndpointId from, EndpointId to) { return home[from] == home[to] ? 0U : 1U; };
+  return pattern;
 }
 
 Pattern permutation(const PatternContext& context) {
@@ -147,6 +199,11 @@ Pattern bit_reverse(const PatternContext& context) {
   });
 }
 
+Pattern shuffle(const PatternContext& context) {
+  const std::size_t range = std::bit_ceil(context.hosts.size());
+  return by_walking(context, [&](std::size_t number) { return 2 * number % range + 2 * number / range; });
+}
+
 Pattern bit_complement(const PatternContext& context) {
   return by_number(context, [&](std::size_t number) { return context.hosts.size() - 1 - number; });
 }
@@ -182,28 +239,19 @@ std::span<const PatternKind> patterns() {
   static constexpr auto registry = std::to_array<PatternKind>({
       {"uniform", "any other host", uniform},
       {"adv", "adv+i: a random host of the i-th next group", adversarial},
-      {"hotspot", "5% of packets to 1% of the hosts, the rest uniform", hotspot},
+      {"hotspot", "hotspot:hosts=N,share=X: 5% of packets to 1% of the hosts unless told, the rest uniform", hotspot},
+      {"local", "local:share=X: all packets, or that share, stay in their group or switch; the rest uniform", local},
       {"permutation", "one seeded derangement", permutation},
       {"shift", "shift+i: the host i groups further on, or i switches where there are no groups", shift},
       {"tornado", "just under half way round each dimension", tornado},
       {"transpose", "row and column of the host's number swapped", transpose},
       {"bit-reverse", "the bits of the host's number reversed", bit_reverse},
+      {"shuffle", "the bits of the host's number rotated left", shuffle},
       {"bit-complement", "host i to host N-1-i", bit_complement},
       {"all-to-all", "closed: a message to each other host in turn", all_to_all},
       {"ring-allreduce", "closed: 2(N-1) steps round a ring, each waiting for the one before", ring_all_reduce},
   });
   return registry;
-}
-
-Pattern make_pattern(std::string_view name, PatternContext context) {
-  if (name.starts_with("adv+") || name.starts_with("shift+")) {
-    context.argument = whole_number(fmt::format("the i of {}i", name.substr(0, name.find('+') + 1)),
-                                    name.substr(name.find('+') + 1), 1, 1U << 20U);
-    name = name.substr(0, name.find('+'));
-  }
-  const PatternKind& kind = find_named(patterns(), "traffic", name);
-  if (context.hosts.size() < 2) throw Refusal("traffic needs at least two hosts");
-  return kind.make(context);
 }
 
 Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs) {
@@ -214,6 +262,9 @@ Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<Endpo
     pattern.sends[source] = true;
     partners[source].push_back(destination);
   }
+  pattern.share = [partners](EndpointId from, EndpointId to) {
+    return static_cast<double>(std::ranges::count(partners[from], to)) / static_cast<double>(partners[from].size());
+  };
   pattern.destination = [partners = std::move(partners)](EndpointId source, std::uint64_t, Random& random) {
     return partners[source][random.below(partners[source].size())];
   };

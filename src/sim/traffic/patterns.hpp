@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include <optional>
 #include <weft/basics.hpp>
 #include <weft/topology.hpp>
 
@@ -17,6 +18,11 @@ struct Pattern {
   std::uint64_t packets_each = 0;
   // A host starts a further batch of this many only when it has received as many; 0 if it never waits.
   std::uint64_t batch = 0;
+  // The kinds of packet that the results tell apart; none if all are alike.
+  std::vector<std::string> classes{};
+  std::function<std::size_t(EndpointId source, EndpointId destination)> class_of{};
+  // The chance that a sender's packet goes to this host. A closed workload has none.
+  std::function<double(EndpointId source, EndpointId destination)> share{};
 };
 
 struct PatternContext {
@@ -27,6 +33,8 @@ struct PatternContext {
   std::uint64_t seed = 1;
   std::uint64_t message_packets = 1;
   std::uint64_t argument = 1;  // the i of adv+i
+  std::optional<double> share{};
+  std::optional<std::size_t> hot_hosts{};
 };
 
 struct PatternKind {
@@ -37,7 +45,8 @@ struct PatternKind {
 };
 
 std::span<const PatternKind> patterns();
-// Takes `adv+2` too. Throws InputError for an unknown name.
+// Takes `adv+2`, `hotspot:hosts=2,share=0.1` and mixes such as `3*uniform/adv+1` too. Throws InputError for an unknown
+// name.
 Pattern make_pattern(std::string_view name, PatternContext context);
 // A host with several pairs sends each packet to a random one of its partners.
 Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs);
