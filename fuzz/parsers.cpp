@@ -19,6 +19,7 @@
 #include "formats/fabric/shape_file.hpp"
 #include "formats/folder/backbone_file.hpp"
 #include "formats/folder/ranks_file.hpp"
+#include "formats/goal.hpp"
 #include "formats/ibdiagnet/cabling.hpp"
 #include "formats/ibdiagnet/counters.hpp"
 #include "formats/ibdiagnet/groups.hpp"
@@ -80,6 +81,8 @@ const Target& chosen_target() {
       {"db_csv", building(read_db_csv)},
       {"net_dump", building(read_net_dump)},
       {"cable_list", building(read_cable_list)},
+      {"graphs", building(read_fabric)},
+      {"goal", [](LineReader& reader, const Fabric&) { read_goal(reader); }},
       {"groups", read_groups},
       {"counters", [](LineReader& reader, const Fabric&) { read_counters(reader); }},
       {"tables", read_tables},

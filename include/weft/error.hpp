@@ -2,6 +2,8 @@
 
 // What the library throws. It neither prints nor exits.
 
+#include <atomic>
+#include <functional>
 #include <stdexcept>
 
 namespace weft {
@@ -15,5 +17,12 @@ struct InputError : std::runtime_error {
 struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+struct Cancelled : std::runtime_error {
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+// Runs `work`. Soon after another thread sets `stop`, the library's calls inside it throw Cancelled.
+void run_cancellable(const std::atomic<bool>& stop, const std::function<void()>& work);
 
 }  // namespace weft

@@ -76,6 +76,9 @@ struct Model {
   std::vector<Link> links{};
 
   bool oldest_first = false;
+  bool per_flow = false;
+  Duration repair_delay{100'000, true};
+  Duration stage_time{50'000, true};
   double amlr_slowest = 0.92;
 
   unsigned flits() const {
@@ -88,5 +91,9 @@ struct Model {
 
 // `ib` or `booksim`. BookSim's reference networks differ in latency and buffers by shape.
 Model preset_model(std::string_view name, ShapeKind shape);
+
+// By the names that `weft sim --help` lists. Throws InputError for a bad value, or for an unknown key, and then
+// suggests the nearest.
+void set_parameter(Model& model, const Fabric& fabric, std::string_view key, std::string_view text);
 
 }  // namespace weft::sim

@@ -100,11 +100,37 @@ struct Point {
   };
   std::vector<Class> classes{};
 
+  struct Job {
+    std::string name;
+    std::size_t ranks;
+    std::optional<double> completion{};  // nothing if the run ended first
+    std::optional<double> alone{};       // its completion with the network to itself
+
+    std::optional<double> slowdown() const {
+      return completion && alone > 0 ? std::optional(*completion / *alone) : std::nullopt;
+    }
+  };
+  std::vector<Job> jobs{};
+
+  struct Event {
+    double cycle;
+    std::string what;
+  };
+  std::vector<Event> events{};
+  std::uint64_t dropped = 0;  // packets, at a dead cable
+
   double channel_use(ChannelId channel) const {
     double total = 0;
     for (unsigned lane = 0; lane < lanes; ++lane) total += use[std::size_t{raw(channel)} * lanes + lane];
     return total;
   }
+};
+
+// The highest offered load that any routing could carry in full: the maximum concurrent flow. It lies between the two.
+// Past saturation the accepted load can be higher, since some flows then get more than others.
+struct Ceiling {
+  double lower;
+  double upper;
 };
 
 }  // namespace weft::sim
@@ -121,7 +147,12 @@ struct ExperimentPlan {
   bool allow_unproven = false;
   std::string model = "ib";                                // a preset
   std::function<void(sim::Model&, const Fabric&)> tune{};  // changes to it
+  bool adaptive = false;                                   // adds adaptive groups to the tables
 };
+
+// Sets the plan's engine or policy by a name that `weft sim --routing` takes, other than a folder. It may set `tune`.
+// Throws InputError for an unknown one.
+void name_routing(ExperimentPlan& plan, const std::string& routing);
 
 // A network with its routing, ready to run.
 struct Experiment;
@@ -132,7 +163,7 @@ std::shared_ptr<const Experiment> prepare_experiment(Fabric fabric, ExperimentPl
 bool is_proven(const Experiment& experiment);
 
 struct Workload {
-  std::string traffic = "uniform";  // a pattern, or file:PATH
+  std::string traffic = "uniform";  // a pattern or a collective; or file:PATH, goal:PATH or jobs:PATH
   std::string then{};
   std::string hosts{};  // a Slurm host list; empty for all
   std::string adapters = "*";
@@ -143,11 +174,14 @@ struct Workload {
   std::uint64_t seed = 1;
   std::string traced{};
   bool counts_ports = false;
+  std::string failing{};  // the NAME:PORT of a cable that dies a quarter into the measured cycles
+  bool finds_ceiling = true;
 };
 
 struct Simulation {
   Workload workload;
   std::vector<sim::Point> points;
+  std::optional<sim::Ceiling> ceiling{};  // nothing for a closed workload, or if the fabric is too large
 
   // The highest offered load that stays steady, and the highest accepted load.
   std::optional<double> saturation() const;
@@ -157,6 +191,9 @@ struct Simulation {
 };
 
 Simulation run_workload(const Experiment& experiment, const Workload& workload);
+
+// With no run. Nothing as for `Simulation::ceiling`.
+std::optional<sim::Ceiling> ceiling_of(const Experiment& experiment, const Workload& workload);
 
 // The payload that a sender gets through, on average.
 double payload_gigabits(const Experiment& experiment, const sim::Point& point);

@@ -33,6 +33,14 @@ std::vector<std::string> spec_examples();
 // Throws InputError for a bad spec, or one past `most_hosts` or the limits above, before building anything.
 Cabling generate(std::string_view spec, std::size_t most_hosts = most_generated_hosts);
 
+// Switches with names and numbers of hosts, and the cables between them by their positions.
+struct SwitchGraph {
+  std::vector<std::pair<std::string, std::uint32_t>> switches;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> cables;
+};
+// Hosts take each switch's first ports. Throws InputError for a cable to no switch, or past a limit.
+Cabling cabling_of(const SwitchGraph& graph);
+
 // Changes to a parts list that make test fabrics less tidy.
 
 std::size_t count_switch_cables(const Cabling& cabling);

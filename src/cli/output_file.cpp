@@ -6,6 +6,7 @@
 
 #include "formats/folder/targets.hpp"
 #include "formats/text/file_kind.hpp"
+#include "pipelines/simulation.hpp"
 #include "sweep/store.hpp"
 
 namespace weft::cli {
@@ -52,7 +53,8 @@ void check_output_file(const Arguments& arguments, const std::string& option) {
 
   for (const auto& [key, values] : arguments.given) {
     for (std::string_view value : values) {
-      if (value.starts_with("file:")) value.remove_prefix(std::string_view("file:").size());
+      if (key == "--traffic" || key == "--then") value.remove_prefix(value.size() - file_of_traffic(value).size());
+      value = value.substr(0, value.rfind(",p="));
       const fs::path other = value == "-" ? "/dev/stdin" : value;
       if (key == "--output" && is_same_place(page, other)) refuse("the output folder");
       if (key != option && fs::exists(page) && is_same_place(page, other)) refuse("an input");

@@ -7,6 +7,7 @@
 #include "report/html/pages.hpp"
 #include "report/text/simulation_report.hpp"
 #include "sim/core/parameters.hpp"
+#include "sim/schedule/schedule.hpp"
 
 namespace weft::cli {
 namespace {
@@ -38,6 +39,7 @@ Workload workload_of(const Arguments& arguments) {
   if (arguments.has("--cycles")) workload.cycles = arguments.number("--cycles", 1, sim::most_cycles, 0);
   workload.seed = arguments.number("--seed", 0, UINT64_MAX, 1);
   workload.traced = arguments.text("--trace");
+  workload.failing = arguments.text("--fail");
   workload.counts_ports = arguments.has("--counters");
   if (workload.counts_ports && workload.loads.size() != 1)
     throw InputError("--counters are those of one run: give one --load");
@@ -79,12 +81,15 @@ Command sim_command() {
       {{"SOURCE", "", "a fabric dump, a spec, or a routing folder", Option::Count::required},
        {"--routing", "NAME",
         "an engine (" + join(engine_names()) +
-            "), a routing folder, or a policy below.\nAdd +fecn for InfiniBand's congestion control. Default: the "
+            "), a routing folder,\nadaptive or adaptive-flow for auto with adaptive groups, or a policy below.\nAdd "
+            "+fecn for InfiniBand's congestion control. Default: the "
             "folder's, or auto" +
             listing(sim::policies(), &sim::PolicyKind::summary)},
        {"--traffic", "NAME",
-        "file:PATH for pairs of hosts, or one of (default uniform):" +
-            listing(sim::patterns(), &sim::PatternKind::summary)},
+        "file:PATH for pairs of hosts, goal:PATH for a GOAL schedule, jobs:PATH for several jobs,\na mix by host such "
+        "as local/adv+1, or one of (default uniform):" +
+            listing(sim::patterns(), &sim::PatternKind::summary) +
+            listing(sim::collectives().subspan(2), &sim::Collective::summary)},
        {"--load", "X[:TO:STEP],...",
         "offered loads, as shares of a host's link (default: search for the saturation load)"},
        {"--model", "ib|booksim|FILE", "the hardware (default ib)"},
@@ -96,6 +101,7 @@ Command sim_command() {
        {"--warmup", "N", "cycles before measuring (default: half of the measured ones)"},
        {"--cycles", "N", "cycles to measure (default: enough for the network and the load)"},
        {"--then", "NAME", "change to this traffic half way through, and show the time series"},
+       {"--fail", "NAME:PORT", "this cable dies a quarter into the run, and its repair arrives by stages"},
        {"--hosts", "LIST", "only these servers take part: a Slurm host list"},
        {"--adapters", "PATTERN", "and only their adapters that match, such as 'mlx5_[0-3]'"},
        {"--message-bytes", "N", "of a closed workload (default 65536)"},

@@ -43,6 +43,9 @@ void adopt_tables(Experiment& experiment) {
   if (!checked.verdict.loops.granted.empty())
     experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
   experiment.scenario.kind.adaptive = !checked.routing.groups.empty();
+  if (experiment.scenario.kind.adaptive)
+    experiment.routing_name += experiment.model.per_flow ? ", adaptive by flow" : ", adaptive";
+  experiment.warnings.insert(experiment.warnings.end(), checked.warnings.begin(), checked.warnings.end());
   for (const std::string& assumption : checked.verdict.assumptions)
     experiment.warnings.push_back("the proof and the run assume that " + assumption);
   experiment.scenario.tables = &checked.routing;
@@ -128,10 +131,15 @@ void Experiment::prepare(Fabric network, ExperimentPlan plan) {
   } else if (!kind) {
     require_lids(fabric);
     plan.route.options.shape = shape;
+    // Groups need lanes that do not depend on the SL.
+    if (plan.adaptive) plan.route.options.sls = 1;
     checked = route_and_check(fabric, plan.route);
   }
+  if (checked && plan.adaptive && checked->routing.groups.empty())
+    checked = with_adaptive_groups(fabric, std::move(*checked));
   kind ? adopt_policy(*this, *kind, plan) : adopt_tables(*this);
-  const unsigned lanes = checked ? lanes_taken(fabric, *checked) : std::clamp(policy->lanes(), 1U, plan.policy_vls);
+  const unsigned lanes = checked ? lanes_taken(fabric, *checked)
+                                 : std::clamp(policy->lanes(), 1U, std::clamp(plan.policy_vls, 1U, data_vl_count));
   scenario.network = sim::wire_up(fabric, shape, scenario.model, lanes, scenario.kind.oracle);
   if (plan.fecn) {
     routing_name += fecn_suffix;

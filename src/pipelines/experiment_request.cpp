@@ -25,20 +25,18 @@ std::pair<Fabric, ExperimentPlan> opened(const ExperimentRequest& request) {
   require_known_routing(request.routing);
   const std::string name = without_fecn(request.routing);
   ExperimentPlan plan{.route = request.route,
-                      .policy = request.own_policy,
-                      .fecn = request.routing.ends_with(fecn_suffix),
                       .policy_vls = request.policy_vls,
                       .allow_unproven = request.allow_unproven,
                       .model = request.model.preset};
-  plan.route.engine = name.empty() ? "auto" : name;
+  const bool names_folder = !name.empty() && !is_among(routing_names(), name);
+  name_routing(plan, names_folder || name.empty() ? "auto" + request.routing.substr(name.size()) : request.routing);
+  if (request.own_policy) plan.policy = request.own_policy;
   plan.route.options.shape.reset();  // a request states its shape by a file
-  plan.tune = [&request](sim::Model& model, const Fabric& fabric) {
+  plan.tune = [&request, named = plan.tune](sim::Model& model, const Fabric& fabric) {
+    if (named) named(model, fabric);
     for (const Assignment& change : request.model.changes)
       blaming(change.place, [&] { sim::set_parameter(model, fabric, change.key, change.value); });
   };
-  if (!plan.policy && is_among(names_of(sim::policies()), name))
-    plan.policy = find_named(sim::policies(), "policy", name);
-  const bool names_folder = !name.empty() && !is_among(routing_names(), name);
   const bool from_folder = holds_routing(request.source);
   const auto with_plan = [&](Fabric fabric) {
     if (!request.name_map.empty()) apply_node_name_map(fabric, request.name_map);
@@ -51,11 +49,21 @@ std::pair<Fabric, ExperimentPlan> opened(const ExperimentRequest& request) {
   }
   SavedRouting saved = load_routing(names_folder ? name : request.source);
   if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), saved.fabric, name);
-  if (!plan.policy && (names_folder || name.empty())) plan.tables = std::move(saved.routing);
+  if (!plan.policy && (names_folder || name.empty() || plan.adaptive)) plan.tables = std::move(saved.routing);
   return with_plan(std::move(saved.fabric));
 }
 
 }  // namespace
+
+void name_routing(ExperimentPlan& plan, const std::string& routing) {
+  const std::string name = without_fecn(routing);
+  one_of("routing", name, routing_names());
+  plan.fecn = name != routing;
+  plan.adaptive = name.starts_with("adaptive");
+  if (name == "adaptive-flow") plan.tune = [](sim::Model& model, const Fabric&) { model.per_flow = true; };
+  if (is_among(engine_names(), name)) plan.route.engine = name;
+  if (is_among(names_of(sim::policies()), name)) plan.policy = find_named(sim::policies(), "policy", name);
+}
 
 ModelChoice choose_model(const std::string& name) {
   if (name == "ib" || name == "booksim") return {name};
@@ -76,6 +84,7 @@ ModelChoice choose_model(const std::string& name) {
 
 std::vector<std::string> routing_names() {
   std::vector<std::string> names = engine_names();
+  names.insert(names.end(), {"adaptive", "adaptive-flow"});
   for (const sim::PolicyKind& kind : sim::policies()) names.emplace_back(kind.name);
   return names;
 }

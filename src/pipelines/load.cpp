@@ -5,6 +5,7 @@
 
 #include "formats/fabric/fabric_reader.hpp"
 #include "pipelines/dump_folder.hpp"
+#include "support/setting.hpp"
 
 namespace weft {
 
@@ -16,6 +17,12 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
     Fabric fabric = build_fabric(generate(source, most_hosts));
     fabric.spec = source;
     return fabric;
+  }
+  if (const std::size_t comma = source.rfind(",p=");
+      comma != std::string::npos && !std::filesystem::exists(source, ignored)) {
+    const auto hosts = static_cast<std::uint32_t>(whole_number("p", source.substr(comma + 3), 0, highest_port));
+    LineReader reader = LineReader::open(source.substr(0, comma));
+    return build_fabric(read_graph(reader, hosts));
   }
   DumpFiles files{source, {}};
   if (is_folder_or_archive(source) && !is_routing_folder(source)) files = with_any_files_in(source, {});

@@ -5,31 +5,47 @@
 #include <cmath>
 
 #include "fabric/names.hpp"
-#include "formats/fabric/host_pairs.hpp"
+#include "pipelines/workloads.hpp"
 #include "sim/core/simulate.hpp"
+#include "sim/schedule/schedule.hpp"
+#include "sim/stats/bottleneck.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
 namespace {
 
-sim::Pattern pattern_named(const Site& site, const Workload& workload, const std::string& name) {
-  const Fabric& fabric = site.fabric;
-  if (name.starts_with("file:")) {
-    LineReader reader = LineReader::open(name.substr(5));
-    return sim::pattern_of_pairs(fabric, read_host_pairs(reader, fabric));
-  }
-  const sim::Model& model = site.model;
-  const std::uint64_t payload = std::max(1U, model.payload_bytes());
-  sim::PatternContext context{
-      fabric, site.shape, {}, model.self_traffic, workload.seed, (workload.message_bytes + payload - 1) / payload};
-  if (workload.hosts.empty()) {
-    context.hosts = sim::hosts_in_shape_order(fabric, site.shape);
-  } else {
-    for (const auto& server : select_servers(fabric, workload.hosts, workload.adapters))
-      context.hosts.insert(context.hosts.end(), server.begin(), server.end());
-  }
-  return sim::make_pattern(name, std::move(context));
+void run_jobs_alone(const Experiment& experiment, const sim::RunPlan& together, sim::Point& point) {
+  parallel_queue(point.jobs.size(), [&](std::size_t job) {
+    if (point.jobs.size() == 1) return void(point.jobs[job].alone = point.jobs[job].completion);
+    const sim::Pattern alone = sim::pattern_of_schedule(experiment.fabric, {{together.traffic->schedule->jobs[job]}});
+    sim::RunPlan plan = together;
+    plan.traffic = &alone;
+    point.jobs[job].alone = sim::simulate(experiment.scenario, plan).jobs.front().completion;
+  });
 }
+
+std::vector<sim::Point> run_points(const Experiment& experiment, const sim::RunPlan& plan,
+                                   const std::vector<double>& loads) {
+  if (plan.traffic->packets_each != 0) {
+    sim::Point point = sim::simulate(experiment.scenario, plan);
+    run_jobs_alone(experiment, plan, point);
+    return {std::move(point)};
+  }
+  if (loads.empty()) return sim::search_saturation(experiment.scenario, plan);
+  std::vector<sim::Point> points(loads.size());
+  // The highest loads take longest, so they start first.
+  parallel_queue(loads.size(), [&](std::size_t turn) {
+    const std::size_t index = loads.size() - 1 - turn;
+    sim::RunPlan own = plan;
+    own.load = loads[index];
+    points[index] = sim::simulate(experiment.scenario, own);
+  });
+  return points;
+}
+
+// In looks at a channel: a few seconds' worth, or a moment's where no run came near a limit.
+constexpr double thorough_work = 2e8;
+constexpr double quick_work = 2e6;
 
 }  // namespace
 
@@ -79,6 +95,11 @@ double Simulation::throughput() const {
 }
 
 Simulation run_workload(const Experiment& experiment, const Workload& workload) {
+  if (!std::ranges::all_of(workload.loads, [](double load) { return load > 0 && load <= 1; }))
+    throw InputError("a load must be above 0 and at most 1");
+  if (workload.cycles == 0U || std::max(workload.cycles, workload.warmup) > sim::most_cycles ||
+      workload.message_bytes == 0)
+    throw InputError("a run needs 1 to 500,000,000 cycles, and a message at least one byte");
   const sim::Pattern traffic = pattern_named(experiment, workload, workload.traffic);
   const sim::Pattern then = workload.then.empty() ? sim::Pattern{} : pattern_named(experiment, workload, workload.then);
   if (!workload.then.empty() && traffic.packets_each + then.packets_each != 0)
@@ -87,18 +108,21 @@ Simulation run_workload(const Experiment& experiment, const Workload& workload) 
                     workload.seed};
   plan.counts_ports = workload.counts_ports;
   if (!workload.traced.empty()) plan.traced = HostIndex(experiment.fabric).host_named(workload.traced);
-  if (traffic.packets_each != 0) return {workload, {sim::simulate(experiment.scenario, plan)}};
-  if (workload.loads.empty()) return {workload, sim::search_saturation(experiment.scenario, plan)};
-
-  Simulation simulation{workload, std::vector<sim::Point>(workload.loads.size())};
-  // The highest loads take longest, so they start first.
-  parallel_queue(workload.loads.size(), [&](std::size_t turn) {
-    const std::size_t index = workload.loads.size() - 1 - turn;
-    sim::RunPlan own = plan;
-    own.load = workload.loads[index];
-    simulation.points[index] = sim::simulate(experiment.scenario, own);
-  });
+  std::optional<sim::Outage> outage;
+  if (!workload.failing.empty()) {
+    if (traffic.packets_each != 0 || workload.loads.empty())
+      throw InputError("a dying cable needs a load, and traffic that goes on: lost packets are not sent again");
+    plan.outage = &outage.emplace(outage_of(experiment, workload.failing));
+  }
+  Simulation simulation{workload, run_points(experiment, plan, workload.loads)};
+  const bool is_light = simulation.points.size() == 1 && simulation.points.front().state == sim::State::steady;
+  if (workload.finds_ceiling && plan.then == nullptr)
+    simulation.ceiling = sim::ceiling_of(experiment.scenario, traffic, is_light ? quick_work : thorough_work);
   return simulation;
+}
+
+std::optional<sim::Ceiling> ceiling_of(const Experiment& experiment, const Workload& workload) {
+  return sim::ceiling_of(experiment.scenario, pattern_named(experiment, workload, workload.traffic), thorough_work);
 }
 
 double payload_gigabits(const Experiment& experiment, const sim::Point& point) {

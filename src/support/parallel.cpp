@@ -7,8 +7,35 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <utility>
+#include <weft/error.hpp>
 
 namespace weft {
+namespace {
+
+// That of the call which this thread is working for. Each task takes it along to the thread that runs it.
+thread_local const std::atomic<bool>* stop_flag = nullptr;
+
+class FlagInUse {
+ public:
+  explicit FlagInUse(const std::atomic<bool>* flag) : outer_(std::exchange(stop_flag, flag)) {}
+  FlagInUse(const FlagInUse&) = delete;
+  ~FlagInUse() { stop_flag = outer_; }
+
+ private:
+  const std::atomic<bool>* outer_;
+};
+
+}  // namespace
+
+void run_cancellable(const std::atomic<bool>& stop, const std::function<void()>& work) {
+  const FlagInUse in_use(&stop);
+  work();
+}
+
+void stop_if_cancelled() {
+  if (stop_flag != nullptr && *stop_flag) throw Cancelled();
+}
 
 void with_threads(unsigned threads, const std::function<void()>& work) {
   const auto cores = static_cast<unsigned>(tbb::info::default_concurrency());
@@ -17,7 +44,12 @@ void with_threads(unsigned threads, const std::function<void()>& work) {
 
 unsigned thread_count() { return static_cast<unsigned>(tbb::this_task_arena::max_concurrency()); }
 
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
+  const auto work = [&task, flag = stop_flag](std::size_t i) {
+    const FlagInUse in_use(flag);
+    stop_if_cancelled();
+    task(i);
+  };
 #ifdef __SANITIZE_THREAD__
   // ThreadSanitizer cannot see how TBB's threads hand work over, and would report each time as a race.
   const auto every_other = [&](std::size_t first) {

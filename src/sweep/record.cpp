@@ -16,7 +16,8 @@ namespace {
 
 // A spec says all about its fabric, and a file or folder can change under the same name.
 std::string content_digest(const Setup& setup, const Site& site) {
-  if (!site.saved && !std::filesystem::exists(setup.request.source) && setup.request.route.shape_file.empty())
+  if (!site.saved && !std::filesystem::exists(setup.request.source.substr(0, setup.request.source.rfind(",p="))) &&
+      setup.request.route.shape_file.empty())
     return "";
   return digest(write_string([&](Output& out) {
     write_net(out, site.fabric);
@@ -53,8 +54,8 @@ Identities::Identities(const Study& study, const std::string& build) : study_(st
     of_setup_.push_back(setup_identity(study.setups[setup], site, build));
     for (std::set<std::string> checked; point != study.points.end() && point->setup == setup; ++point) {
       if (!checked.insert(point->traffic).second) continue;
-      if (point->traffic.starts_with("file:"))
-        traffic_files_[point->traffic] = digest(read_bytes(point->workload.traffic.substr(5)));
+      if (const std::string file = file_of_traffic(point->workload.traffic); !file.empty())
+        traffic_files_[point->traffic] = digest(read_bytes(file));
       try {
         check_traffic(site, point->workload);
       } catch (const Refusal&) {
@@ -107,6 +108,7 @@ std::string first_difference(const Json& stored, const Json& wanted) {
 struct PointRunner::Prepared {
   std::mutex making;
   std::optional<Experiment> experiment;
+  std::map<std::pair<std::string, std::uint64_t>, Json> ceilings;  // by traffic and seed
 };
 
 Json PointRunner::run(std::size_t point) {
@@ -119,11 +121,15 @@ Json PointRunner::run(std::size_t point) {
     lock = std::unique_lock(prepared->making);
     const Experiment& experiment =
         prepared->experiment ? *prepared->experiment : prepared->experiment.emplace(study_.setups[own.setup].request);
+    Json& known = prepared->ceilings[{own.traffic, own.workload.seed}];
+    if (known.is_null()) known = ceiling_json(ceiling_of(experiment, own.workload));
+    const Json ceiling = known;
     lock.unlock();
+    Workload workload = own.workload;
+    workload.finds_ceiling = false;
     if (own.searches) {
-      Workload search = own.workload;
-      search.loads.clear();
-      return saturation_json(run_workload(experiment, search));
+      workload.loads.clear();
+      return saturation_json(run_workload(experiment, workload));
     }
     Json result{{"engine", experiment.routing_name},
                 {"labels", routing_labels(experiment)},
@@ -131,7 +137,8 @@ Json PointRunner::run(std::size_t point) {
                 {"host_count", experiment.fabric.host_count},
                 {"vls", experiment.scenario.network.lanes},
                 {"sls", experiment.checked ? Json(experiment.checked->verdict.sls) : Json()}};
-    result.update(figures_json(experiment, run_workload(experiment, own.workload).points.front()));
+    result.update(figures_json(experiment, run_workload(experiment, workload).points.front()));
+    result.update(ceiling);
     return result;
   } catch (const Refusal& refusal) {
     return {{"refusal", refusal.what()}};

@@ -138,7 +138,8 @@ class Expander {
 
   std::string beside_study(const std::string& name) const {
     std::error_code ignored;
-    return std::filesystem::exists(folder_ / name, ignored) ? (folder_ / name).string() : name;
+    return std::filesystem::exists(folder_ / name.substr(0, name.rfind(",p=")), ignored) ? (folder_ / name).string()
+                                                                                         : name;
   }
 
   void apply(const Assignment& value, Setup& setup, StudyPoint& point) {
@@ -155,7 +156,8 @@ class Expander {
       setup.request.model = choose_model(text == "ib" || text == "booksim" ? text : beside_study(text));
     } else if (key == "traffic") {
       point.traffic = text;
-      workload.traffic = text.starts_with("file:") ? "file:" + beside_study(text.substr(5)) : text;
+      const std::string file = file_of_traffic(text);
+      workload.traffic = text.substr(0, text.size() - file.size()) + (file.empty() ? "" : beside_study(file));
     } else if (key == "load") {
       workload.loads = parse_loads(text);
     } else if (key == "seed" || key == "message_bytes") {

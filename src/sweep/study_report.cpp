@@ -65,7 +65,8 @@ std::string saturation_text(const Curve& curve) {
 
 Table panel_table(const Study& study, const Panel& panel) {
   const Curve* baseline = panel.find(study.baseline);
-  Table table{{{"routing", "VLs", "SLs", "routers", "first latency", "saturation", "throughput", "at top load"}}};
+  Table table{
+      {{"routing", "VLs", "SLs", "routers", "first latency", "ceiling", "saturation", "throughput", "at top load"}}};
   if (baseline != nullptr) table.rows.front().push_back("vs " + printable(study.baseline));
   for (const Curve& curve : panel.curves) {
     const Json& first = curve.first_result;
@@ -78,7 +79,8 @@ Table panel_table(const Study& study, const Panel& panel) {
                                                                                    : " (UNPROVEN)"),
                           first.at("vls").dump(), first.at("sls").is_null() ? "-" : first.at("sls").dump(),
                           fmt::format("{:.2f}", first.at("routers_mean").get<double>()),
-                          fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean), saturation_text(curve),
+                          fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean),
+                          curve.ceiling ? fmt::format("{:.3f}", *curve.ceiling) : "-", saturation_text(curve),
                           with_margin(curve.throughput), fmt::format("{:.3f}", curve.at_highest_load)});
     if (baseline != nullptr)
       table.rows.back().push_back(&curve == baseline ? "" : change(throughput_gain(curve, *baseline)));
@@ -179,6 +181,7 @@ std::string study_json(const Study& study, const std::vector<Panel>& panels, con
                         {"throughput_ci95", curve.throughput.margin},
                         {"saturation", curve.saturation.mean},
                         {"saturation_ci95", curve.saturation.margin},
+                        {"ceiling", curve.ceiling ? Json(*curve.ceiling) : Json()},
                         {"saturation_searched", curve.is_searched},
                         {"at_highest_load", curve.at_highest_load}});
       const Curve* baseline = panel.find(study.baseline);

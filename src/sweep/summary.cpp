@@ -10,6 +10,7 @@ struct OfSeed {
   double throughput = 0;
   double throughput_margin = 0;
   double steady = 0;
+  Json ceiling{};
   double unsteady = 1;  // the next load above that was tried
 };
 
@@ -53,7 +54,9 @@ Curve curve_of(std::vector<const Json*> points) {
     const Json& result = record->at("result");
     OfSeed& own = by_seed[record->at("identity").at("seed")];
     if (result.at("accepted") > own.throughput)
-      own = {result.at("accepted"), result.at("accepted_ci95"), own.steady, own.unsteady};
+      std::tie(own.throughput, own.throughput_margin) =
+          std::pair<double, double>(result.at("accepted"), result.at("accepted_ci95"));
+    own.ceiling = result.value("ceiling", Json());
     if (result.at("state") != "steady" || result.at("offered") <= own.steady) continue;
     own.steady = result.at("offered");
   }
@@ -72,6 +75,8 @@ Curve curve_of(std::vector<const Json*> points) {
   for (const auto& [seed, own] : by_seed) {
     curve.throughputs.push_back(own.throughput);
     curve.saturations.push_back(own.steady);
+    if (own.ceiling.is_number())
+      curve.ceiling = curve.ceiling.value_or(0) + own.ceiling.get<double>() / static_cast<double>(by_seed.size());
     step += (own.unsteady - own.steady) / static_cast<double>(by_seed.size());
   }
   curve.seeds = by_seed.size();

@@ -26,7 +26,8 @@ struct Curve {
   bool deadlocked = false;
   std::vector<double> throughputs{};  // by seed
   std::vector<double> saturations{};
-  bool is_searched = false;  // else the saturation load is one of the listed loads, and may be higher
+  std::optional<double> ceiling{};  // its upper bound, as a mean over the seeds
+  bool is_searched = false;         // else the saturation load is one of the listed loads, and may be higher
 
   // The highest load that is steady for most seeds; 0 if there is none.
   double last_steady_load() const;

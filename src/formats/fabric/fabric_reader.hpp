@@ -8,5 +8,7 @@ namespace weft {
 
 // Any dump of a fabric, told by its content.
 Cabling read_fabric(LineReader& reader);
+// With this many hosts on each switch of an edge list or GraphML file that does not say. Other files are refused.
+Cabling read_graph(LineReader& reader, std::uint32_t hosts);
 
 }  // namespace weft

@@ -35,6 +35,10 @@ FileKind kind_of_line(std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   Scanner line(text);
   if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
+  if (text.starts_with("<?xml") || text.starts_with("<graphml")) return FileKind::graphml;
+  if (Scanner rest = line; (rest.take("router ") || rest.take("node ")) && rest.integer<unsigned>() &&
+                           (rest.take("router ") || rest.take("node ")))
+    return FileKind::anynet;
   if (text.starts_with("START_") && !has(" ")) return FileKind::db_csv;
   if (text.starts_with('"') && has("\", ") && has(", 0x") && has(", LID ")) return FileKind::net_dump;
   for (const char* start :
@@ -66,8 +70,14 @@ FileKind kind_of_line(std::string_view text) {
 }
 
 FileKind sniff(LineReader& reader) {
+  std::vector<std::pair<std::size_t, std::string>> skipped;
+  return sniff(reader, skipped);
+}
+
+FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::string>>& skipped) {
+  constexpr std::size_t longest_kept = 512;
   if (holds_groups(reader.name())) return FileKind::groups;
-  while (reader.number() < 200'000 && reader.next()) {
+  while (reader.number() < most_sniffed_lines && reader.next()) {
     const std::string_view line = reader.line();
     constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port ", "## Summary:"};
     const bool comment = line.starts_with('#') &&
@@ -77,6 +87,7 @@ FileKind sniff(LineReader& reader) {
       reader.put_back();
       return kind;
     }
+    skipped.emplace_back(reader.number(), line.substr(0, longest_kept));
     reader.skip();
   }
   return FileKind::unknown;
@@ -98,6 +109,8 @@ std::string_view to_string(FileKind kind) {
                     "a CSV of cables",
                     "a file of adaptive groups",
                     "a list of port counters",
+                    "a GraphML file",
+                    "an anynet file",
                     "no format that Weft reads"}
       .at(static_cast<std::size_t>(kind));
 }

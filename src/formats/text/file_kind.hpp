@@ -20,6 +20,8 @@ enum class FileKind : std::uint8_t {
   cable_list,
   groups,
   counters,
+  graphml,
+  anynet,
   unknown
 };
 
@@ -29,7 +31,10 @@ FileKind kind_of_line(std::string_view text);
 inline bool holds_groups(std::string_view file) { return file.ends_with(".far"); }
 
 // Skips to the first line that tells, and puts it back. Gives up after 200,000 lines.
+inline constexpr std::size_t most_sniffed_lines = 200'000;
 FileKind sniff(LineReader& reader);
+// The same, keeping the skipped lines with their numbers.
+FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::string>>& skipped);
 
 std::string_view to_string(FileKind kind);
 

@@ -67,6 +67,11 @@ Json parameters_json(const Site& site) {
   return json;
 }
 
+Json ceiling_json(std::optional<sim::Ceiling> ceiling) {
+  return {{"ceiling", ceiling ? Json(ceiling->upper) : Json()},
+          {"ceiling_error", ceiling ? Json(1 - ceiling->lower / ceiling->upper) : Json()}};
+}
+
 Json saturation_json(const Simulation& simulation) {
   return {{"saturation", or_null(simulation.saturation())},
           {"saturation_below", or_null(simulation.saturation_below())}};
@@ -109,7 +114,18 @@ Json figures_json(const Experiment& experiment, const sim::Point& point) {
             {"packets", point.packets},
             {"injected", point.injected},
             {"delivered", point.delivered},
-            {"in_flight", point.in_flight}};
+            {"in_flight", point.in_flight},
+            {"dropped", point.dropped}};
+  for (const sim::Point::Job& job : point.jobs) {
+    json["jobs"].push_back({{"name", job.name},
+                            {"ranks", job.ranks},
+                            {"completion_cycles", or_null(job.completion)},
+                            {"completion_ns", physical(job.completion, cycle)},
+                            {"alone_cycles", or_null(job.alone)},
+                            {"slowdown", or_null(job.slowdown())}});
+  }
+  for (const sim::Point::Event& event : point.events)
+    json["events"].push_back({{"cycle", event.cycle}, {"what", event.what}});
   for (const sim::Point::Class& each : point.classes)
     json["classes"].push_back({{"name", each.name}, {"accepted", each.accepted}, {"latency_mean", each.latency_mean}});
   return json;
@@ -131,6 +147,7 @@ std::string simulation_json(const Experiment& experiment, const Simulation& simu
                {"warnings", experiment.warnings},
                {"parameters", parameters_json(experiment)}});
   json.update(saturation_json(simulation));
+  json.update(ceiling_json(simulation.ceiling));
   for (const sim::Point& point : simulation.points) json["points"].push_back(point_json(experiment, point, every_link));
   return json_text(json);
 }
@@ -143,6 +160,7 @@ std::string simulation_csv(const Experiment& experiment, const Simulation& simul
                     {"traffic", simulation.workload.traffic},
                     {"seed", simulation.workload.seed}});
     rows.back().update(figures_json(experiment, point));
+    rows.back().update(ceiling_json(simulation.ceiling));
   }
   return csv_text(rows);
 }

@@ -37,6 +37,7 @@ std::string classes_text(const Simulation& simulation) {
 }
 
 std::string shortness_text(const Simulation& simulation) {
+  if (!simulation.workload.then.empty() || !simulation.workload.failing.empty()) return "";
   std::vector<std::string> loads;
   for (const sim::Point& point : simulation.points) {
     const bool lacks_interval = point.state == sim::State::steady && !point.has_latency_interval && !point.completion;
@@ -49,14 +50,28 @@ std::string shortness_text(const Simulation& simulation) {
                    join(loads));
 }
 
-std::string series_text(const sim::Point& point) {
+std::string series_text(const sim::Point& point, bool changes_traffic) {
   Table table{{{"cycle", "accepted", "latency", "detoured"}}, 0};
   for (const sim::Point::Moment& moment : point.series) {
     table.rows.push_back({fmt::format("{:.0f}", moment.cycle), fmt::format("{:.4f}", moment.accepted),
                           fmt::format("{:.1f}", moment.latency_mean), fmt::format("{:.1f}%", 100 * moment.detoured)});
   }
-  return fmt::format("\nAt load {}, with the traffic changing at cycle {}:\n{}", point.offered,
-                     point.warmup + point.cycles / 2, aligned_table(table));
+  std::vector<std::string> events;
+  for (const auto& [cycle, what] : point.events) events.push_back(fmt::format("{} at cycle {:.0f}", what, cycle));
+  if (!events.empty()) events.push_back(counted(point.dropped, "packet is", "packets are") + " lost");
+  if (changes_traffic)
+    events.push_back(fmt::format("the traffic changes at cycle {}", point.warmup + point.cycles / 2));
+  return fmt::format("\nAt load {}, {}:\n{}", point.offered, join(events, "; "), aligned_table(table));
+}
+
+std::string jobs_text(const sim::Point& point) {
+  Table table{{{"job", "ranks", "cycles", "alone", "slowdown"}}};
+  const auto cycles = [](std::optional<double> value) { return value ? fmt::format("{:.0f}", *value) : "unfinished"; };
+  for (const sim::Point::Job& job : point.jobs) {
+    table.rows.push_back({printable(job.name), grouped(job.ranks), cycles(job.completion), cycles(job.alone),
+                          job.slowdown() ? fmt::format("{:.3f}", *job.slowdown()) : "-"});
+  }
+  return point.jobs.size() < 2 ? "" : '\n' + aligned_table(table);
 }
 
 }  // namespace
@@ -111,6 +126,11 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
                                                         : "never steady",
                                              simulation.throughput()));
   }
+  if (const std::optional<sim::Ceiling>& ceiling = simulation.ceiling) {
+    facts.emplace_back("ceiling",
+                       fmt::format("no routing stays steady above {:.4f}, and some split of the flows carries {:.4f}",
+                                   ceiling->upper, ceiling->lower));
+  }
   return facts;
 }
 
@@ -156,7 +176,9 @@ std::string simulation_text(const Experiment& experiment, const Simulation& simu
   for (const sim::Point& point : simulation.points) {
     text += deadlock_text(experiment.fabric, point);
     if (!simulation.workload.traced.empty()) text += trace_text(experiment.fabric, point);
-    if (!simulation.workload.then.empty()) text += series_text(point);
+    if (!simulation.workload.then.empty() || !point.events.empty())
+      text += series_text(point, !simulation.workload.then.empty());
+    text += jobs_text(point);
   }
   return text;
 }

@@ -104,6 +104,17 @@ void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out) {
   const Routing& routing = *shard.scenario.tables;
   Port best = routing.tables.port(at, packet.target());
   if (routing.groups.of(at, packet.target(), packet.sl()).empty()) return best;
+  if (shard.scenario.model.per_flow) {
+    const std::uint64_t flow =
+        scramble(scramble(std::uint64_t{raw(packet.source)} << 32U | raw(packet.destination)) + raw(at));
+    std::uint64_t highest = 0;
+    each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(), [&](Port port) {
+      if (const std::uint64_t draw = scramble(flow + port); draw >= highest)
+        std::tie(highest, best) = std::pair(draw, port);
+    });
+    if (packet.is(Packet::traced)) shard.tracer.reason = "its flow's port of the adaptive group";
+    return best;
+  }
   std::int32_t least = INT32_MAX;
   std::uint32_t ties = 0;
   each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(), [&](Port port) {

@@ -21,7 +21,7 @@ enum class PortId : std::uint32_t {};
 // Switches that one thread steps through time together. The split depends only on the fabric, never on the threads.
 enum class ShardId : std::uint32_t {};
 
-enum class PortKind : std::uint8_t { unused, local, global, to_host, of_host };
+enum class PortKind : std::uint8_t { unused, local, global, of_host, to_host, dead };
 
 struct Wire {
   PortId peer{};

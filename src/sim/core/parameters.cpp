@@ -107,6 +107,10 @@ std::span<const Parameter> parameters() {
        "flits that each VL may send in its turn; one packet unless listed"},
       {"oldest_first", &Model::oldest_first, 0, 1,
        "outputs serve packets by their age, which InfiniBand's do not carry; else in order of arrival"},
+      {"per_flow", &Model::per_flow, 0, 1,
+       "in an adaptive group a hash of its two hosts picks a packet's port, not the backlogs"},
+      {"repair_delay", &Model::repair_delay, 0, 2e8, "from the death of a cable to the first stage of its repair"},
+      {"stage_time", &Model::stage_time, 0, 2e8, "from one stage to the next"},
       {"self_traffic", &Model::self_traffic, 0, 1, "hosts also send to themselves"},
       {"spread_injection", &Model::spread_injection, 0, 1, "under a policy, hosts send on a random VL with room"},
   });

@@ -25,8 +25,6 @@ inline constexpr double longest_time = 100'000;
 // Those of the hardware, then those that each policy lists as its own.
 std::span<const Parameter> parameters();
 
-// Throws InputError for a bad value, or for an unknown key, and then suggests the nearest.
-void set_parameter(Model& model, const Fabric& fabric, std::string_view key, std::string_view text);
 // Every parameter's value, as text that `set_parameter` reads back.
 std::vector<std::pair<std::string, std::string>> parameter_values(const Model& model, const Fabric& fabric);
 

@@ -27,6 +27,12 @@ struct Scenario {
 
 inline constexpr std::uint64_t most_cycles = 500'000'000;
 
+// Cables that die in mid-run, and the routings that follow. Those drop a packet by sending it to port 0.
+struct Outage {
+  std::vector<PortId> dead;
+  std::vector<Routing> stages;
+};
+
 struct RunPlan {
   const Pattern* traffic = nullptr;
   const Pattern* then = nullptr;  // takes over half way through the measured cycles
@@ -37,6 +43,7 @@ struct RunPlan {
   std::uint64_t seed = 1;
   EndpointId traced = no_id<EndpointId>;  // its first measured packet is followed
   bool counts_ports = false;
+  const Outage* outage = nullptr;
 };
 
 }  // namespace weft::sim

@@ -9,6 +9,7 @@ ShardState::ShardState(World& shared, ShardId own)
       scenario(shared.scenario),
       network(scenario.network),
       id(own),
+      tables(scenario.tables),
       ports(shared.ports.data()),
       lanes(shared.lanes.data()),
       lane_count(network.lanes),

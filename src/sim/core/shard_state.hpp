@@ -27,6 +27,7 @@ struct ShardState {
   const Network& network;
   ShardId id;
   // Copies of what every hop reads.
+  const Routing* tables;
   PortState* ports;
   LaneState* lanes;
   unsigned lane_count;

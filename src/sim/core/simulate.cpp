@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/core/audit.hpp"
+#include "sim/schedule/playback.hpp"
 #include "sim/stats/port_counts.hpp"
 #include "sim/stats/statistics.hpp"
 #include "support/parallel.hpp"
@@ -39,6 +40,7 @@ class Run {
     }
     const Tick counted_from = point_.deadlock.empty() ? window.start : 0;
     if (world_.plan.counts_ports) counter_.emplace(world_);
+    if (world_.plan.outage != nullptr) live_through(*world_.plan.outage);
     run_to(window.end(), closed);
     if (counter_) point_.ports = counter_->counts();
     counter_.reset();
@@ -55,6 +57,7 @@ class Run {
     point_.in_flight = audit_conservation(world_);
     summarise(world_, total(), point_);
     collect_trace();
+    if (world_.playback) collect_jobs();
     return std::move(point_);
   }
 
@@ -71,10 +74,30 @@ class Run {
         parallel_for(world_.shards.size(), [&](std::size_t shard) { world_.shards[shard]->run_until(now_); });
       }
       ++world_.windows_done;
+      stop_if_cancelled();
       if (counter_) counter_->sample(now_, stride);
       if (now_ - last_check_ < between_checks) continue;
       last_check_ = now_;
       point_.deadlock = find_deadlock(world_);
+    }
+  }
+
+  // The cable dies a quarter into the window. All switches then take each stage at one moment.
+  void live_through(const Outage& outage) {
+    const Window window = world_.window;
+    run_to(window.start + window.length / 4, false);
+    point_.events.push_back({1.0 * now_ / ticks_per_cycle, "the cable dies"});
+    for (PortId port : outage.dead) world_.ports[port].wire.kind = PortKind::dead;
+    for (PortId zero : network_.port_zero) world_.ports[zero].wire.kind = PortKind::dead;
+    const Model& model = world_.scenario.model;
+    for (std::size_t stage = 0; stage < outage.stages.size(); ++stage) {
+      const Tick time = now_ + network_.ticks(stage == 0 ? model.repair_delay : model.stage_time);
+      if (time >= window.end())
+        return point_.events.push_back({1.0 * window.end() / ticks_per_cycle, "the run ends before the repair does"});
+      run_to(time, false);
+      for (const std::unique_ptr<Shard>& shard : world_.shards)
+        static_cast<ShardState&>(*shard).tables = &outage.stages[stage];
+      point_.events.push_back({1.0 * now_ / ticks_per_cycle, "stage " + std::to_string(stage + 1) + " arrives"});
     }
   }
 
@@ -91,6 +114,15 @@ class Run {
     Tally tally;
     for (const std::unique_ptr<Shard>& shard : world_.shards) tally.merge(shard->tally());
     return tally;
+  }
+
+  void collect_jobs() {
+    for (const Job& job : world_.plan.traffic->schedule->jobs) {
+      Point::Job& result = point_.jobs.emplace_back(Point::Job{job.name, job.ranks.size()});
+      if (const auto end = world_.playback->end_of(job))
+        result.completion = static_cast<double>(*end) / ticks_per_cycle;
+      if (point_.completion) point_.completion = std::max(point_.completion, result.completion);
+    }
   }
 
   void collect_trace() {
@@ -134,6 +166,7 @@ World::World(const Scenario& shared, const RunPlan& own, Window measured)
     for (std::size_t host = 0; host < hosts.size(); host += hosts.size() * hosts.size() / most_pairs + 1)
       newest[id_at<EndpointId>(host)].resize(hosts.size());
   }
+  if (plan.traffic->schedule) playback = std::make_shared<Playback>(*plan.traffic->schedule, scenario);
   for (ShardId shard : network.shards.ids()) shards.push_back(std::make_unique<Shard>(*this, shard));
 }
 

@@ -39,7 +39,7 @@ inline void take_credit(ShardState& shard, std::uint32_t subject) {
 inline LaneRef route(ShardState& shard, Packet& packet) {
   const PortState& in = shard.ports[raw(packet.held.port())];
   const SwitchId at{in.wire.owner};
-  if (const Routing* routing = shard.scenario.tables) {
+  if (const Routing* routing = shard.tables) {
     const Port port = routing->groups.empty() ? routing->tables.port(at, packet.target())
                                               : emptiest_in_group(shard, packet, at, in.wire.number);
     return LaneRef::of(PortId{raw(in.zero) + port}, routing->lanes.at_turn(at, in.wire.number, port)[packet.sl()]);
@@ -97,6 +97,15 @@ inline void eject(ShardState& shard, PacketId id, Tick arrival) {
   }
 }
 
+[[gnu::noinline]] void drop(ShardState& shard, PacketId id) {
+  const Packet& packet = shard.packets[id];
+  ++shard.tally.ejected;
+  ++shard.tally.dropped;
+  // No drain waits for it.
+  if (!packet.is(Packet::notification) && shard.world.window.holds(packet.created)) --shard.tally.created_in_window;
+  shard.packets.give_back(id);
+}
+
 inline void forward(ShardState& shard, PacketId id, LaneRef out) {
   Packet& packet = shard.packets[id];
   PortState& port = shard.ports[raw(out.port())];
@@ -121,7 +130,8 @@ inline void forward(ShardState& shard, PacketId id, LaneRef out) {
   ++packet.routers;
   packet.held = LaneRef::of(port.wire.peer, out.lane());
   packet.tail = finish - ticks_per_cycle + port.wire.latency;
-  if (port.wire.kind == PortKind::to_host) return eject(shard, id, packet.tail);
+  if (port.wire.kind >= PortKind::to_host)
+    return port.wire.kind == PortKind::dead ? drop(shard, id) : eject(shard, id, packet.tail);
   lane.credits -= shard.flits_of(packet);
   const Tick arrival = finish - sending + port.wire.latency;
   if (port.wire.peer_shard == raw(shard.id)) return shard.schedule(shard.wheel.at(arrival).arrivals, id);

@@ -47,6 +47,7 @@ struct Host {
   std::uint64_t drawn = 0;
   std::uint64_t received = 0;
   std::uint32_t sent_in_window = 0;
+  bool has_ended = false;  // its part of a schedule
 };
 
 // The notice that has arrived on a local link, and the one that may be on its way.
@@ -56,6 +57,7 @@ struct Notices {
   Tick arrival = 0;
 };
 
+class Playback;
 class Shard;
 
 // The state of one run. Each shard writes only the entries of its own ports and hosts.
@@ -76,6 +78,7 @@ struct World {
   IdVector<EndpointId, std::vector<Tick>> newest;
   std::vector<std::unique_ptr<Shard>> shards;
   std::size_t windows_done = 0;
+  std::shared_ptr<Playback> playback;
 };
 
 }  // namespace weft::sim

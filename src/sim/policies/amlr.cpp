@@ -5,6 +5,7 @@
 #include <array>
 
 #include <weft/policy.hpp>
+#include "sim/policies/any_fabric.hpp"
 
 namespace weft::sim {
 namespace {
@@ -106,6 +107,7 @@ class Amlr final : public Policy {
 }  // namespace
 
 std::unique_ptr<Policy> make_amlr(const Fabric& fabric, const Shape& shape, const Model& model) {
+  if (shape.kind != ShapeKind::dragonfly) return make_for_any_fabric(fabric, shape, model, Detouring::by_levels);
   return std::make_unique<Amlr>(fabric, shape, model);
 }
 

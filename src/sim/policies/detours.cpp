@@ -5,6 +5,7 @@
 #include <array>
 
 #include <weft/policy.hpp>
+#include "sim/policies/any_fabric.hpp"
 
 namespace weft::sim {
 namespace {
@@ -119,14 +120,17 @@ class Detours final : public Policy {
 }  // namespace
 
 std::unique_ptr<Policy> make_valiant(const Fabric& fabric, const Shape& shape, const Model& model) {
+  if (shape.kind != ShapeKind::dragonfly) return make_for_any_fabric(fabric, shape, model, Detouring::always);
   return std::make_unique<Detours>(fabric, shape, model, "valiant", Rule::always, false);
 }
 
 std::unique_ptr<Policy> make_valiant_switch(const Fabric& fabric, const Shape& shape, const Model& model) {
+  if (shape.kind != ShapeKind::dragonfly) return make_for_any_fabric(fabric, shape, model, Detouring::always);
   return std::make_unique<Detours>(fabric, shape, model, "valiant-switch", Rule::always, true);
 }
 
 std::unique_ptr<Policy> make_ugal_local(const Fabric& fabric, const Shape& shape, const Model& model) {
+  if (shape.kind != ShapeKind::dragonfly) return make_for_any_fabric(fabric, shape, model, Detouring::by_backlog);
   return std::make_unique<Detours>(fabric, shape, model, "ugal-l", Rule::local, model.via_switch);
 }
 

@@ -7,6 +7,7 @@
 #include <weft/error.hpp>
 #include <weft/policy.hpp>
 
+#include "sim/policies/any_fabric.hpp"
 #include "topology/recognise/grid.hpp"
 
 namespace weft::sim {
@@ -91,10 +92,7 @@ std::unique_ptr<Policy> make_minimal(const Fabric& fabric, const Shape& shape, c
   if (shape.kind == ShapeKind::dragonfly) return std::make_unique<DragonflyMinimal>(fabric, shape);
   if (shape.is_grid() && shape.missing_cables == 0)
     return std::make_unique<DimensionOrder>(fabric, shape, model.coin_for_ties);
-  throw Refusal(
-      fmt::format("minimal needs a dragonfly, or a whole torus or mesh, and the shape of this fabric is {}{}. The "
-                  "routing auto takes any fabric",
-                  to_string(shape.kind), shape.is_grid() ? " with cables missing" : ""));
+  return make_for_any_fabric(fabric, shape, model, Detouring::none);
 }
 
 std::span<const Parameter> minimal_parameters() {

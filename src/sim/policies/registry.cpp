@@ -9,8 +9,11 @@ namespace weft::sim {
 std::span<const PolicyKind> policies() {
   using Watch = PolicyKind::Watch;
   static constexpr auto registry = std::to_array<PolicyKind>({
-      {.name = "minimal", .summary = "closed-form dragonfly or torus routing", .make = make_minimal, .adaptive = false},
-      {"valiant", "always through a random group", make_valiant},
+      {.name = "minimal",
+       .summary = "shortest paths with no tables; closed-form on a dragonfly or torus",
+       .make = make_minimal,
+       .adaptive = false},
+      {"valiant", "always through a random group, or switch where there are none", make_valiant},
       {"valiant-switch", "always through a random switch", make_valiant_switch},
       {"ugal-l", "a detour if the source switch's queues favour it", make_ugal_local},
       {.name = "ugal-g",

@@ -96,7 +96,8 @@ void set_latency_interval(const World& world, const Tally& tally, double pressur
   const double mean_wait =
       std::max(0.0, point.latency_p99 - 1.0 * network.transit / ticks_per_cycle) / std::log(100) / packet_cycles;
   const double memory = std::max(4 * mean_wait * mean_wait, std::pow(1 - pressure, -2)) * packet_cycles;
-  point.has_latency_interval = point.state == State::steady && bins.size() == bin_count &&
+  point.has_latency_interval = point.state == State::steady && world.plan.then == nullptr &&
+                               world.plan.outage == nullptr && bins.size() == bin_count &&
                                static_cast<double>(point.cycles) >= least_memories * memory;
 }
 
@@ -126,7 +127,8 @@ void summarise_packets(const Tally& tally, Point& point) {
   point.marked = ratio(tally.marked, tally.packets_that(Tally::arrived));
   if (tally.order_checked > 0) point.out_of_order = ratio(tally.out_of_order, tally.order_checked);
   point.injected = tally.injected;
-  point.delivered = tally.ejected;
+  point.delivered = tally.ejected - tally.dropped;
+  point.dropped = tally.dropped;
 }
 
 PortId own_port(const Network& network, EndpointId host) { return network.wires[network.hosts[host].exit].peer; }

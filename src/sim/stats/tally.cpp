@@ -33,8 +33,9 @@ Sample Tally::sample_that(InWindow what) const {
 void Tally::merge(const Tally& other) {
   for (std::size_t i = 0; i < samples.size(); ++i) samples[i].merge(other.samples[i]);
   for (std::size_t i = 0; i < bins.size(); ++i) bins[i].merge(other.bins[i]);
-  for (auto count : {&Tally::created_in_window, &Tally::hosts_behind, &Tally::injected, &Tally::ejected,
-                     &Tally::notification_flits, &Tally::marked, &Tally::order_checked, &Tally::out_of_order}) {
+  for (auto count :
+       {&Tally::created_in_window, &Tally::hosts_behind, &Tally::injected, &Tally::ejected, &Tally::notification_flits,
+        &Tally::marked, &Tally::order_checked, &Tally::out_of_order, &Tally::dropped}) {
     this->*count += other.*count;
   }
   classes.resize(std::max(classes.size(), other.classes.size()));

@@ -61,7 +61,8 @@ struct Tally {
   std::uint64_t order_checked = 0;
   std::uint64_t out_of_order = 0;
   Tick last_arrival = 0;
-  std::vector<Bin> classes;  // of the traffic
+  std::uint64_t dropped = 0;  // among the ejected
+  std::vector<Bin> classes;   // of the traffic
 
   void add(const Packet& packet, Tick arrival, Window window) {
     const Tick latency = arrival - packet.created;

@@ -1,6 +1,7 @@
 #include "sim/traffic/hosts.hpp"
 
 #include <cmath>
+#include "sim/schedule/playback.hpp"
 
 namespace weft::sim {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 // Whether the host has received what its next packet depends on.
 bool may_take(const ShardState& shard, const Host& host) {
   const std::uint64_t batch = shard.world.plan.traffic->batch;
-  return batch == 0 || (host.drawn - 1) / batch <= host.received / batch;
+  return batch == 0 || shard.world.playback || (host.drawn - 1) / batch <= host.received / batch;
 }
 
 // A closed workload has no source queue to wait in.
@@ -38,9 +39,26 @@ void draw_packet(ShardState& shard, EndpointId id, Host& host) {
   if (host.due != never) host.destination = pattern->destination(id, host.drawn++, host.random);
 }
 
+// Finds the host's next packet, and has the host woken when an operation ends.
+[[gnu::noinline]] void follow_schedule(ShardState& shard, EndpointId id, Host& host) {
+  Playback& playback = *shard.world.playback;
+  host.destination = playback.next_packet(id, shard.now);
+  host.due = host.destination == no_id<EndpointId> ? never : shard.now;
+  const RankRun& run = playback.run_of(id);
+  if (run.is_done() && !std::exchange(host.has_ended, true)) --shard.tally.hosts_behind;
+  const PortId own = shard.network.wires[shard.network.hosts[id].exit].peer;
+  shard.wake(&Slot::hosts, own, static_cast<Tick>(std::min<RankRun::Time>(run.next_end().value_or(never), never)));
+}
+
+[[gnu::noinline]] void take_scheduled_packet(ShardState& shard, EndpointId id, Host& host) {
+  const PortId own = shard.network.wires[shard.network.hosts[id].exit].peer;
+  shard.world.playback->note_sent(id, std::max(shard.now, shard.ports[raw(own)].link_free));
+  follow_schedule(shard, id, host);
+}
+
 inline void take_packet(ShardState& shard, EndpointId id, Host& host) {
   shard.tally.created_in_window += shard.world.window.holds(host.due) ? 1U : 0U;
-  draw_packet(shard, id, host);
+  shard.world.playback ? take_scheduled_packet(shard, id, host) : draw_packet(shard, id, host);
 }
 
 // Returns false if the switch has no room; a credit then wakes the host.
@@ -49,7 +67,7 @@ inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick cr
   const EndpointId source{port.wire.owner};
   Packet packet{{}, {}, source, destination, created, 0, 0, 0, notification ? Packet::notification : Packet::Flag{}, 0};
   unsigned vl = 0;
-  if (const Routing* routing = shard.scenario.tables) {
+  if (const Routing* routing = shard.tables) {
     const TargetId target = shard.scenario.fabric->endpoints[destination].targets.first;
     packet.address(target, routing->sls.sl(source, target));
     vl = routing->lanes.at_source(source)[packet.sl()];
@@ -119,7 +137,7 @@ void start_hosts(ShardState& shard) {
     host.gap_scale = chance >= 1 ? 0 : 1 / std::log1p(-chance);
     host.due = 0;
     ++shard.tally.hosts_behind;
-    draw_packet(shard, id, host);
+    if (!shard.world.playback) draw_packet(shard, id, host);
     shard.wake(&Slot::hosts, port, host.due);
   }
 }
@@ -128,6 +146,8 @@ void start_hosts(ShardState& shard) {
   const PortState& port = shard.ports[raw(id)];
   const EndpointId source{port.wire.owner};
   Host& host = shard.world.hosts[source];
+  if (shard.world.playback) [[unlikely]]
+    follow_schedule(shard, source, host);
   if (port.link_free > shard.now) return shard.wake(&Slot::hosts, id, port.link_free);
   if (shard.scenario.control.enabled()) return run_throttled_host(shard, id);
   if (host.due > shard.now) return shard.wake(&Slot::hosts, id, host.due);
@@ -144,6 +164,7 @@ void deliver(ShardState& shard, PacketId id) {
   const Tick packet_time = shard.ports[raw(packet.held.port())].wire.packet_time;
   if (!packet.is(Packet::notification)) {
     ++shard.world.hosts[self].received;
+    if (shard.world.playback) shard.world.playback->note_arrived(packet.source, self, shard.now);
     if (packet.is(Packet::marked)) shard.world.notifiers[self].answer(packet.source);
     if (packet.is(Packet::marked) && control.warns_all)
       shard.world.notifiers[self].warn_all_if_widespread(self, packet.source, shard.scenario.fabric->host_count,

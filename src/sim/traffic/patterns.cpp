@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "sim/core/network.hpp"
+#include "sim/schedule/schedule.hpp"
 #include "support/setting.hpp"
 #include "topology/recognise/grid.hpp"
 
@@ -268,6 +269,18 @@ Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<Endpo
   pattern.destination = [partners = std::move(partners)](EndpointId source, std::uint64_t, Random& random) {
     return partners[source][random.below(partners[source].size())];
   };
+  return pattern;
+}
+
+Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule) {
+  Pattern pattern{.sends = IdVector<EndpointId, bool>(fabric.host_count), .packets_each = 1, .batch = 1};
+  for (const Job& job : schedule.jobs) {
+    for (EndpointId host : job.hosts) {
+      if (pattern.sends[host]) throw InputError(describe(fabric, host) + " is given to two ranks");
+      pattern.sends[host] = true;
+    }
+  }
+  pattern.schedule = std::make_shared<Schedule>(std::move(schedule));
   return pattern;
 }
 

@@ -4,11 +4,14 @@
 #include <span>
 #include <string>
 
+#include <memory>
 #include <optional>
 #include <weft/basics.hpp>
 #include <weft/topology.hpp>
 
 namespace weft::sim {
+
+struct Schedule;
 
 struct Pattern {
   IdVector<EndpointId, bool> sends;
@@ -23,6 +26,8 @@ struct Pattern {
   std::function<std::size_t(EndpointId source, EndpointId destination)> class_of{};
   // The chance that a sender's packet goes to this host. A closed workload has none.
   std::function<double(EndpointId source, EndpointId destination)> share{};
+  // If set, it decides what each host sends and when, in the place of `destination`.
+  std::shared_ptr<const Schedule> schedule{};
 };
 
 struct PatternContext {
@@ -50,6 +55,9 @@ std::span<const PatternKind> patterns();
 Pattern make_pattern(std::string_view name, PatternContext context);
 // A host with several pairs sends each packet to a random one of its partners.
 Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs);
+
+// Each job must have its hosts.
+Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule);
 
 std::vector<EndpointId> hosts_in_shape_order(const Fabric& fabric, const Shape& shape);
 

@@ -78,6 +78,33 @@ Cabling assemble(const Graph& graph, const PortSettings& hardware, Port ports) {
 
 }  // namespace
 
+Cabling cabling_of(const SwitchGraph& given) {
+  Graph graph{{}, given.cables};
+  std::vector<std::uint64_t> ports;
+  std::uint64_t hosts = 0;
+  for (const auto& [name, own] : given.switches) {
+    graph.switches.push_back({name, own});
+    hosts += ports.emplace_back(own);
+  }
+  if (ports.empty()) throw InputError("the graph has no switch");
+  if (hosts > most_generated_hosts)
+    throw InputError(
+        fmt::format("the graph has {} hosts, and the limit is {}", grouped(hosts), grouped(most_generated_hosts)));
+  for (const auto& [one, other] : given.cables) {
+    if (std::max(one, other) >= ports.size())
+      throw InputError("a cable leads to a switch that the graph does not have");
+    ++ports[one];
+    ++ports[other];
+  }
+  const auto fullest = std::ranges::max_element(ports);
+  if (*fullest > highest_port) {
+    throw InputError(fmt::format("the switch {} would need {} ports, and the limit is {}",
+                                 excerpt(graph.switches[static_cast<std::size_t>(fullest - ports.begin())].label),
+                                 *fullest, highest_port));
+  }
+  return assemble(graph, {0, 1, 0, {4, Signalling::edr}}, std::max<Port>(1, static_cast<Port>(*fullest)));
+}
+
 bool is_spec(std::string_view text) { return topology_of(text) != nullptr; }
 
 std::vector<std::string> spec_examples() {

@@ -200,7 +200,7 @@ GraphPlan plan_random(SpecArguments& arguments) {
   return {1.0 * count, 1.0 * count * p, 0.5 * count * degree, [=] { return build_random(count, degree, p, seed); }};
 }
 
-constexpr std::array<Topology, 9> all_topologies{{
+constexpr std::array<Topology, 10> all_topologies{{
     {"dragonfly", "dragonfly:a=8,h=4,p=4[,g=33]", plan_dragonfly},
     {"dragonfly+", "dragonfly+:leaves=8,spines=8,p=8,h=8,g=17", plan_dragonfly_plus},
     {"torus", "torus:8x8x8[,p=2]", plan_grid<Row::ring>},
@@ -209,6 +209,7 @@ constexpr std::array<Topology, 9> all_topologies{{
     {"fattree", "fattree:k=16", plan_fat_tree},
     {"tree", "tree:hosts=1000,k=40[,taper=2]", plan_tree},
     {"rails", "rails:servers=128,rails=8,k=64[,taper=1]", plan_rails},
+    {"slimfly", "slimfly:q=5[,p=4]", plan_slim_fly},
     {"random", "random:switches=256,degree=8,p=4", plan_random},
 }};
 

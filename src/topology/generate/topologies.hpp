@@ -44,5 +44,6 @@ std::span<const Topology> topologies();
 
 GraphPlan plan_tree(SpecArguments& arguments);
 GraphPlan plan_rails(SpecArguments& arguments);
+GraphPlan plan_slim_fly(SpecArguments& arguments);
 
 }  // namespace weft

@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(WeftPython LANGUAGES CXX)
+
+set(WEFT_INSTALLED "" CACHE PATH "Link the library that is installed under this prefix, and build none")
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+if(WEFT_INSTALLED)
+  find_package(Weft REQUIRED PATHS ${WEFT_INSTALLED} NO_DEFAULT_PATH)
+else()
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)
+  set(OPENSM_INCLUDE_DIR OFF CACHE PATH "")
+  add_subdirectory(.. weft EXCLUDE_FROM_ALL)
+endif()
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS core.cpp)
+target_compile_options(_core PRIVATE -Wall -Wextra)
+target_link_libraries(_core PRIVATE Weft::weft)
+install(TARGETS _core LIBRARY DESTINATION weft)

@@ -1,0 +1,188 @@
+#include "formats/fabric/graph_files.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <map>
+#include <sstream>
+
+#include "formats/text/scanner.hpp"
+#include "formats/text/settings_file.hpp"
+#include "support/setting.hpp"
+
+namespace weft {
+namespace {
+
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(std::uint32_t hosts) : hosts_(hosts) {}
+
+  std::uint32_t number_of(std::string_view key) {
+    const auto [entry, is_new] = numbers_.emplace(key, graph.switches.size());
+    if (is_new) graph.switches.emplace_back(printable(key), hosts_);
+    return entry->second;
+  }
+
+  // A link that is listed from both of its ends is one cable. One that is repeated is several.
+  void link(std::string_view from, std::string_view to) {
+    const std::uint32_t one = number_of(from);
+    const std::uint32_t other = number_of(to);
+    if (++listed_[{one, other}] > (one == other ? 0 : listed_[{other, one}])) graph.cables.emplace_back(one, other);
+  }
+
+  void set_hosts(std::string_view key, std::string_view count) {
+    const auto hosts = static_cast<std::uint32_t>(whole_number("the number of hosts", trim(count), 0, highest_port));
+    graph.switches[number_of(key)].second = hosts;
+  }
+
+  Cabling finish(const LineReader& reader) const {
+    return blaming(reader.name(), [&] { return cabling_of(graph); });
+  }
+
+  SwitchGraph graph;
+
+ private:
+  std::uint32_t hosts_;
+  std::map<std::string, std::uint32_t, std::less<>> numbers_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> listed_;
+};
+
+// Nothing unless the line has two names, and then at most a comment or the data that NetworkX writes.
+std::optional<std::array<std::string_view, 2>> edge_in(std::string_view text) {
+  Scanner line(text);
+  std::array<std::string_view, 2> names;
+  for (std::string_view& name : names) {
+    const auto quoted = line.enclosed('"', '"');
+    name = quoted ? *quoted : line.rest().substr(0, line.rest().find_first_of(" \t,;"));
+    if (name.empty()) return std::nullopt;
+    if (!quoted) line.take(name);
+    if (!line.take(",")) line.take(";");
+  }
+  return line.done() || line.take("#") || line.take("{") ? std::optional(names) : std::nullopt;
+}
+
+using Xml = boost::property_tree::ptree;
+
+Xml read_xml_text(LineReader& reader) {
+  constexpr std::size_t most_bytes = 64U << 20U;
+  constexpr int deepest = 100;
+  std::string text;
+  const std::size_t first = reader.number();
+  for (int depth = 0; reader.next(); text += '\n') {
+    const std::string_view line = reader.line();
+    for (std::size_t i = 0; i < line.size() && depth <= deepest; ++i) {
+      const std::string_view two = line.substr(i, 2);
+      depth += two == "</" || two == "/>" ? -1 : line[i] == '<' && two != "<?" && two != "<!" ? 1 : 0;
+      depth = std::max(depth, 0);
+    }
+    if (depth > deepest) reader.fail("elements are nested more than 100 deep");
+    if (text.append(line).size() > most_bytes) reader.fail("the file is longer than the limit of 64 MiB");
+  }
+  std::istringstream stream(text);
+  Xml xml;
+  try {
+    read_xml(stream, xml);
+  } catch (const boost::property_tree::xml_parser_error& error) {
+    reader.fail_at(first + error.line() - 1, "this is not well-formed XML: " + error.message());
+  }
+  return xml;
+}
+
+}  // namespace
+
+Cabling read_graphml(LineReader& reader, std::uint32_t hosts) {
+  const Xml xml = read_xml_text(reader);
+  const auto graph = xml.get_child_optional("graphml.graph");
+  if (!graph) reader.fail("found no <graph> inside <graphml>");
+  const auto attribute = [](const Xml& element, const char* name) {
+    return element.get(Xml::path_type(std::string("<xmlattr>/") + name, '/'), "");
+  };
+  std::map<std::string, std::string> meanings;
+  for (const auto& [tag, key] : xml.get_child("graphml")) {
+    if (tag == "key") meanings[attribute(key, "id")] = attribute(key, "attr.name");
+  }
+  GraphBuilder builder(hosts);
+  for (const auto& [tag, node] : *graph) {
+    if (tag != "node") continue;
+    const std::string id = attribute(node, "id");
+    const std::uint32_t number = builder.number_of(id);
+    for (const auto& part : node) {
+      const std::string meaning = part.first == "data" ? meanings[attribute(part.second, "key")] : "";
+      const std::string& value = part.second.data();
+      if (meaning == "hosts") blaming(reader.name() + ": node " + excerpt(id), [&] { builder.set_hosts(id, value); });
+      if (meaning == "name" || meaning == "label") builder.graph.switches[number].first = printable(trim(value));
+    }
+  }
+  const std::size_t declared = builder.graph.switches.size();
+  for (const auto& [tag, edge] : *graph) {
+    if (tag != "edge") continue;
+    builder.link(attribute(edge, "source"), attribute(edge, "target"));
+    if (builder.graph.switches.size() > declared)
+      throw InputError(fmt::format("{}: an edge leads to {}, which is no node", reader.name(),
+                                   excerpt(builder.graph.switches.back().first)));
+  }
+  return builder.finish(reader);
+}
+
+Cabling read_anynet(LineReader& reader) {
+  GraphBuilder builder(0);
+  std::map<std::uint32_t, std::uint32_t> router_of;
+  bool has_latencies = false;
+  while (reader.next()) {
+    Scanner line(reader.line());
+    if (line.done() || line.take("#") || line.take("//")) continue;
+    const auto next_part = [&] {
+      const bool is_router = line.take("router");
+      const std::optional<std::uint32_t> id =
+          is_router || line.take("node") ? line.integer<std::uint32_t>() : std::nullopt;
+      if (!id) reader.fail("expected 'router' or 'node', and its number");
+      has_latencies |= line.integer<unsigned>().has_value();
+      if (is_router) builder.number_of(fmt::format("router{}", *id));
+      return std::pair(is_router, *id);
+    };
+    for (const auto head = next_part(); !line.done();) {
+      const auto part = next_part();
+      const auto& [host, router] = head.first ? std::pair(part, head) : std::pair(head, part);
+      if (!router.first) reader.fail("a node can be linked only to a router");
+      const std::string name = fmt::format("router{}", router.second);
+      if (host.first) {
+        builder.link(name, fmt::format("router{}", host.second));
+      } else if (router_of.emplace(host.second, builder.number_of(name)).first->second != builder.number_of(name)) {
+        reader.fail(fmt::format("node {} is on two routers", host.second));
+      }
+    }
+  }
+  std::multimap<std::uint32_t, std::uint32_t> nodes_by_router;
+  for (const auto& [node, router] : router_of) {
+    nodes_by_router.emplace(router, node);
+    ++builder.graph.switches[router].second;
+  }
+  Cabling cabling = builder.finish(reader);
+  std::size_t position = builder.graph.switches.size();
+  for (const auto& [router, node] : nodes_by_router)
+    cabling.nodes[id_at<NodeId>(position++)].name = fmt::format("node{:04} HCA-1", node);
+  if (has_latencies)
+    cabling.warnings.emplace_back("the file's latencies are not read; the model's parameter link sets them");
+  return cabling;
+}
+
+std::optional<Cabling> read_edge_list(const LineReader& reader, const NumberedLines& lines, std::uint32_t hosts) {
+  if (lines.empty() || !edge_in(lines.front().second)) return std::nullopt;
+  GraphBuilder builder(hosts);
+  for (const auto& [number, text] : lines) {
+    const auto edge = edge_in(text);
+    if (!edge)
+      reader.fail_at(number, "expected two switch names, as an edge list has; put a name with blanks in quotes");
+    const std::string_view one = edge->front();
+    const std::string_view other = edge->back();
+    if (other.starts_with("p=")) {
+      blaming(fmt::format("{}:{}", reader.name(), number), [&] { builder.set_hosts(one, other.substr(2)); });
+    } else if (number != lines.front().first || one != "source" || other != "target") {
+      builder.link(one, other);
+    }
+  }
+  return builder.finish(reader);
+}
+
+}  // namespace weft
