@@ -77,6 +77,7 @@ struct Model {
 
   bool oldest_first = false;
   bool per_flow = false;
+  bool two_choices = false;
   Duration repair_delay{100'000, true};
   Duration stage_time{50'000, true};
   double amlr_slowest = 0.92;

@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import signal
@@ -84,3 +85,9 @@ def test_ctrl_c_stops_a_run_of_hours():
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         weft.simulate(weft.Fabric("dragonfly:a=8,h=4,p=4"), "minimal", loads=[0.5, 0.6], cycles=500_000_000)
+
+
+def test_the_stub_names_what_the_module_has():
+    stub = ast.parse((Path(weft.__file__).parent / "_core.pyi").read_text())
+    declared = {part.name for part in stub.body if hasattr(part, "name")}
+    assert declared == {name for name in dir(weft._core) if not name.startswith("_")}

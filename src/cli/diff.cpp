@@ -15,9 +15,9 @@ Status diff_routings(const Arguments& arguments) {
   if (!before.checked.routing.remark.empty()) print_warnings({"the old routing: " + before.checked.routing.remark});
   print_warnings(all_warnings(after.fabric, after.checked));
   print(arguments.has("--json")
-            ? json_with_faults(routing_json(after), cabling.faults)
+            ? cutover_json(before, after, cabling.faults)
             : cutover_text(before, after) + (cabling.faults.empty() ? "" : '\n' + diagnosis_text(cabling)));
-  write_page_if_asked(arguments, [&] { return routing_page(after, recognise(after.fabric)); });
+  write_page_if_asked(arguments, [&] { return cutover_page(before, after, cabling); });
   return std::max(settle_findings(arguments, cabling.faults),
                   after.checked.verdict.passes() ? Status::fine : Status::bad_verdict);
 }
@@ -30,7 +30,7 @@ Status run_diff(const Arguments& arguments) {
   print_warnings(before.warnings);
   print_warnings(now.warnings);
   print(arguments.has("--json") ? diagnosis_json(cabling) : diagnosis_text(cabling));
-  write_page_if_asked(arguments, [&] { return fabric_page(now, recognise(now)); });
+  write_page_if_asked(arguments, [&] { return diagnosis_page(cabling); });
   return settle_findings(arguments, cabling.faults);
 }
 

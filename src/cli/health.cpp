@@ -1,6 +1,7 @@
 #include "cli/common.hpp"
 #include "pipelines/diagnosis.hpp"
 #include "report/diagnosis_report.hpp"
+#include "report/html/pages.hpp"
 
 namespace weft::cli {
 namespace {
@@ -22,6 +23,7 @@ Status run_health(const Arguments& arguments) {
                          !evidence.counters.totals.empty() || evidence.counters.leaves_out_zeros};
   print_warnings(fabric.warnings);
   print(arguments.has("--json") ? diagnosis_json(health) : diagnosis_text(health));
+  write_page_if_asked(arguments, [&] { return diagnosis_page(health); });
   return settle_findings(arguments, health.faults);
 }
 
@@ -37,7 +39,8 @@ Command health_command() {
            {"--counters", "FILE", "a .db_csv, or the output of ibqueryerrors or perfquery", Option::Count::repeated},
            {"--since", "OLDER", "an earlier folder or file of counters: judge only what was counted since"},
            {"--hosts", "LIST", "a job's servers, as a Slurm host list: keep only what its routes cross"},
-           {"--adapters", "PATTERN", "only their adapters that match, such as 'mlx5_[0-3]' (default: all)"}}),
+           {"--adapters", "PATTERN", "only their adapters that match, such as 'mlx5_[0-3]' (default: all)"},
+           html_option()}),
       {"weft health /var/tmp/ibdiagnet2 --since yesterday.tgz",
        "weft health cluster.net --counters errors.txt --hosts 'gpu[01-16]'"},
       run_health};

@@ -28,7 +28,7 @@ Status run_info(const Arguments& arguments) {
   print(arguments.has("--export") ? exported(arguments.text("--export"), fabric, shape, roles)
         : arguments.has("--json") ? fabric_json(fabric, shape, roles)
                                   : fabric_text(fabric, shape, roles));
-  write_page_if_asked(arguments, [&] { return fabric_page(fabric, shape); });
+  write_page_if_asked(arguments, [&] { return fabric_page(fabric, shape, roles); });
   return arguments.has("--csv") || arguments.has("--strict")
              ? settle_findings(arguments, cabling_faults(fabric, shape, roles))
              : Status::fine;

@@ -2,6 +2,7 @@
 
 #include "cli/common.hpp"
 #include "formats/folder/plan_folder.hpp"
+#include "report/html/pages.hpp"
 #include "report/text/routing_report.hpp"
 #include "report/update_report.hpp"
 
@@ -23,6 +24,7 @@ Status run_update(const Arguments& arguments) {
   if (cutover.change.sl_changes > 0)
     print_warnings({"SLs CHANGE. The plan holds for connections that take up their new SL within a stage"});
   print(arguments.has("--json") ? update_json(cutover) : update_text(cutover));
+  write_page_if_asked(arguments, [&] { return update_page(cutover); });
   return Status::fine;
 }
 
@@ -33,7 +35,8 @@ Command update_command() {
           "Plan the stages that take a live fabric from one routing to another with no loop and no lost packet",
           {{"OLD_DIR", "", "the routing that the switches hold", Option::Count::required},
            {"NEW_DIR", "", "the one that they are to get", Option::Count::required},
-           {"-o,--output", "PLAN", "save the stages as the routing folders PLAN/stage-1, PLAN/stage-2 and so on"}},
+           {"-o,--output", "PLAN", "save the stages as the routing folders PLAN/stage-1, PLAN/stage-2 and so on"},
+           html_option()},
           {"weft update today routing -o plan"},
           run_update};
 }

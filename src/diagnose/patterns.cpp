@@ -9,30 +9,48 @@
 namespace weft {
 namespace {
 
-Fault fault_of_gap(const Fabric& fabric, const Shape& shape, const Gap& gap) {
+// With the port, if only one is free.
+Spot vacant_spot(const Fabric& fabric, SwitchId at) {
+  if (at == no_id<SwitchId>) return {};
+  std::vector<Port> vacant;
+  for (unsigned port = 1; port <= fabric.switches[at].port_count; ++port) {
+    if (!fabric.socket(at, static_cast<Port>(port)).connected()) vacant.push_back(static_cast<Port>(port));
+  }
+  return spot_of(fabric.node(at), vacant.size() == 1 ? vacant.front() : Port{0});
+}
+
+// The switch of the group with the fewest cables to others, which is then counted as having one more. None if no switch
+// has fewer than another and the group lacks one, since the cable was that one's.
+SwitchId short_of_a_cable(const Shape& shape, std::uint32_t group, IdVector<SwitchId, std::size_t>& globals) {
+  std::vector<SwitchId> members = globals.ids().to_vector();
+  std::erase_if(members, [&](SwitchId at) { return shape.group[at] != group; });
+  const bool lacks_a_switch = members.size() < shape.group_size;
+  std::erase_if(members, [&](SwitchId at) { return !shape.level.empty() && shape.level[at] == 0; });
+  if (members.empty()) return no_id<SwitchId>;
+  const auto [fewest, most] = std::ranges::minmax(members, {}, [&](SwitchId at) { return globals[at]; });
+  if (lacks_a_switch && globals[fewest] == globals[most]) return no_id<SwitchId>;
+  ++globals[fewest];
+  return fewest;
+}
+
+Fault fault_of_gap(const Fabric& fabric, const Shape& shape, const Gap& gap, IdVector<SwitchId, std::size_t>& globals) {
   if (gap.between == Gap::Between::switch_and_level_above)
     return {FaultKind::missing,
-            spot_of(fabric.node(SwitchId{gap.one})),
+            vacant_spot(fabric, SwitchId{gap.one}),
             {},
             {},
             "an uplink, compared with others of its level"};
   if (gap.between == Gap::Between::switches)
-    return {FaultKind::missing, spot_of(fabric.node(SwitchId{gap.one})), spot_of(fabric.node(SwitchId{gap.other}))};
-  // The switch of the group with the fewest cables is the one that has lost some.
-  const auto emptiest = [&](std::uint32_t group) {
-    SwitchId found = no_id<SwitchId>;
-    for (SwitchId at : fabric.switches.ids()) {
-      if (shape.group[at] != group || (!shape.level.empty() && shape.level[at] == 0)) continue;
-      if (found == no_id<SwitchId> || fabric.leaving(at).size() < fabric.leaving(found).size()) found = at;
-    }
-    return found == no_id<SwitchId> ? Spot{} : spot_of(fabric.node(found));
-  };
+    return {FaultKind::missing, vacant_spot(fabric, SwitchId{gap.one}), vacant_spot(fabric, SwitchId{gap.other})};
+  const auto [one, other] =
+      std::minmax({short_of_a_cable(shape, gap.one, globals), short_of_a_cable(shape, gap.other, globals)});
   return {FaultKind::missing,
-          emptiest(gap.one),
-          emptiest(gap.other),
+          vacant_spot(fabric, one),
+          vacant_spot(fabric, other),
           {},
-          fmt::format("between group {} and group {}; these are their switches with the fewest cables", gap.one,
-                      gap.other)};
+          fmt::format(
+              "between group {} and group {}, {}", gap.one, gap.other,
+              other == no_id<SwitchId> ? "to a missing switch" : "whose switches with the fewest cables these are")};
 }
 
 Faults shape_faults(const Fabric& fabric, const Shape& shape) {
@@ -42,7 +60,13 @@ Faults shape_faults(const Fabric& fabric, const Shape& shape) {
                       .detail = counted(shape.missing_switches, "switch", "switches") + ", with all cables",
                       .value = shape.missing_switches});
   }
-  for (const Gap& gap : shape.gaps) faults.insert(faults.end(), gap.cables, fault_of_gap(fabric, shape, gap));
+  IdVector<SwitchId, std::size_t> globals(fabric.switches.size());
+  for (const Channel& channel : fabric.channels)
+    globals[channel.from] += !shape.group.empty() && shape.is_global(channel) ? 1U : 0U;
+  for (const Gap& gap : shape.gaps) {
+    for (std::uint32_t cable = 0; cable < gap.cables; ++cable)
+      faults.push_back(fault_of_gap(fabric, shape, gap, globals));
+  }
   for (ChannelId id : shape.miscabled) {
     const Channel& channel = fabric.channels[id];
     faults.push_back(

@@ -7,6 +7,16 @@
 
 namespace weft {
 
+const Contender* best_contender(const Comparison& comparison) {
+  const Contender* best = nullptr;
+  for (const Contender& each : comparison.contenders) {
+    const std::optional<Verdict>& own = each.verdict;
+    if (!own || !own->fit_to_install() || !own->reply_safe() || own->standing() != Standing::proven) continue;
+    if (best == nullptr || own->loads.max_load < best->verdict->loads.max_load) best = &each;
+  }
+  return best;
+}
+
 Table comparison_table(const Comparison& comparison) {
   Table table{
       {{"engine", "VLs", "SLs", "LIDs", "lost", "deadlock_free", "reply_safe", "sl0_safe", "mixed_sl", "all_lids",
@@ -66,6 +76,7 @@ std::string comparison_json(const Comparison& comparison) {
              {"refusal", each.verdict ? Json() : Json(each.refusal)}};
     if (each.verdict) {
       row.update(verdict_json(*each.verdict));
+      row["best"] = &each == best_contender(comparison);
       row["lids"] = comparison.fabric.owner.size();
       row["permutation_bandwidth"] = each.permutation_bandwidth;
       row["jobs"] = job_speeds_json(each.jobs);

@@ -7,6 +7,9 @@
 
 namespace weft {
 
+// The lowest max_load among those proven safe for requests and replies; null if there is none.
+const Contender* best_contender(const Comparison& comparison);
+
 Table comparison_table(const Comparison& comparison);
 std::string comparison_text(const Comparison& comparison);
 std::string comparison_json(const Comparison& comparison);

@@ -1,5 +1,6 @@
 #include "report/diagnosis_report.hpp"
 
+#include <weft/report.hpp>
 #include "fabric/descriptions.hpp"
 #include "report/fault_report.hpp"
 #include "report/json/csv.hpp"
@@ -8,11 +9,6 @@
 
 namespace weft {
 namespace {
-
-std::string diagnosis_headline(const Diagnosis& diagnosis) {
-  return diagnosis.has_counters ? health_headline(diagnosis.faults, *diagnosis.has_counters)
-                                : difference_headline(diagnosis.faults);
-}
 
 std::string plug_text(const Fabric& fabric, const Plug& plug) {
   const Node& node = fabric.nodes[plug.node];
@@ -48,6 +44,11 @@ std::string servers_among(const Fabric& fabric, const std::vector<EndpointId>& h
 
 }  // namespace
 
+std::string diagnosis_headline(const Diagnosis& diagnosis) {
+  return diagnosis.has_counters ? health_headline(diagnosis.faults, *diagnosis.has_counters)
+                                : difference_headline(diagnosis.faults);
+}
+
 std::string diagnosis_text(const Diagnosis& diagnosis) {
   return fmt::format("{}\n{}", diagnosis_headline(diagnosis), faults_text(diagnosis.faults));
 }
@@ -60,9 +61,13 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
   return json_text(json);
 }
 
-std::string json_with_faults(const std::string& json, const Faults& faults) {
-  Json whole = Json::parse(json);
-  whole["findings"] = faults_json(faults);
+std::string cutover_json(const Assessment& before, const Assessment& after, const Faults& faults) {
+  Json whole = Json::parse(routing_json(after));
+  Json old = verdict_json(before.checked.verdict);
+  old.update({{"engine", before.checked.routing.engine},
+              {"permutation_bandwidth", before.permutation_bandwidth},
+              {"jobs", job_speeds_json(before.jobs)}});
+  whole.update({{"findings", faults_json(faults)}, {"old", std::move(old)}});
   return json_text(whole);
 }
 

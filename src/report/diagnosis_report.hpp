@@ -13,10 +13,11 @@ struct Diagnosis {
   Faults faults;
   std::optional<bool> has_counters{};  // nothing for a comparison
 };
+std::string diagnosis_headline(const Diagnosis& diagnosis);
 std::string diagnosis_text(const Diagnosis& diagnosis);
 std::string diagnosis_json(const Diagnosis& diagnosis);
-// For a cutover, which has a report of its own too.
-std::string json_with_faults(const std::string& json, const Faults& faults);
+// For two routings, with the differences in their cabling.
+std::string cutover_json(const Assessment& before, const Assessment& after, const Faults& faults);
 std::string diagnosis_csv(const Faults& faults);
 
 std::string paths_text(const Fabric& fabric, const std::vector<Path>& paths);

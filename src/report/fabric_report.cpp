@@ -158,6 +158,7 @@ std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& r
   json.update({{"missing", lines_of(faults, FaultKind::missing)},
                {"miscabled", lines_of(faults, FaultKind::miscabled)},
                {"slow", lines_of(faults, FaultKind::slow)},
+               {"missing_cables", missing_cables(shape, faults)},
                {"findings", faults_json(faults)},
                {"oversubscription", ratios},
                {"free_ports", std::accumulate(free.begin(), free.end(), std::uint64_t{0})},

@@ -52,6 +52,24 @@ std::string faults_text(const Faults& faults) {
   return faults.empty() ? "" : '\n' + aligned_facts(lines);
 }
 
+std::uint64_t missing_cables(const Shape& shape, const Faults& faults) {
+  const auto listed = static_cast<std::uint64_t>(std::ranges::count(faults, FaultKind::missing, &Fault::kind));
+  return shape.missing_switches > 0 ? std::max(listed, shape.missing_cables) : listed;
+}
+
+std::string cabling_headline(const Shape& shape, const Faults& faults) {
+  Faults others = faults;
+  std::erase_if(others, [](const Fault& fault) {
+    return fault.kind == FaultKind::missing || fault.kind == FaultKind::missing_switch;
+  });
+  std::vector<std::string> parts;
+  if (const std::uint64_t cables = missing_cables(shape, faults); cables > 0)
+    parts.push_back(counted(cables, "cable") + " missing");
+  if (shape.missing_switches > 0) parts.push_back(counted(shape.missing_switches, "switch", "switches") + " missing");
+  if (!others.empty()) parts.push_back(counts_by_kind(others));
+  return parts.empty() ? "Nothing is missing, miscabled or slow" : join(parts);
+}
+
 std::string health_headline(const Faults& faults, bool has_counters) {
   const char* scope = has_counters ? "" : " in the cabling; counters are UNCHECKED";
   return faults.empty()

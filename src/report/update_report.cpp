@@ -27,12 +27,6 @@ bool cuts_multicast(const Cutover& cutover, std::size_t stage) {
   return std::count(tree.begin(), tree.end(), no_id<ChannelId>) > cutover.fabric.piece_count;
 }
 
-std::string update_headline(const Cutover& cutover) {
-  const UpdateVerdict& verdict = cutover.update.verdict;
-  const char* word = !verdict.proven() ? "UNCHECKED" : verdict.hitless() ? "HITLESS" : "NOT HITLESS";
-  return fmt::format("{}{}: {}", word, cutover.assumptions.empty() ? "" : " ON AN ASSUMPTION", update_summary(verdict));
-}
-
 }  // namespace
 
 std::string update_summary(const UpdateVerdict& verdict) {
@@ -52,10 +46,20 @@ std::string update_summary(const UpdateVerdict& verdict) {
       always == every_use ? "" : "; unchecked in some step: " + join(unchecked_traffic(always)));
 }
 
-std::string update_text(const Cutover& cutover) {
+std::string update_headline(const Cutover& cutover) {
   const UpdateVerdict& verdict = cutover.update.verdict;
+  const char* word = !verdict.proven() ? "UNCHECKED" : verdict.hitless() ? "HITLESS" : "NOT HITLESS";
+  return fmt::format("{}{}: {}", word, cutover.assumptions.empty() ? "" : " ON AN ASSUMPTION", update_summary(verdict));
+}
+
+Facts update_facts(const Cutover& cutover) {
   Facts facts{{"fabric", fabric_counts(cutover.fabric)}, {"change", change_counts(cutover.change)}};
   for (const std::string& assumption : cutover.assumptions) facts.emplace_back("assumed", assumption);
+  return facts;
+}
+
+std::string update_text(const Cutover& cutover) {
+  const UpdateVerdict& verdict = cutover.update.verdict;
   Table table{{{"stage", "entries changed", "switches", "SL changes", "lanes change", "pairs waiting", "multicast",
                 "unchecked"}}};
   for (std::size_t i = 0; i < verdict.steps().size(); ++i) {
@@ -75,8 +79,8 @@ std::string update_text(const Cutover& cutover) {
                                   describe(cutover.fabric, sources.front()),
                                   sources.size() == 1 ? "" : " and " + counted(sources.size() - 1, "other")));
   }
-  return fmt::format("{}\n\n{}\n{}{}", update_headline(cutover), aligned_facts(facts), aligned_table(table),
-                     listed_lines("Pairs that are dropped on the way", waiting, 20));
+  return fmt::format("{}\n\n{}\n{}{}", update_headline(cutover), aligned_facts(update_facts(cutover)),
+                     aligned_table(table), listed_lines("Pairs that are dropped on the way", waiting, 20));
 }
 
 std::string update_json(const Cutover& cutover) {
@@ -95,7 +99,8 @@ std::string update_json(const Cutover& cutover) {
   for (std::size_t i = 0; i < verdict.steps().size(); ++i) {
     const StepVerdict& step = verdict.steps()[i];
     Json row = change_json(cutover.changes[i]);
-    row.update({{"waiting_pairs", step.waiting_pairs},
+    row.update({{"stage", i + 1},
+                {"waiting_pairs", step.waiting_pairs},
                 {"multicast_cut", cuts_multicast(cutover, i)},
                 {"unchecked", unchecked_traffic(step.covers)},
                 {"old_loop", cycle_json(fabric, step.loop)}});

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include "report/json/json_parts.hpp"
 #include "report/text/phrases.hpp"
 
 namespace weft {
 namespace {
+
+// Adding zero turns -0 into 0.
+std::string percent_text(double share) { return fmt::format("{:.2f}%", std::round(1e4 * share) / 100 + 0.0); }
 
 std::string failure_text(const Fabric& fabric, const Failure& failure) {
   std::vector<std::string> parts;
@@ -47,8 +51,7 @@ Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
     }
     row.insert(
         row.end(),
-        {fmt::format("{:.2f}%", 100 * each.harm), fmt::format("{:.2f}%", 100 * each.bandwidth_lost),
-         grouped(each.max_load),
+        {percent_text(each.harm), percent_text(each.bandwidth_lost), grouped(each.max_load),
          fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
          grouped(each.change.sl_changes), std::string(yes_no(each.passes)), std::string(yes_no(each.transition_safe))});
   }

@@ -36,9 +36,8 @@ std::optional<Estimate> throughput_gain(const Curve& curve, const Curve& baselin
 }
 
 std::optional<Estimate> saturation_gain(const Curve& curve, const Curve& baseline) {
-  const bool is_precise = curve.is_searched && baseline.is_searched;
-  return gain_over(curve.saturations, baseline.saturations,
-                   is_precise ? sim::search_precision : joint_error(curve.saturation, baseline.saturation));
+  if (!curve.is_searched || !baseline.is_searched) return std::nullopt;
+  return gain_over(curve.saturations, baseline.saturations, sim::search_precision);
 }
 
 std::optional<Estimate> latency_gain(const Curve& curve, const Curve& baseline, double load) {
@@ -140,12 +139,15 @@ std::vector<std::string> all_notes(const Study& study, const std::vector<Panel>&
 }
 
 Chart chart_of(const Panel& panel, bool of_latency) {
-  Chart chart{panel_name(panel), "offered load", of_latency ? "mean latency while steady, in cycles" : "accepted load"};
+  Chart chart{panel_name(panel), "offered load, share of a host's link",
+              of_latency ? "mean latency while steady, cycles" : "accepted, share of a host's link"};
   for (const Curve& curve : panel.curves) {
-    Chart::Series& series = chart.series.emplace_back(Chart::Series{curve.routing, {}});
+    Chart::Series& series =
+        chart.series.emplace_back(Chart::Series{curve.routing, {}, curve.is_searched ? curve.saturation.mean : 0});
     for (const auto& [load, at] : curve.loads) {
       const Estimate value = of_latency ? at.latency : at.accepted;
-      if (at.steady || !of_latency) series.marks.push_back({load, value.mean, value.margin});
+      if (at.steady || !of_latency)
+        series.marks.push_back({load, value.mean, value.margin < value.mean ? value.margin : 0});
     }
   }
   return chart;
@@ -203,15 +205,17 @@ std::string study_json(const Study& study, const std::vector<Panel>& panels, con
 std::string study_html(const Study& study, const std::vector<Panel>& panels) {
   std::string body = html_element("h1", study.title);
   for (const std::string& note : all_notes(study, panels)) body += html_element("p", note, "note");
-  body += html_element("p", "Error bars and +- are 95% confidence intervals, across the seeds if there are several.",
+  body += html_element("p",
+                       "Error bars and +- are 95% confidence intervals, across the seeds if there are several. A notch "
+                       "on the axis marks a saturation load.",
                        "note");
   if (const Table claims = claims_table(study, panels); claims.rows.size() > 1)
     body += html_element("h2", claims_heading(study)) + html_table(claims);
   std::string part;
   for (const Panel& panel : panels) {
     if (std::exchange(part, panel.part) != panel.part) body += html_element("h2", part);
-    body += html_element("h3", panel_name(panel)) + charts_svg({chart_of(panel, false), chart_of(panel, true)}, 2) +
-            html_table(panel_table(study, panel));
+    body += html_element("h3", panel_name(panel)) + charts_svg({chart_of(panel, false)}, 1) +
+            charts_svg({chart_of(panel, true)}, 1) + html_table(panel_table(study, panel));
   }
   return html_page(study.title, body);
 }

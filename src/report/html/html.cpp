@@ -57,6 +57,13 @@ std::string html_list(std::string_view heading, const std::vector<std::string>& 
   return html + "</ul>\n";
 }
 
+std::string html_data(std::string_view id, std::string_view json) {
+  // Inside a script element, only a `<` could end the data.
+  std::string text;
+  for (char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
+  return fmt::format("<script id=\"{}\" type=\"application/json\">{}</script>\n", id, text);
+}
+
 std::string html_page(std::string_view title, std::string_view body, std::string_view script) {
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -65,7 +72,10 @@ std::string html_page(std::string_view title, std::string_view body, std::string
 {}{}</body></html>
 )",
                      html_element("title", title), assets::page_css, body,
-                     script.empty() ? "" : fmt::format("<script>{}</script>", script));
+                     fmt::format("<script id=\"d3\">/* D3: Copyright 2010-2016 Michael Bostock, BSD 3-Clause License "
+                                 "*/\n{}</script>\n<script type=\"module\">{}</script>\n{}",
+                                 body.find("id=\"picture\"") == std::string_view::npos ? "" : assets::d3_js,
+                                 assets::page_js, script.empty() ? "" : fmt::format("<script>{}</script>", script)));
 }
 
 }  // namespace weft

@@ -16,7 +16,11 @@ std::string html_table(const Table& table);
 // Empty for no lines.
 std::string html_list(std::string_view heading, const std::vector<std::string>& lines, std::string_view css_class = "");
 
-// One file that loads nothing else. `body` and `script` go in as they are.
+// For the page's script to read.
+std::string html_data(std::string_view id, std::string_view json);
+
+// One file that loads nothing else, with the script that brings its tables and its picture to life.
+// `body` and `script` go in as they are.
 std::string html_page(std::string_view title, std::string_view body, std::string_view script = "");
 
 }  // namespace weft

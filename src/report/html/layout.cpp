@@ -50,53 +50,6 @@ void place(const Fabric& /*fabric*/, const GridForm& form, Layout& layout) {
   layout.spacing = step;
 }
 
-// Switches of one level that share neighbours on `other` are one pod, or one plane of the top level.
-IdVector<SwitchId, SwitchId> pods(const Fabric& fabric, const TreeForm& form, std::uint32_t level,
-                                  std::uint32_t other) {
-  IdVector<SwitchId, SwitchId> pod(fabric.switches.size(), no_id<SwitchId>);
-  for (SwitchId start : fabric.switches.ids()) {
-    if (pod[start] != no_id<SwitchId>) continue;
-    for (std::vector<SwitchId> pending{pod[start] = start}; !pending.empty();) {
-      const SwitchId at = pending.back();
-      pending.pop_back();
-      for (ChannelId id : fabric.leaving(at)) {
-        const SwitchId to = fabric.channels[id].to;
-        if (std::minmax(form.level[at], form.level[to]) != std::minmax(level, other) || pod[to] != no_id<SwitchId>)
-          continue;
-        pod[to] = start;
-        pending.push_back(to);
-      }
-    }
-  }
-  return pod;
-}
-
-void place(const Fabric& fabric, const TreeForm& form, Layout& layout) {
-  constexpr std::size_t largest_cluster = 32;
-  layout.height = 60 + 240.0 * (form.count - 1);
-  std::uint32_t cluster = 0;
-  for (std::uint32_t level = 0; level < form.count; ++level) {
-    const IdVector<SwitchId, SwitchId> pod = pods(fabric, form, level, level == 0 ? 1 : level - 1);
-    std::map<SwitchId, std::vector<SwitchId>> members;
-    double slots = 0;
-    for (SwitchId at : fabric.switches.ids()) {
-      if (form.level[at] != level) continue;
-      slots += members[pod[at]].size() % largest_cluster == 0 ? 3 : 1;
-      members[pod[at]].push_back(at);
-    }
-    const double step = (Layout::width - 20) / slots;
-    double x = 10 - step / 2;
-    for (const auto& [first, switches] : members) {
-      for (std::size_t i = 0; i < switches.size(); ++i) {
-        x += i % largest_cluster != 0 ? step : x < 10 ? 2 * step : 3 * step;
-        cluster += i % largest_cluster == 0 ? 1 : 0;
-        layout.places[switches[i]] = {x, layout.height - 30 - 240.0 * level, cluster - 1};
-      }
-    }
-    layout.spacing = std::min(layout.spacing, step);
-  }
-}
-
 void place(const Fabric& fabric, IrregularForm /*form*/, Layout& layout) {
   const IdVector<SwitchId, Hops> hops = distances_from(fabric, {SwitchId{0}}).hops;
   std::vector<SwitchId> order = fabric.switches.ids().to_vector();
@@ -111,9 +64,14 @@ void place(const Fabric& fabric, IrregularForm /*form*/, Layout& layout) {
 }  // namespace
 
 Layout lay_out_picture(const Fabric& fabric, const Shape& shape) {
+  if (shape.kind == ShapeKind::tree) return lay_out_tree(fabric, shape, {}, LeafGroups::by_unit);
   Layout layout;
   layout.places.resize(fabric.switches.size());
-  std::visit([&](const auto& form) { place(fabric, form, layout); }, form_of(shape));
+  std::visit(
+      [&](const auto& form) {
+        if constexpr (requires { place(fabric, form, layout); }) place(fabric, form, layout);
+      },
+      form_of(shape));
   return layout;
 }
 

@@ -1,78 +1,110 @@
+// The data that assets/model.js reads.
 #include "report/html/picture.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "report/html/chart.hpp"
+#include "report/html/assets.hpp"
 #include "report/html/html.hpp"
 #include "report/html/layout.hpp"
 #include "report/json/json_parts.hpp"
-#include "report/text/phrases.hpp"
 
 namespace weft {
 namespace {
 
-double rounded(double value) { return std::round(value * 10) / 10; }
+// Whole numbers print shorter.
+Json rounded(double value) {
+  return value == std::round(value) ? Json(std::llround(value)) : Json(std::round(value * 100) / 100);
+}
 
-Json picture_json(const Fabric& fabric, const Shape& shape, const Overlay& overlay) {
-  const Layout layout = lay_out_picture(fabric, shape);
-  Json data{{"width", Layout::width},  {"height", layout.height},    {"spacing", layout.spacing},
-            {"grid", shape.is_grid()}, {"measure", overlay.measure}, {"hosts", Json::array()},
-            {"cables", Json::array()}, {"steps", Json::array()}};
-  for (SwitchId at : fabric.switches.ids()) {
-    const Layout::Place& place = layout.places[at];
-    data["switches"].push_back({fabric.node(at).name, fmt::format("0x{:016x}", fabric.node(at).guid), rounded(place.x),
-                                rounded(place.y), place.cluster});
+Json arrangement_json(const Layout& layout, const char* name) {
+  Json json{
+      {"name", name}, {"height", layout.height}, {"spacing", layout.spacing}, {"folds", !layout.cluster_names.empty()}};
+  std::map<std::uint32_t, std::size_t> groups;
+  for (const Layout::Place& place : layout.places) {
+    const auto [group, is_new] = groups.emplace(place.cluster, groups.size());
+    if (is_new) json["groups"].push_back(layout.cluster_names.empty() ? "" : layout.cluster_names[place.cluster]);
+    json["places"].push_back({rounded(place.x), rounded(place.y), group->second});
   }
+  return json;
+}
+
+Json arrangements_json(const Fabric& fabric, const Shape& shape, Servers servers) {
+  if (shape.kind != ShapeKind::tree) return Json::array({arrangement_json(lay_out_picture(fabric, shape), "shape")});
+  if (servers.empty()) servers = roles_of(fabric).compute;
+  Json all = Json::array({arrangement_json(lay_out_tree(fabric, shape, servers, LeafGroups::by_unit), "unit")});
+  if (!servers.empty() && servers.front().size() > 1)
+    all.push_back(arrangement_json(lay_out_tree(fabric, shape, servers, LeafGroups::by_rail), "rail"));
+  return all;
+}
+
+// For each host a letter for each switch that its packets cross, with a `!` in front for each 64 in the port's number.
+// Null if they would outweigh the rest of the page.
+Json routes_json(const Fabric& fabric, const ForwardingTables& tables) {
+  constexpr std::size_t most_letters = 1'800'000;
+  Json routes = Json::array();
+  std::size_t letters = 0;
+  for (EndpointId host : fabric.hosts()) {
+    const Endpoint& end = fabric.endpoints[host];
+    IdVector<SwitchId, bool> is_met(fabric.switches.size());
+    is_met[end.at] = true;
+    std::string ports;
+    for (SwitchId source : fabric.switches.ids()) {
+      for (SwitchId at = source; !fabric.switches[source].hosts.empty() && !is_met[at];) {
+        is_met[at] = true;
+        const Port port = tables.port(at, end.targets.first);
+        ports.append(port / 64U, '!').push_back(static_cast<char>('?' + port % 64));
+        if (const ChannelId id = fabric.channel_at(at, port); id != no_id<ChannelId>) at = fabric.heads[id];
+      }
+    }
+    if ((letters += ports.size()) > most_letters) return {};
+    routes.push_back(std::move(ports));
+  }
+  return routes;
+}
+
+void add_nodes(const Fabric& fabric, Json& data) {
+  Json switches = Json::array();
+  for (SwitchId at : fabric.switches.ids()) {
+    const Node& node = fabric.node(at);
+    switches.push_back({node.name, guid_text(node.guid), fabric.endpoints[fabric.switches[at].self].address.lid});
+    if (!node.port_labels.empty()) switches.back().push_back(node.port_labels);
+  }
+  Json hosts = Json::array();
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];
     const Node& node = fabric.nodes[end.node];
-    data["hosts"].push_back({node.name, fmt::format("0x{:016x} 0x{:016x}", end.address.port_guid, node.guid),
-                             raw(end.at), end.switch_port});
+    hosts.push_back(
+        {node.name,
+         guid_text(end.address.port_guid) + (node.guid == end.address.port_guid ? "" : ' ' + guid_text(node.guid)),
+         end.address.lid, raw(end.at), end.switch_port});
   }
-  const auto value = [&](ChannelId id) { return overlay.values.empty() ? 0 : rounded(overlay.values[id]); };
-  for (ChannelId id : fabric.channels.ids()) {
+  data.update({{"switches", std::move(switches)}, {"hosts", std::move(hosts)}});
+}
+
+void add_cables(const Fabric& fabric, const Overlay& overlay, Json& data) {
+  std::vector<ChannelId> cables = fabric.channels.ids().to_vector();
+  std::erase_if(cables, [&](ChannelId id) { return fabric.channels[id].reverse < id; });
+  std::vector<std::string> speeds;
+  Json rows = Json::array();
+  for (ChannelId id : cables) {
     const Channel& channel = fabric.channels[id];
-    if (id < channel.reverse)
-      data["cables"].push_back(
-          {raw(channel.from), raw(channel.to), channel.from_port, channel.to_port, value(id), value(channel.reverse)});
+    const std::string speed = channel.speed.known() ? to_string(channel.speed) : "";
+    if (std::ranges::count(speeds, speed) == 0) speeds.push_back(speed);
+    rows.push_back({raw(channel.from), channel.from_port, raw(channel.to), channel.to_port,
+                    std::ranges::find(speeds, speed) - speeds.begin()});
   }
-  for (const auto& [channel, text] : overlay.steps)
-    data["steps"].push_back({raw(fabric.channels[channel].from), raw(fabric.channels[channel].to), text});
-  return data;
-}
-
-// Inside a script element, only a `<` could end the data.
-std::string as_script_data(const Json& data) {
-  std::string text;
-  for (char letter : data.dump(-1, ' ', false, Json::error_handler_t::replace))
-    letter == '<' ? text += "\\u003c" : text += letter;
-  return text;
-}
-
-std::string histogram_html(const Overlay& overlay) {
-  constexpr std::size_t bars = 30;
-  const double highest = *std::max_element(overlay.values.begin(), overlay.values.end());
-  Chart chart{"", overlay.measure, "channels", {{"", {}}}, true};
-  for (std::size_t bar = 0; bar < bars; ++bar)
-    chart.series[0].marks.push_back({highest * (static_cast<double>(bar) + 0.5) / bars, 0});
-  for (double value : overlay.values)
-    ++chart.series[0]
-          .marks[highest > 0 ? std::min(bars - 1, static_cast<std::size_t>(std::max(value, 0.0) / highest * bars)) : 0]
-          .y;
-  return html_element("h2", "Histogram") + charts_svg({chart}, 1);
-}
-
-std::string busiest_html(const Fabric& fabric, const Overlay& overlay) {
-  std::vector<ChannelId> channels = fabric.channels.ids().to_vector();
-  std::stable_sort(channels.begin(), channels.end(),
-                   [&](ChannelId a, ChannelId b) { return overlay.values[a] > overlay.values[b]; });
-  Table table{{{"link", overlay.measure}}};
-  for (ChannelId id : std::span(channels).first(std::min<std::size_t>(channels.size(), 15)))
-    table.rows.push_back({describe(fabric, id), fmt::format("{}", rounded(overlay.values[id]))});
-  return html_element("h2", "Busiest links") + html_table(table);
+  Json measures = Json::array();
+  const auto add_measure = [&](const std::string& name, const IdVector<ChannelId, double>& values) {
+    if (values.empty()) return;
+    Json both_ways = Json::array();
+    for (ChannelId id : cables)
+      both_ways.insert(both_ways.end(), {rounded(values[id]), rounded(values[fabric.channels[id].reverse])});
+    measures.push_back({{"name", name}, {"values", std::move(both_ways)}});
+  };
+  add_measure(overlay.measure, overlay.values);
+  for (const auto& [name, values] : overlay.further_measures) add_measure(name, values);
+  data.update({{"cables", std::move(rows)}, {"speeds", speeds}, {"measures", std::move(measures)}});
 }
 
 }  // namespace
@@ -80,17 +112,23 @@ std::string busiest_html(const Fabric& fabric, const Overlay& overlay) {
 std::string picture_html(const Fabric& fabric, const Shape& shape, const Overlay& overlay) {
   if (fabric.channels.size() > 400'000)
     return html_element("p", "The fabric has over 200,000 cables between switches, too many to draw.", "note");
-  const std::string stepper =
-      overlay.steps.empty()
-          ? ""
-          : html_element("h3", overlay.steps_heading) +
-                R"(<p><button id="back">Previous</button> <button id="forward">Next</button> <span id="step"></span></p>)";
-  const std::string html = fmt::format(
-      R"(<h2>The fabric</h2>{}<p><input id="find" type="search" placeholder="Find a switch or host by name or GUID" aria-label="Find">
-<span id="legend" class="note"></span></p><div id="found"></div><svg id="picture" role="img" aria-label="The fabric"></svg><div id="details"></div>
-<script id="data" type="application/json">{}</script>)",
-      stepper, as_script_data(picture_json(fabric, shape, overlay)));
-  return overlay.values.empty() ? html : html + histogram_html(overlay) + busiest_html(fabric, overlay);
+  if (*assets::d3_js == 0)
+    return html_element("p", "This build of Weft lacks D3, and so cannot draw the fabric.", "note");
+  Json data{{"width", Layout::width},
+            {"grid", shape.is_grid()},
+            {"arrangements", arrangements_json(fabric, shape, overlay.servers)},
+            {"routes", overlay.tables == nullptr ? Json() : routes_json(fabric, *overlay.tables)},
+            {"stepsHeading", overlay.steps_heading},
+            {"steps", Json::array()}};
+  add_nodes(fabric, data);
+  add_cables(fabric, overlay, data);
+  for (const auto& [channel, text] : overlay.steps)
+    data["steps"].push_back({raw(fabric.channels[channel].from), raw(fabric.channels[channel].to), text});
+  const bool lacks_routes = overlay.tables != nullptr && data["routes"].is_null();
+  return "<h2>The fabric</h2>" +
+         (lacks_routes ? html_element("p", "The tables are too large for a page: weft path shows a route.", "note")
+                       : "") +
+         R"(<div id="picture"></div>)" + html_data("data", data.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace weft

@@ -109,17 +109,19 @@ std::vector<std::string> lost_flow_lines(const Assessment& assessment) {
   return lines;
 }
 
-std::string cutover_text(const Assessment& before, const Assessment& after) {
+Facts cutover_facts(const Assessment& before, const Assessment& after) {
   const auto summary = [](const Assessment& each) {
     return fmt::format("{}; max_load {}, permutation bandwidth {:.3f}; {}", engine_summary(each.checked),
                        grouped(each.checked.verdict.loads.max_load), each.permutation_bandwidth,
                        headline(each.checked.verdict));
   };
-  const Verdict& verdict = after.checked.verdict;
-  return aligned_facts({{"old", summary(before)},
-                        {"new", summary(after)},
-                        {"change", change_summary(after.checked.change.value_or(Change{}), verdict)}}) +
-         transition_text(after.fabric, verdict);
+  return {{"old", summary(before)},
+          {"new", summary(after)},
+          {"change", change_summary(after.checked.change.value_or(Change{}), after.checked.verdict)}};
+}
+
+std::string cutover_text(const Assessment& before, const Assessment& after) {
+  return aligned_facts(cutover_facts(before, after)) + transition_text(after.fabric, after.checked.verdict);
 }
 
 std::string routing_text(const Assessment& assessment) {

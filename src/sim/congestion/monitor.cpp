@@ -15,6 +15,13 @@ std::int32_t queued_flits(const ShardState& shard, const PortState& port) {
   return flits_in(shard, port, std::max(port.link_free, soonest) - soonest);
 }
 
+std::int32_t owed_credits(const ShardState& shard, PortId id) {
+  std::int32_t owed = shard.network.port_flits();
+  for (unsigned lane = 0; lane < shard.lane_count; ++lane)
+    owed -= shard.lanes[shard.network.lane_index(id, lane)].credits;
+  return owed;
+}
+
 // A notice is one flit that needs no credit, like link-level flow control. It queues for the link and takes its time
 // there. A link has at most one under way, and carries none that would tell nothing new.
 void send_notice(ShardState& shard, PortId id, const std::vector<PortReport>& reports) {
@@ -39,13 +46,10 @@ void send_notice(ShardState& shard, PortId id, const std::vector<PortReport>& re
 // Credits that are merely on the wire are no sign of congestion, so those of one round trip are left out.
 std::int32_t backlog_of(const ShardState& shard, PortId id) {
   const PortState& port = shard.ports[raw(id)];
-  std::int32_t owed = shard.network.port_flits();
-  for (unsigned lane = 0; lane < shard.lane_count; ++lane)
-    owed -= shard.lanes[shard.network.lane_index(id, lane)].credits;
   const std::int32_t round_trip =
       flits_in(shard, port, shard.network.switch_time + port.wire.latency + port.wire.credit_latency) +
       shard.packet_flits;
-  return port.waiting_flits + std::max(queued_flits(shard, port), owed - round_trip);
+  return port.waiting_flits + std::max(queued_flits(shard, port), owed_credits(shard, id) - round_trip);
 }
 
 PortReport update_report(ShardState& shard, PortId id) {
@@ -102,28 +106,32 @@ void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out) {
 
 [[gnu::noinline]] Port emptiest_in_group(ShardState& shard, const Packet& packet, SwitchId at, Port in) {
   const Routing& routing = *shard.scenario.tables;
-  Port best = routing.tables.port(at, packet.target());
-  if (routing.groups.of(at, packet.target(), packet.sl()).empty()) return best;
-  if (shard.scenario.model.per_flow) {
-    const std::uint64_t flow =
-        scramble(scramble(std::uint64_t{raw(packet.source)} << 32U | raw(packet.destination)) + raw(at));
-    std::uint64_t highest = 0;
-    each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(), [&](Port port) {
-      if (const std::uint64_t draw = scramble(flow + port); draw >= highest)
-        std::tie(highest, best) = std::pair(draw, port);
-    });
-    if (packet.is(Packet::traced)) shard.tracer.reason = "its flow's port of the adaptive group";
-    return best;
+  if (routing.groups.of(at, packet.target(), packet.sl()).empty()) return routing.tables.port(at, packet.target());
+  std::array<Port, no_route> ports;
+  std::size_t count = 0;
+  each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(),
+           [&](Port port) { ports.at(count++) = port; });
+  if (count == 0) return routing.tables.port(at, packet.target());
+  const Model& model = shard.scenario.model;
+  if (packet.is(Packet::traced))
+    shard.tracer.reason =
+        model.per_flow ? "its flow's port of the adaptive group" : "the emptiest port of the adaptive group";
+  if (model.per_flow)
+    return ports[Random(std::uint64_t{raw(packet.source)} << 32U | raw(packet.destination), raw(at)).below(count)];
+  if (model.two_choices) {
+    const Port one = ports[shard.random.below(count)];
+    const Port other = ports[shard.random.below(count)];
+    return owed_credits(shard, shard.network.port(at, one)) > owed_credits(shard, shard.network.port(at, other)) ? other
+                                                                                                                 : one;
   }
-  std::int32_t least = INT32_MAX;
+  std::pair best(INT32_MAX, Port{});
   std::uint32_t ties = 0;
-  each_way(*shard.scenario.fabric, routing, at, in, packet.target(), packet.sl(), [&](Port port) {
+  for (Port port : std::span(ports).first(count)) {
     const std::int32_t backlog = backlog_of(shard, shard.network.port(at, port));
-    if (backlog < least) std::tie(least, ties) = std::pair(backlog, 0);
-    if (backlog == least && shard.random.below(++ties) == 0) best = port;
-  });
-  if (packet.is(Packet::traced)) shard.tracer.reason = "the emptiest port of the adaptive group";
-  return best;
+    if (backlog < best.first) ties = 0;
+    if (backlog <= best.first && shard.random.below(++ties) == 0) best = {backlog, port};
+  }
+  return best.second;
 }
 
 }  // namespace weft::sim

@@ -22,7 +22,7 @@ Model preset_model(std::string_view name, ShapeKind shape) {
   model.buffer_flits = grouped ? 256 : 64;
   model.buffer_per_lane = true;
   model.output_queue = 4096;
-  model.self_traffic = model.spread_injection = model.coin_for_ties = true;
+  model.self_traffic = model.spread_injection = model.coin_for_ties = model.two_choices = true;
   return model;
 }
 

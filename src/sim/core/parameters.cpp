@@ -109,6 +109,8 @@ std::span<const Parameter> parameters() {
        "outputs serve packets by their age, which InfiniBand's do not carry; else in order of arrival"},
       {"per_flow", &Model::per_flow, 0, 1,
        "in an adaptive group a hash of its two hosts picks a packet's port, not the backlogs"},
+      {"two_choices", &Model::two_choices, 0, 1,
+       "a packet weighs two random ports of its adaptive group, by their credits alone"},
       {"repair_delay", &Model::repair_delay, 0, 2e8, "from the death of a cable to the first stage of its repair"},
       {"stage_time", &Model::stage_time, 0, 2e8, "from one stage to the next"},
       {"self_traffic", &Model::self_traffic, 0, 1, "hosts also send to themselves"},

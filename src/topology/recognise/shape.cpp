@@ -32,7 +32,11 @@ std::string summary(ShapeKind /*kind*/, const TreeForm& tree) {
   std::vector<std::string> sizes;
   for (std::uint32_t level = 0; level < tree.count; ++level)
     sizes.push_back(grouped(static_cast<std::uint64_t>(std::count(tree.level.begin(), tree.level.end(), level))));
-  return fmt::format("tree: {}, with {} switches from the leaves up", counted(tree.count, "level"), join(sizes, " + "));
+  const auto strays = static_cast<std::uint64_t>(
+      std::ranges::count_if(tree.level, [&](std::uint32_t level) { return level >= tree.count; }));
+  return fmt::format("tree: {}, with {} switches from the leaves up{}", counted(tree.count, "level"),
+                     join(sizes, " + "),
+                     strays == 0 ? "" : fmt::format(", and {} hanging from the top", grouped(strays)));
 }
 
 // The commonest, and of those the fastest.
