@@ -4,6 +4,18 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED)
 
+set(fmt fmt::fmt)
+set(tbb TBB::tbb)
+if(WEFT_STATIC)
+  set(fmt fmt::fmt-header-only)
+  set(tbb "")
+  set(OPENSM_INCLUDE_DIR OFF)
+  set(CMAKE_DISABLE_FIND_PACKAGE_MPI ON)
+  set(CMAKE_SKIP_RPATH ON)
+  add_compile_definitions(WEFT_STATIC)
+  add_link_options(-static -s)
+endif()
+
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wno-missing-field-initializers
                     -Wno-psabi)
 if(WEFT_WARNINGS_AS_ERRORS)
@@ -33,7 +45,7 @@ sources_in(inner_sources support+fabric+routing+topology+analysis+verify+update 
 sources_in(outer_sources pipelines+report+sweep)
 add_library(weft_outer OBJECT ${outer_sources})
 target_include_directories(weft_outer PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(weft_outer PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(weft_outer PRIVATE ${fmt} nlohmann_json::nlohmann_json)
 target_compile_definitions(weft_outer PRIVATE
   WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
 add_library(weft STATIC ${inner_sources} $<TARGET_OBJECTS:weft_outer>)
@@ -41,11 +53,15 @@ target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
 include(../packaging/released/released.cmake)
 add_library(Weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
-target_link_libraries(weft PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS}
+target_link_libraries(weft PUBLIC ${fmt} PRIVATE ${tbb} ${CMAKE_DL_LIBS}
                       $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 sources_in(command_sources cli)
-add_executable(weft_command ${command_sources})
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/generated/commit.cpp)
+set(write_commit ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUT=${commit_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/cli/commit.cmake)
+execute_process(COMMAND ${write_commit})
+add_custom_target(weft_commit COMMAND ${write_commit} BYPRODUCTS ${commit_source})
+add_executable(weft_command ${command_sources} ${commit_source})
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft BUILD_RPATH "$ORIGIN"
                       INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/weft")
 target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

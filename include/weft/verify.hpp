@@ -142,8 +142,9 @@ struct Verdict {
 // Judges a routing from its finished tables alone. Nothing in this folder is shared with an engine.
 
 struct CheckOptions {
-  bool needs_loads = true;          // without them, a sound routing can be proven many times faster
+  bool needs_loads = true;          // a sound routing takes longer to measure than to prove
   const Routing* before = nullptr;  // what the switches hold until they get this routing, in the ids of this fabric
+  bool takes_shortcuts = true;      // else it follows every route, which is what the shortcuts are tested against
 };
 
 Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options = {});

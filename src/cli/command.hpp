@@ -68,4 +68,7 @@ Command sim_command();
 Command sweep_command();
 Command preflight_command();
 
+// The one that this was built from.
+const char* commit();
+
 }  // namespace weft::cli

@@ -69,23 +69,34 @@ void apply_server_settings(const Arguments& arguments, Assessment& assessment) {
     assess_jobs(assessment, server_rules(route_request(arguments).traffic));
 }
 
+Option compact_option() {
+  return {"--compact", "", "save the tables in binary, at a fiftieth of the size; only Weft reads them"};
+}
+
+void save_in(const std::filesystem::path& folder, const Arguments& arguments, const Assessment& assessment) {
+  if (arguments.has("--compact")) return save_compact_folder(folder, assessment.fabric, assessment.checked.routing);
+  save_routing_folder(folder, assessment.fabric, assessment.checked.routing, routing_json(assessment),
+                      arguments.has("--export"));
+}
+
 std::vector<Option> with_save_options(std::vector<Option> options) {
   options.push_back({"-o,--output", "DIR", "save the routing in this folder, whole or not at all"});
+  options.push_back(compact_option());
   options.push_back({"--export", "ibdm", "add the input files of ibdmchk to the folder"});
   return options;
 }
 
 void check_save_options(const Arguments& arguments) {
   if (arguments.has("--output")) require_replaceable(arguments.text("--output"), arguments.has("--export"));
+  if (arguments.has("--compact") && (arguments.has("--export") || !arguments.has("--output")))
+    throw InputError("--compact needs -o DIR, and does not go with --export");
   if (!arguments.has("--export")) return;
   one_of("export format", arguments.text("--export"), {"ibdm"});
   if (!arguments.has("--output")) throw InputError("--export adds files to the output folder, so it needs -o DIR");
 }
 
 void save_if_asked(const Arguments& arguments, const Assessment& assessment) {
-  if (!arguments.has("--output")) return;
-  save_routing_folder(arguments.text("--output"), assessment.fabric, assessment.checked.routing,
-                      routing_json(assessment), arguments.has("--export"));
+  if (arguments.has("--output")) save_in(arguments.text("--output"), arguments, assessment);
 }
 
 void print(std::string_view text) {

@@ -25,6 +25,9 @@ std::vector<Option> with_server_settings(std::vector<Option> options);
 void apply_server_settings(const Arguments& arguments, Assessment& assessment);
 RouteRequest route_request(const Arguments& arguments);
 
+Option compact_option();
+void save_in(const std::filesystem::path& folder, const Arguments& arguments, const Assessment& assessment);
+
 std::vector<Option> with_save_options(std::vector<Option> options);
 // Throws InputError for a mistake in those options, so that it shows before the work and not after.
 void check_save_options(const Arguments& arguments);

@@ -55,7 +55,7 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
 Status run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   CLI::App app("Weft: deadlock-free routing for InfiniBand fabrics", "weft");
-  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.set_version_flag("--version", fmt::format("weft {} ({})", WEFT_VERSION, commit()));
   app.footer("Exit status: 0 fine, 1 the verdict is bad or the request cannot be met, 2 bad usage or input.");
   app.require_subcommand(1);
   for (const Command& command : commands) declare(app, command);

@@ -16,8 +16,7 @@ Status run_update(const Arguments& arguments) {
   if (arguments.has("--output")) {
     save_plan(arguments.text("--output"), cutover.update.stages.size(),
               [&](std::size_t stage, const std::filesystem::path& folder) {
-                const Assessment each = assess_saved({cutover.fabric, cutover.update.stages[stage].routing});
-                save_routing_folder(folder, each.fabric, each.checked.routing, routing_json(each), false);
+                save_in(folder, arguments, assess_saved({cutover.fabric, cutover.update.stages[stage].routing}));
               });
   }
   print_warnings(cutover.fabric.warnings);
@@ -36,6 +35,7 @@ Command update_command() {
           {{"OLD_DIR", "", "the routing that the switches hold", Option::Count::required},
            {"NEW_DIR", "", "the one that they are to get", Option::Count::required},
            {"-o,--output", "PLAN", "save the stages as the routing folders PLAN/stage-1, PLAN/stage-2 and so on"},
+           compact_option(),
            html_option()},
           {"weft update today routing -o plan"},
           run_update};

@@ -1,13 +1,20 @@
 #include "support/parallel.hpp"
 
+// TBB has no static library, and ThreadSanitizer cannot see how its threads hand work over.
+#if defined(WEFT_STATIC) || defined(__SANITIZE_THREAD__)
+#define WEFT_PLAIN_THREADS
+#else
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <thread>
 #include <utility>
+#include <vector>
 #include <weft/error.hpp>
 
 namespace weft {
@@ -16,26 +23,74 @@ namespace {
 // That of the call which this thread is working for. Each task takes it along to the thread that runs it.
 thread_local const std::atomic<bool>* stop_flag = nullptr;
 
-class FlagInUse {
+// Until the end of its scope.
+template <class Value>
+class Changed {
  public:
-  explicit FlagInUse(const std::atomic<bool>* flag) : outer_(std::exchange(stop_flag, flag)) {}
-  FlagInUse(const FlagInUse&) = delete;
-  ~FlagInUse() { stop_flag = outer_; }
+  Changed(Value& place, Value value) : place_(place), before_(std::exchange(place, value)) {}
+  Changed(const Changed&) = delete;
+  ~Changed() { place_ = before_; }
 
  private:
-  const std::atomic<bool>* outer_;
+  Value& place_;
+  Value before_;
 };
 
 }  // namespace
 
 void run_cancellable(const std::atomic<bool>& stop, const std::function<void()>& work) {
-  const FlagInUse in_use(&stop);
+  const Changed in_use(stop_flag, &stop);
   work();
 }
 
 void stop_if_cancelled() {
   if (stop_flag != nullptr && *stop_flag) throw Cancelled();
 }
+
+#ifdef WEFT_PLAIN_THREADS
+
+namespace {
+
+thread_local unsigned allowed_threads = std::max(1U, std::thread::hardware_concurrency());
+
+// Calls inside a task stay on its thread.
+void run_tasks(std::size_t count, const std::function<void(std::size_t)>& work) {
+  const std::size_t threads = std::min<std::size_t>(count, allowed_threads);
+  const auto every_nth = [&](std::size_t first) {
+    with_threads(threads > 1 ? 1 : allowed_threads, [&] {
+      for (std::size_t i = first; i < count; i += threads) work(i);
+    });
+  };
+  std::vector<std::future<void>> others;
+  for (std::size_t first = 1; first < threads; ++first)
+    others.push_back(std::async(std::launch::async, every_nth, first));
+  every_nth(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+void run_isolated(const std::function<void()>& work) { work(); }
+
+}  // namespace
+
+void with_threads(unsigned threads, const std::function<void()>& work) {
+  const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+  const Changed allowed(allowed_threads, threads == 0 ? cores : std::min(threads, cores));
+  work();
+}
+
+unsigned thread_count() { return allowed_threads; }
+
+#else
+
+namespace {
+
+void run_tasks(std::size_t count, const std::function<void(std::size_t)>& work) {
+  tbb::parallel_for(std::size_t{0}, count, work);
+}
+
+void run_isolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
+
+}  // namespace
 
 void with_threads(unsigned threads, const std::function<void()>& work) {
   const auto cores = static_cast<unsigned>(tbb::info::default_concurrency());
@@ -44,24 +99,14 @@ void with_threads(unsigned threads, const std::function<void()>& work) {
 
 unsigned thread_count() { return static_cast<unsigned>(tbb::this_task_arena::max_concurrency()); }
 
+#endif
+
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
-  const auto work = [&task, flag = stop_flag](std::size_t i) {
-    const FlagInUse in_use(flag);
+  run_tasks(count, [&task, flag = stop_flag](std::size_t i) {
+    const Changed in_use(stop_flag, flag);
     stop_if_cancelled();
     task(i);
-  };
-#ifdef __SANITIZE_THREAD__
-  // ThreadSanitizer cannot see how TBB's threads hand work over, and would report each time as a race.
-  const auto every_other = [&](std::size_t first) {
-    for (std::size_t i = first; i < count; i += 2) work(i);
-  };
-  std::future<void> odd =
-      std::async(count > 1 && thread_count() > 1 ? std::launch::async : std::launch::deferred, every_other, 1);
-  every_other(0);
-  odd.get();
-#else
-  tbb::parallel_for(std::size_t{0}, count, work);
-#endif
+  });
 }
 
 void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
@@ -74,7 +119,7 @@ void parallel_queue(std::size_t count, const std::function<void(std::size_t)>& w
   parallel_for(std::min<std::size_t>(count, thread_count()), [&](std::size_t) {
     try {
       // Isolated, so that a task waiting for its own parallel work does not start another long one meanwhile.
-      for (std::size_t i = next++; i < count; i = next++) tbb::this_task_arena::isolate([&] { work(i); });
+      for (std::size_t i = next++; i < count; i = next++) run_isolated([&] { work(i); });
     } catch (...) {
       next = count;
       throw;

@@ -13,6 +13,7 @@
 #include "verify/deliveries.hpp"
 #include "verify/hardware_limits.hpp"
 #include "verify/multicast.hpp"
+#include "verify/sound_loads.hpp"
 #include "verify/sound_routes.hpp"
 #include "verify/transition.hpp"
 
@@ -96,9 +97,12 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
 Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
   const unsigned vl_span =
       std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
-  if (!options.needs_loads && routing.groups.empty()) {
-    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span))
+  // Only following the routes tells which of several SLs are in use.
+  if (options.takes_shortcuts && routing.groups.empty() && (!options.needs_loads || routing.sls.highest() == 0)) {
+    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span)) {
+      if (options.needs_loads) verdict->loads = loads_of_sound_routes(fabric, routing.tables);
       return std::move(*verdict);
+    }
   }
   const Senders senders = group_senders(fabric, routing);
   LoopFinder loops(fabric, routing, senders, vl_span);
@@ -169,7 +173,13 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
 }
 
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables) {
-  return check(fabric, Routing{"", tables}, {.needs_loads = false}).deadlock_free_all_lids();
+  const Routing plain{"", tables};
+  require_fit(fabric, plain, false);
+  // Every switch sends, so each of these dependencies is a real one.
+  unsigned vls = 0;
+  if (const std::optional<Dependencies> graph = dependencies_of_all_routes(fabric, plain, 1, vls))
+    return graph->find_cycle().empty();
+  return check(fabric, plain, {.needs_loads = false}).deadlock_free_all_lids();
 }
 
 // A multicast tree never turns back to the switch that it came from.

@@ -80,5 +80,20 @@ TEST(RouteCommand, AFailedOrKilledRunLeavesTheEarlierFolderWhole) {
   EXPECT_EQ(sandbox.run("weft route torus:5 -o out >/dev/null; cat out/notes; ls -d .out.*").out, "mine\n");
 }
 
+TEST(RouteCommand, ACompactFolderServesAsAnyOther) {
+  const Sandbox sandbox;
+  const Outcome outcome = sandbox.run(
+      "set -e; weft route torus:5x5 -o text; weft route torus:5x5 --compact -o small; weft route torus:5x5 --engine "
+      "updown -o old\n"
+      "weft update old small --compact -o plan; weft update old small --compact -o plan; weft whatif small --fail "
+      "s0-0:2 --compact -o after\n"
+      "weft check after; weft check plan/stage-1; weft check small -o again; ls small plan/stage-1 after >files");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(occurrences(read_file(sandbox / "files"), "tables.bin"), 3U);
+  EXPECT_EQ(occurrences(read_file(sandbox / "files"), "lfts.dump"), 0U);
+  for (const std::string file : {"/lfts.dump", "/sl2vl.dump", "/path-sl.dump"})
+    EXPECT_EQ(read_file(sandbox / ("again" + file)), read_file(sandbox / ("text" + file))) << file;
+}
+
 }  // namespace
 }  // namespace weft::test

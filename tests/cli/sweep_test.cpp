@@ -23,8 +23,8 @@ std::size_t points_in(const std::filesystem::path& folder) {
 TEST(SweepCommand, AKilledMpiRunResumesToTheBytesOfAnUnbrokenOne) {
   const Sandbox sandbox;
   write_text(sandbox / "s",
-             "fabric = dragonfly:a=4,h=1,p=2\nrouting = dla amlr\nspeedup = 1 2\nload = 0.1:0.5:0.1\nseed = "
-             "1:3\ncycles = 150000\n");
+             "fabric = dragonfly:a=4,h=1,p=2\nrouting = dla amlr\nspeedup = 1 2\nload = 0.3 0.5\nseed = "
+             "1:8\ncycles = 150000\n");
   ASSERT_EQ(sandbox.run("weft sweep s -o whole").status, 0);
   // Only on this machine: no remote shell, and no network but the loopback. MPI's own libraries leak.
   const std::string mpi =
@@ -36,7 +36,7 @@ TEST(SweepCommand, AKilledMpiRunResumesToTheBytesOfAnUnbrokenOne) {
   sandbox.run("kill -KILL $(cat ranks)");
   first.wait();
   const std::size_t kept = points_in(sandbox / "broken");
-  ASSERT_TRUE(kept >= 25 && kept < 60) << kept << read_file(sandbox / "log");
+  ASSERT_TRUE(kept >= 25 && kept < 64) << kept << read_file(sandbox / "log");
 
   const std::string inodes = sandbox.run("ls -i broken/points/*.json | tee before").out;
   EXPECT_EQ(Process(sandbox.prelude() + mpi).wait(), 0) << read_file(sandbox / "log");

@@ -101,11 +101,12 @@ bool health_names_the_cause(std::uint64_t seed) {
 
 TEST(Congestion, HealthNamesThePlantedCauseFirst) {
   std::vector<std::uint64_t> missed;
-  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+  const unsigned runs = case_count("WEFT_SEEDS", 24);
+  for (std::uint64_t seed = 1; seed <= runs; ++seed) {
     if (!health_names_the_cause(seed)) missed.push_back(seed);
   }
-  fmt::print("named first in {} of 100\n", 100 - missed.size());
-  EXPECT_THAT(missed, testing::SizeIs(testing::Le(5)));
+  fmt::print("named first in {} of {}\n", runs - missed.size(), runs);
+  EXPECT_THAT(missed, testing::SizeIs(testing::Le(runs / 20)));
 }
 
 TEST(Congestion, NoneIsFoundInLightTraffic) {

@@ -95,5 +95,26 @@ TEST_P(BookSim, IsMatched) {
 
 INSTANTIATE_TEST_SUITE_P(Reference, BookSim, testing::ValuesIn(references));
 
+// BookSim's fattree with k = 4, n = 3, anca, one VC, 16-flit packets and routing_delay = 1, offered full load.
+TEST(BookSimTree, AdaptiveRoutingSaturatesAlike) {
+  SwitchGraph tree;
+  for (std::uint32_t i = 0; i < 48; ++i) tree.switches.emplace_back(std::to_string(i), i < 16 ? 4 : 0);
+  for (std::uint32_t i = 0; i < 64; ++i)
+    tree.cables.insert(tree.cables.end(), {{i / 4, 16 + i / 16 * 4 + i % 4}, {16 + i / 4, 32 + i % 16}});
+  for (const auto& [speedup, accepted] :
+       {std::pair(1.0, std::array{0.5885, 0.6722, 0.5962}), {2.0, {0.9222, 0.9762, 0.9858}}}) {
+    const auto tune = [speed = speedup](sim::Model& model, const Fabric&) {
+      std::tie(model.packet_flits, model.buffer_flits, model.speedup) = std::tuple(16, 256, speed);
+      // Two steps of the crossbar's clock, for routing and for allocation.
+      model.allocation_delay = {2 / speed};
+    };
+    const Experiment experiment(build_fabric(cabling_of(tree)), {.model = "booksim", .tune = tune, .adaptive = true});
+    const std::array traffics{"uniform", "transpose", "bit-complement"};
+    for (std::size_t i = 0; i < traffics.size(); ++i)
+      EXPECT_NEAR(run_point(experiment, traffics.at(i), 1, 10'000, 15'000).accepted / accepted.at(i), 1, 0.05)
+          << traffics.at(i);
+  }
+}
+
 }  // namespace
 }  // namespace weft::test

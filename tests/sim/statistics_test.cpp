@@ -113,7 +113,7 @@ TEST(Statistics, ASweepSearchesForSaturation) {
 }
 
 TEST(Amlr, DoesNotThrottleUniformTraffic) {
-  const std::array shapes{"a=5,h=2,p=2,g=10", "a=3,h=3,p=3", "a=8,h=2,p=2", "a=5,h=4,p=3", "a=7,h=3,p=4,g=11"};
+  const std::array shapes{"a=3,h=3,p=3", "a=5,h=2,p=2,g=10", "a=8,h=2,p=2", "a=5,h=4,p=3", "a=7,h=3,p=4,g=11"};
   for (const char* shape : std::span(shapes).first(case_count("WEFT_AMLR_SHAPES", 1))) {
     const auto carried = [&](const char* routing, const char* traffic) {
       const Experiment experiment(request_for(std::string("dragonfly:") + shape, routing));

@@ -50,10 +50,10 @@ TEST(Transition, CoversTheOldMulticastTrees) {
   Routing after = before;
   before.backbone = {no_id<ChannelId>, fabric.leaving(SwitchId{1}).first, fabric.leaving(SwitchId{2}).first};
   after.backbone = {fabric.leaving(SwitchId{0}).first, no_id<ChannelId>, fabric.leaving(SwitchId{2})[1]};
-  for (bool needs_loads : {false, true}) {
-    EXPECT_TRUE(check(fabric, before, {needs_loads, &before}).transition_loop.empty());
-    EXPECT_EQ(check(fabric, after, {needs_loads}).multicast, MulticastVerdict::safe);
-    EXPECT_EQ(check(fabric, after, {needs_loads, &before}).transition_loop.size(), 3U);
+  for (bool shortcuts : {false, true}) {
+    EXPECT_TRUE(check(fabric, before, {true, &before, shortcuts}).transition_loop.empty());
+    EXPECT_EQ(check(fabric, after, {.takes_shortcuts = shortcuts}).multicast, MulticastVerdict::safe);
+    EXPECT_EQ(check(fabric, after, {true, &before, shortcuts}).transition_loop.size(), 3U);
   }
 }
 
@@ -61,9 +61,9 @@ TEST(Transition, BetweenTwoSafeRoutingsCanLoop) {
   const Fabric fabric = fabric_of("torus:6x6");
   const Routing before = routed(fabric, "updown").routing;
   const Routing after = routed(fabric, "weave", 1).routing;
-  for (bool needs_loads : {false, true}) {
-    EXPECT_FALSE(check(fabric, after, {needs_loads, &before}).transition_loop.empty());
-    EXPECT_TRUE(check(fabric, after, {needs_loads, &after}).transition_loop.empty());
+  for (bool shortcuts : {false, true}) {
+    EXPECT_FALSE(check(fabric, after, {true, &before, shortcuts}).transition_loop.empty());
+    EXPECT_TRUE(check(fabric, after, {true, &after, shortcuts}).transition_loop.empty());
   }
 }
 

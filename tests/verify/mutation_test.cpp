@@ -144,11 +144,16 @@ TEST(Mutation, EveryPathOfTheCheckerAgreesWithTheNaiveOne) {
     const Fabric& fabric = mutant.fabric;
     const CarriedOver before = carry_over(base.fabric, base.routing, fabric);
 
-    const Verdict full = check(fabric, mutant.routing, {true, &before.held()});
+    const Verdict full = check(fabric, mutant.routing, {true, &before.held(), false});
     const Verdict quick = check(fabric, mutant.routing, {false, &before.held()});
     expect_naive_checker_agrees(fabric, mutant.routing, full);
     EXPECT_EQ(answers_of(quick), answers_of(full));
-    EXPECT_EQ(answers_of(check(fabric, mutant.routing)), answers_of(full));
+    const Verdict measured = check(fabric, mutant.routing);
+    EXPECT_EQ(answers_of(measured), answers_of(full));
+    const auto figures = [](const Verdict& each) {
+      return std::tie(each.loads.routes, each.loads.max_hops, each.loads.stretch, each.vls, each.sls);
+    };
+    EXPECT_TRUE(figures(measured) == figures(full));
     EXPECT_EQ(answers_of(check(fabric, mutant.routing, {false})), answers_of(full));
     EXPECT_EQ(full.transition_safe(), naive_transition_is_safe(base.fabric, base.routing, fabric, mutant.routing));
     EXPECT_EQ(quick.transition_safe(), full.transition_safe());

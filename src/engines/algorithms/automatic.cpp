@@ -16,8 +16,7 @@ namespace {
 
 // A fixed rule repairs with fewer changes, so weave has to beat it clearly. Trying takes too long on larger fabrics.
 Chosen better_of_two(const Fabric& fabric, const EngineOptions& options, Chosen by_rule) {
-  constexpr std::size_t most_steps = 1'000'000;
-  if (std::size_t{fabric.host_count} * fabric.channels.size() > most_steps) return by_rule;
+  if (!is_small(fabric)) return by_rule;
   const auto peak_of = [&](const Routing& routing) { return traffic_of(fabric, routing.tables).peak_strain(); };
   const float to_beat = sparing_share * peak_of(by_rule.routing);
   if (to_beat <= static_cast<float>(shortest_paths(fabric).load_bound)) return by_rule;
@@ -53,9 +52,10 @@ Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
   }
   Routing routing = route_weave_sparingly(fabric, options, sparing_share);
   const bool single = routing.lanes.is_single_lane();
-  const char* lanes = options.vls == 1 ? "only one lane is allowed"
-                      : single         ? "more lanes would not cut max_load by 10%"
-                                       : "these lanes cut max_load by over 10%";
+  const char* lanes = options.vls == 1   ? "only one lane is allowed"
+                      : single           ? "more lanes would not cut max_load by 10%"
+                      : is_small(fabric) ? "these lanes cut max_load by over 10%"
+                                         : "by an estimate, these lanes cut max_load by over 10%";
   return {std::move(routing), fmt::format("{}; {}", situation, lanes)};
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include <weft/analysis.hpp>
 #include "engines/algorithms/dragonfly_routes.hpp"
 #include "engines/balance/choice_grower.hpp"
 #include "engines/contention/arrange.hpp"
 #include "engines/turns/make_safe.hpp"
+#include "topology/recognise/grid.hpp"
 
 namespace weft {
 namespace {
@@ -31,25 +33,69 @@ LanePlan deal_lanes(const Fabric& fabric, const TurnOrder& single, const std::op
   });
 }
 
+// Lane 1 follows a hop down a ring, and lane 2 one up. Of the plans that were tried, this needs the fewest rounds.
+LanePlan lanes_by_direction(const Fabric& fabric, const Shape& torus) {
+  return plan_lanes(fabric, [&](ChannelId id) {
+    const Coordinates& from = torus.coordinates[fabric.channels[id].from];
+    const Coordinates& to = torus.coordinates[fabric.heads[id]];
+    const std::size_t d = dimension_between(from, to);
+    return d < torus.dimensions.size() && (from[d] + 1) % torus.dimensions[d].size == to[d] ? 2U : 1U;
+  });
+}
+
+// One lane never comes close on a large dragonfly, and its own routes need few detours. Nothing if they are uneven.
+std::optional<RankedDraft> by_dragonfly_routes(const Fabric& fabric, const EngineOptions& options,
+                                               const Shape& dragonfly) {
+  constexpr float even_enough = 1.2F;
+  Attempt attempt = make_safe_quickly(fabric, lanes_after_global_links(fabric, dragonfly),
+                                      balanced_within(fabric, dragonfly_choices(fabric, dragonfly), {}, 3),
+                                      dragonfly_escape_trees(fabric, dragonfly, options.seed), options.seed, false);
+  if (attempt.draft->traffic.peak_strain() > even_enough * static_cast<float>(shortest_paths(fabric).load_bound))
+    return std::nullopt;
+  return RankedDraft{std::move(attempt.order), std::move(*attempt.draft)};
+}
+
 RankedDraft on_fewest_lanes(const Fabric& fabric, const EngineOptions& options, const Demand& demand, float share) {
+  const bool is_hasty = share <= sparing_share && options.vls > 1 && !is_small(fabric);
+  if (is_hasty && options.shape && options.shape->kind == ShapeKind::dragonfly && !demand.is_known() &&
+      fabric.hop_weights.empty()) {
+    if (std::optional<RankedDraft> ranked = by_dragonfly_routes(fabric, options, *options.shape))
+      return std::move(*ranked);
+  }
   Draft unhindered = balanced_within(fabric, shortest_choices(fabric), demand);
   const float unhindered_peak = unhindered.traffic.peak_strain();
   const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
   if (options.vls == 1) return make_safe(fabric, one_lane(fabric), std::move(unhindered), escapes, options.seed);
-  RankedDraft best = make_safe(fabric, one_lane(fabric), unhindered, escapes, options.seed);
-  const auto has_room = [&] { return share * best.draft.traffic.peak_strain() > unhindered_peak; };
-  if (!has_room()) return best;
 
-  const TurnOrder single = best.order;
-  const std::optional<Shape> dragonfly = dragonfly_of(fabric, options);
   const unsigned most = std::min(options.vls, most_planned_lanes);
-  for (unsigned lanes = 2; lanes <= most && has_room(); lanes = lanes < 4 || lanes == most ? lanes + 1 : most) {
-    RankedDraft wider =
-        make_safe(fabric, deal_lanes(fabric, single, dragonfly, lanes), unhindered,
-                  dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, options.seed);
-    if (wider.draft.traffic.peak_strain() < share * best.draft.traffic.peak_strain()) best = std::move(wider);
+  std::optional<RankedDraft> best;
+  const auto attempt = [&](const LanePlan& plan, const EscapeTrees& trees, bool is_last) {
+    Attempt made;
+    if (is_hasty) {
+      made = make_safe_quickly(fabric, plan, unhindered, trees, options.seed, !is_last || best);
+    } else {
+      RankedDraft ranked = make_safe(fabric, plan, unhindered, trees, options.seed);
+      made = {std::move(ranked.order), std::move(ranked.draft)};
+    }
+    if (made.draft && (!best || made.draft->traffic.peak_strain() < share * best->draft.traffic.peak_strain()))
+      best = {made.order, std::move(*made.draft)};
+    return std::move(made.order);
+  };
+  const auto has_room = [&] { return !best || share * best->draft.traffic.peak_strain() > unhindered_peak; };
+  if (is_hasty && most >= 3 && options.shape && options.shape->kind == ShapeKind::torus) {
+    // Near enough that the other plans, which each take as long, cannot gain much.
+    constexpr float near_enough = 1.3F;
+    attempt(lanes_by_direction(fabric, *options.shape), escapes, true);
+    if (best->draft.traffic.peak_strain() <= near_enough * unhindered_peak) return std::move(*best);
   }
-  return best;
+  const TurnOrder single = attempt(one_lane(fabric), escapes, false);
+  const std::optional<Shape> dragonfly = has_room() ? dragonfly_of(fabric, options) : std::nullopt;
+  // On a large fabric each try takes seconds, and the most lanes are the likeliest to do.
+  for (unsigned lanes = is_hasty && is_large(fabric) && !dragonfly ? std::min(most, 4U) : 2;
+       lanes <= most && has_room(); lanes = lanes < 4 || lanes == most ? lanes + 1 : most)
+    attempt(deal_lanes(fabric, single, dragonfly, lanes),
+            dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, lanes == most);
+  return std::move(*best);
 }
 
 }  // namespace

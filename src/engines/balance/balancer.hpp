@@ -45,6 +45,11 @@ void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned pa
 // Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
 ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft);
 
+// Small enough to try every alternative in full.
+inline bool is_small(const Fabric& fabric) {
+  return std::size_t{fabric.host_count} * fabric.channels.size() <= 1'000'000;
+}
+
 // Large enough that time matters more than the last per cent of balance.
 inline bool is_large(const Fabric& fabric) {
   return std::size_t{fabric.host_count} * fabric.channels.size() >= 40'000'000;

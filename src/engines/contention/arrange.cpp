@@ -59,10 +59,11 @@ Limits limits_beside(const Fabric& fabric, const Draft& plain, float rise) {
   return {rise * plain.traffic.peak_strain(), kept_bandwidth * permutation_bandwidth(fabric, plain.tables)};
 }
 
-RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, const Limits& limits, RankedDraft start) {
+RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, const Limits& limits, RankedDraft start,
+                     unsigned rounds = sampled_rounds) {
   if (sample.empty()) return start;
   RankedDraft ranked = start;
-  separate(fabric, sample, {limits.strain, sampled_rounds}, ranked);
+  separate(fabric, sample, {limits.strain, rounds}, ranked);
   return std::move(Limits{INFINITY, limits.bandwidth}.hold(fabric, ranked.draft) ? ranked : start);
 }
 
@@ -96,7 +97,7 @@ RankedDraft on_any_shape(const Fabric& fabric, const EngineOptions& options, Ran
   const std::vector<Phase> sample = sample_for(fabric, options, false);
   if (sample.empty()) return plain;
   const Limits limits = limits_beside(fabric, plain.draft, 1);
-  return searched(fabric, sample, limits, std::move(plain));
+  return searched(fabric, sample, limits, std::move(plain), is_small(fabric) ? sampled_rounds : 1);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ class PeakLowering {
         draft_(draft),
         tree_(fabric.switches.size()),
         tree_loads_(fabric),
+        penalties_(fabric.channels.size()),
         price_(fabric.switches.size()),
         crosses_hot_(fabric.switches.size()),
         on_old_path_(fabric.switches.size()) {}
@@ -28,6 +29,7 @@ class PeakLowering {
     std::vector<ChannelId> hot;
     for (ChannelId channel : fabric_.channels.ids()) {
       if (is_hot(channel)) hot.push_back(channel);
+      penalties_[channel] = penalty(channel, 0);
     }
     bool moved = false;
     for (EndpointId host : fabric_.hosts()) {
@@ -45,7 +47,7 @@ class PeakLowering {
   static constexpr float hot_share = 0.9F;
 
   bool is_hot(ChannelId channel) const { return draft_.traffic.strain(channel) > hot_above_; }
-  SwitchId head(ChannelId channel) const { return fabric_.channels[channel].to; }
+  SwitchId head(ChannelId channel) const { return fabric_.heads[channel]; }
 
   // The sum of this over all channels is what falls. The 16th power makes the peak dominate it.
   double penalty(ChannelId channel, std::int64_t more) const {
@@ -53,7 +55,7 @@ class PeakLowering {
     for (int i = 0; i < 4; ++i) power *= power;
     return power;
   }
-  double change(ChannelId channel, std::int64_t more) const { return penalty(channel, more) - penalty(channel, 0); }
+  double change(ChannelId channel, std::int64_t more) const { return penalty(channel, more) - penalties_[channel]; }
 
   bool lower_in_tree(TargetId target) {
     read_tree(fabric_, draft_.tables, target, tree_);
@@ -64,7 +66,7 @@ class PeakLowering {
     crosses_hot_[fabric_.home(target)] = 0;
     for (auto at = order.rbegin(); at != order.rend(); ++at) {
       const ChannelId channel = tree_[*at];
-      price_[*at] = price_[head(channel)] + penalty(channel, 0);
+      price_[*at] = price_[head(channel)] + penalties_[channel];
       crosses_hot_[*at] = static_cast<char>(crosses_hot_[head(channel)] != 0 || is_hot(channel));
     }
     bool moved = false;
@@ -125,15 +127,16 @@ class PeakLowering {
   }
 
   bool move_branch(SwitchId at) {
-    const Floors floors = floors_at(at);
+    std::optional<Floors> floors;
     ++moves_;
     for (ChannelId old = tree_[at]; old != no_id<ChannelId>; old = tree_[head(old)]) on_old_path_[head(old)] = moves_;
     const std::int64_t routes = tree_loads_[at];
     ChannelId best = tree_[at];
     double best_change = -1e-6;
     for (ChannelId other : fabric_.leaving(at)) {
-      if (other == tree_[at] || head(other) == at || !rises_through(other, floors)) continue;
-      if (penalty(other, 0) + price_[head(other)] >= price_[at]) continue;
+      if (penalties_[other] + price_[head(other)] >= price_[at] || other == tree_[at] || head(other) == at) continue;
+      if (!floors) floors = floors_at(at);
+      if (!rises_through(other, *floors)) continue;
       double total = 0;
       int extra_hops = 0;
       each_changed(at, other, [&](ChannelId channel, int sign) {
@@ -145,6 +148,7 @@ class PeakLowering {
     if (best == tree_[at]) return false;
     each_changed(at, best, [&](ChannelId channel, int sign) {
       draft_.traffic.add(channel, sign * routes);
+      penalties_[channel] = penalty(channel, 0);
       tree_loads_[head(channel)] += static_cast<std::uint32_t>(sign * routes);
     });
     tree_[at] = best;
@@ -156,6 +160,7 @@ class PeakLowering {
   Draft& draft_;
   Tree tree_;
   TreeLoads tree_loads_;
+  IdVector<ChannelId, double> penalties_;
   IdVector<SwitchId, double> price_;  // the penalties along each switch's path, to rule out hopeless moves cheaply
   IdVector<SwitchId, char> crosses_hot_;
   IdVector<SwitchId, std::uint64_t> on_old_path_;  // holds `moves_` if so
@@ -165,12 +170,14 @@ class PeakLowering {
 };
 
 void lower_peak_within(const Fabric& fabric, const TurnOrder& order, float good_enough, float untouched_below,
-                       Draft& draft) {
+                       Draft& draft, float least_gain = 0) {
   const unsigned most_rounds = passes_within(fabric, effort::lowering_peak, 3, 12);
   PeakLowering lowering(fabric, order, draft);
   for (unsigned round = 0; round < most_rounds; ++round) {
     const float peak = draft.traffic.peak_strain();
+
     if (peak <= good_enough || !lowering.run_round(peak, untouched_below)) return;
+    if (least_gain > 0 && draft.traffic.peak_strain() > (1 - least_gain) * peak) return;
   }
 }
 
@@ -182,6 +189,13 @@ void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
   const float good_enough =
       draft.traffic.demand() == nullptr ? near_bound * static_cast<float>(shortest_paths(fabric).load_bound) : 0;
   lower_peak_within(fabric, order, good_enough, 0, draft);
+}
+
+void lower_peak_briefly(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
+  constexpr float near_bound = 1.05F;
+  constexpr float worth_a_round = 0.02F;
+  const float bound = draft.traffic.demand() == nullptr ? static_cast<float>(shortest_paths(fabric).load_bound) : 0;
+  lower_peak_within(fabric, order, near_bound * bound, 0, draft, worth_a_round);
 }
 
 void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft) {

@@ -10,6 +10,9 @@ namespace weft {
 
 // The hosts' trees must rise, and still do afterwards.
 void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft);
+// The same, but only while a round gains a few per cent.
+void lower_peak_briefly(const Fabric& fabric, const TurnOrder& order, Draft& draft);
+
 // The same, but only until no channel is above `goal`.
 void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft);
 

@@ -86,25 +86,64 @@ void free_first_turns(TurnOrder& order) {
   order.ranks = ranks_from_order(lowest_first);
 }
 
+void anneal_order(const Fabric& fabric, const TurnWeights& weights, TurnOrder& order, unsigned sweeps, unsigned round,
+                  std::uint64_t seed) {
+  order.ranks = anneal(turn_graph(fabric, weights, order.escape), order.ranks, round == 0 ? sweeps : sweeps / 5,
+                       round == 0 ? 3 : 0, Random(seed, 1 + round));
+  free_first_turns(order);
+}
+
+struct Negotiation {
+  unsigned sweeps;
+  float good_enough;  // as a multiple of the peak that shortest paths reach with no rule at all
+  bool is_annealed = false;
+};
+
+Negotiation thorough(const Fabric& fabric) { return {is_large(fabric) ? 20U : 50U, 1.1F}; }
+
 // Alternates between ranking and routing, and keeps the best round.
-void negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, std::uint64_t seed) {
+void negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, Negotiation how, std::uint64_t seed) {
   const ForwardingTables unhindered = best.draft.tables;
-  // Within a tenth of what shortest paths reach with no rule at all.
-  const float good_enough = 1.1F * best.draft.traffic.peak_strain();
-  const unsigned rounds = passes_within(fabric, effort::negotiating, 2, 12);
-  const unsigned sweeps = is_large(fabric) ? 20 : 50;
+  const float good_enough = how.good_enough * best.draft.traffic.peak_strain();
+  const unsigned rounds = passes_within(fabric, effort::negotiating, how.is_annealed ? 4 : 2, 12);
   RankedDraft trial = best;
   for (unsigned round = 0; round < rounds; ++round) {
     if (round > 0) favour_crowded_routes(fabric, trial.draft, unhindered, weights);
-    trial.order.ranks = anneal(turn_graph(fabric, weights, trial.order.escape), trial.order.ranks,
-                               round == 0 ? sweeps : sweeps / 5, round == 0 ? 3 : 0, Random(seed, 1 + round));
-    free_first_turns(trial.order);
+    if (round > 0 || !how.is_annealed) anneal_order(fabric, weights, trial.order, how.sweeps, round, seed);
     RankedGrower grower(fabric, trial.order);
     balance(fabric, grower, trial.draft, 1);
     if (round > 0 && trial.draft.traffic.peak_strain() >= best.draft.traffic.peak_strain()) continue;
     best = trial;
     if (best.draft.traffic.peak_strain() <= good_enough) return;
   }
+}
+
+// What the busiest channel would end up with under this order, from how much longer it makes the routes to a few hosts.
+float likely_peak(const Fabric& fabric, const RankedDraft& unhindered) {
+  constexpr std::size_t sample = 16;
+  // On damaged tori, dragonflies and random graphs the peak rises about this many times as much as the mean.
+  constexpr double leverage = 4;
+  RankedGrower grower(fabric, unhindered.order);
+  TreeLoads tree_loads(fabric);
+  Tree tree(fabric.switches.size());
+  const auto hops = [&] {
+    tree_loads.follow(tree);
+    double total = 0;
+    for (SwitchId at : tree_loads.farthest_first()) total += tree_loads[at];
+    return total;
+  };
+  std::vector<double> stretches;
+  for (std::size_t i = 0; i < sample; ++i) {
+    const Endpoint& end = fabric.endpoints[id_at<EndpointId>(i * fabric.host_count / sample)];
+    read_tree(fabric, unhindered.draft.tables, end.targets.first, tree);
+    const double shortest = hops();
+    grower.aim_at(end.at);
+    grower.grow(unhindered.draft.traffic, tree);
+    stretches.push_back(hops() / std::max(1.0, shortest));
+  }
+  // The median, since a tree that falls back on the escape tree is far off.
+  std::ranges::sort(stretches);
+  return static_cast<float>(1 + leverage * (stretches[sample / 2] - 1)) * unhindered.draft.traffic.mean_strain();
 }
 
 TurnWeights weigh_turns(const Fabric& fabric, const LanePlan& plan, Draft& unhindered) {
@@ -131,7 +170,7 @@ RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhi
     free_first_turns(ranked.order);
     mend_all(fabric, ranked.order, ranked.draft);
   } else {
-    negotiate(fabric, weights, ranked, seed);
+    negotiate(fabric, weights, ranked, thorough(fabric), seed);
   }
   return ranked;
 }
@@ -143,10 +182,32 @@ RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhinder
   return ranked;
 }
 
+Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                          std::uint64_t seed, bool may_give_up) {
+  constexpr float hopeless = 1.2F;
+  // Where the routes stay short, lowering the peak does the rest.
+  constexpr Negotiation brief{15, 1.5F, true};
+  TurnWeights weights = weigh_turns(fabric, plan, unhindered);
+  auto [order, nearly_free] = first_order(fabric, weights, escapes);
+  RankedDraft ranked{std::move(order), std::move(unhindered)};
+  if (nearly_free) {
+    free_first_turns(ranked.order);
+    mend_all(fabric, ranked.order, ranked.draft);
+    (plan.lanes == 1 ? lower_peak : lower_peak_briefly)(fabric, ranked.order, ranked.draft);
+  } else {
+    anneal_order(fabric, weights, ranked.order, brief.sweeps, 0, seed);
+    if (may_give_up && likely_peak(fabric, ranked) > hopeless * ranked.draft.traffic.peak_strain())
+      return {std::move(ranked.order)};
+    negotiate(fabric, weights, ranked, brief, seed);
+    lower_peak_briefly(fabric, ranked.order, ranked.draft);
+  }
+  return {std::move(ranked.order), std::move(ranked.draft)};
+}
+
 RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed) {
   TurnWeights weights = weigh_turns(fabric, start.plan, unhindered);
   RankedDraft ranked{std::move(start), std::move(unhindered)};
-  negotiate(fabric, weights, ranked, seed);
+  negotiate(fabric, weights, ranked, thorough(fabric), seed);
   lower_peak(fabric, ranked.order, ranked.draft);
   return ranked;
 }

@@ -29,6 +29,15 @@ EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed);
 RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                       std::uint64_t seed);
 
+// Gives away a few per cent of balance for time. If it `may_give_up`, it first tries the ranks on a few hosts, and
+// routes no more if that shows that these lanes are too few.
+struct Attempt {
+  TurnOrder order;
+  std::optional<Draft> draft{};
+};
+Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                          std::uint64_t seed, bool may_give_up);
+
 // Steps 1 and 2.
 RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                           std::uint64_t seed);

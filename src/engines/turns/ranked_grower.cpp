@@ -20,7 +20,8 @@ RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
       cost_(fabric.switches.size()),
       ceilings_(fabric.switches.size() * lanes_),
       tree_loads_(fabric),
-      came_by_(fabric.channels.size(), no_id<ChannelId>) {
+      came_by_(fabric.channels.size(), no_id<ChannelId>),
+      spent_(fabric.channels.size()) {
   for (const Channel& out : fabric.channels)
     arrivals_.add({out.to, out.reverse, order.rank(out.reverse, 0), order.plan.after[out.reverse]});
   for (ChannelId out : fabric.channels.ids())
@@ -170,19 +171,32 @@ bool RankedGrower::mend(const ChannelLoads& traffic, Tree& tree, bool in_service
 }
 
 void RankedGrower::attach_the_rest(const ChannelLoads& traffic, Tree& tree) {
+  // On several lanes two rescues can undo each other for ever.
+  const std::uint32_t most_rescues = lanes_ == 1 ? UINT32_MAX : 3;
   const std::vector<SwitchId>& piece = pieces_[fabric_.switches[home_].piece];
-  for (std::size_t rescues = 0;; ++rescues) {
+  for (bool is_first = true;; is_first = false) {
     take_offers(traffic, tree);
     const auto stranded = std::find_if(piece.begin(), piece.end(), [&](SwitchId at) { return !joined(at); });
     if (stranded == piece.end()) return;
     moved_routes_ = true;
-    if (rescues == 0) tree_loads_.follow(tree);
-    const ChannelId last = rescues > (lanes_ == 1 ? piece.size() : 16 + piece.size() / 8)
-                               ? no_id<ChannelId>
-                               : search_forwards(*stranded, traffic);
-    if (last == no_id<ChannelId>) return follow_escape_tree(tree);
-    rescue(last, traffic, tree);
+    if (is_first) {
+      tree_loads_.follow(tree);
+      rescues_.assign(tree.size(), 0);
+      pinned_.assign(tree.size(), no_id<ChannelId>);
+    }
+    // Only ranks that break their promise leave a pinned switch stranded.
+    if (pinned_[*stranded] != no_id<ChannelId> || rescues_[*stranded] > piece.size()) return follow_escape_tree(tree);
+    const ChannelId last =
+        rescues_[*stranded]++ < most_rescues ? search_forwards(*stranded, traffic) : no_id<ChannelId>;
+    last == no_id<ChannelId> ? pin_to_escape_tree(*stranded, traffic, tree) : rescue(last, traffic, tree);
   }
+}
+
+void RankedGrower::pin_to_escape_tree(SwitchId stranded, const ChannelLoads& traffic, Tree& tree) {
+  Tree escape(tree.size());
+  follow_escape_tree(escape);
+  for (SwitchId at = stranded; at != home_; at = head(escape[at])) tree[at] = pinned_[at] = escape[at];
+  keep_what_rises(traffic, tree);
 }
 
 // Returns the last channel of the cheapest rising path into the tree; `came_by_` leads back from it. A switch that is
@@ -196,24 +210,34 @@ ChannelId RankedGrower::search_forwards(SwitchId stranded, const ChannelLoads& t
     const unsigned lane = came_by_[channel] == channel ? 0 : order_.plan.after[came_by_[channel]];
     return std::max(order_.rank(channel, 0), order_.rank(channel, lane));
   };
-  const auto try_from = [&](SwitchId at, ChannelId in, float spent) {
+  const auto try_from = [&](SwitchId at, ChannelId in) {
     const float routes = joined(at) ? static_cast<float>(tree_loads_[at]) : 0;
+    const float spent = at == stranded ? 0 : spent_[in];
+    const Rank floor = at == stranded ? 0 : highest_rank(in);
     for (ChannelId out : fabric_.leaving(at)) {
       const SwitchId to = head(out);
       if (to == at || to == stranded || came_by_[out] != no_id<ChannelId>) continue;
+      if (pinned_[at] != no_id<ChannelId> && out != pinned_[at]) continue;
       if (at != stranded && (to == fabric_.channels[in].from && lanes_ > 1)) continue;
-      if (at != stranded && order_.rank(out, order_.plan.after[in]) < highest_rank(in)) continue;
+      if (at != stranded && order_.rank(out, order_.plan.after[in]) < floor) continue;
       came_by_[out] = at == stranded ? out : in;
       tried_.push_back(out);
-      const float rest = highest_rank(out) < ceiling_for(out) ? cost_[to] : 0;
-      trials_.push(spent + (traffic.cost(out) + rest) * (1 + routes), out);
+      const float here = joined(at) ? cost_[at] : 0;
+      // On several lanes rescues are many. There a hop counts only for what it adds to the tree's own cost, which keeps
+      // the search from covering the fabric.
+      const float rest = lanes_ > 1                             ? (joined(to) ? cost_[to] - here : 0)
+                         : highest_rank(out) < ceiling_for(out) ? cost_[to]
+                                                                : 0;
+      spent_[out] = spent + (lanes_ > 1 ? std::max(0.0F, traffic.cost(out) + rest) + traffic.cost(out) * routes
+                                        : (traffic.cost(out) + rest) * (1 + routes));
+      trials_.push(spent_[out], out);
     }
   };
-  try_from(stranded, no_id<ChannelId>, 0);
+  try_from(stranded, no_id<ChannelId>);
   while (!trials_.empty()) {
-    const auto [spent, channel] = trials_.pop();
+    const ChannelId channel = trials_.pop().second;
     if (highest_rank(channel) < ceiling_for(channel)) return channel;
-    try_from(head(channel), channel, spent);
+    try_from(head(channel), channel);
   }
   return no_id<ChannelId>;
 }

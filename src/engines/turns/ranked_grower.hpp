@@ -5,8 +5,8 @@
 // A table holds one port per LID, so a switch that picks a cheap, low-ranked channel can strand a neighbour that needed
 // a higher one. The stranded switch then searches forwards for a rising path that joins the tree, and the switches on
 // it are pointed along it. On one lane each of them moves to a higher rank, so no turn into them becomes forbidden, and
-// every switch ends up in the tree. On several lanes a rescue can strand others, and if that does not settle, the
-// target falls back on the escape tree.
+// every switch ends up in the tree. On several lanes a rescue can strand others, and a switch that is stranded again
+// and again is pinned to its path along the escape tree.
 //
 // On a large fabric only the first tree to a switch gets the search. The others take the switches in the same order,
 // which needs no heap. A tree to a switch without hosts takes them nearest first.
@@ -62,6 +62,7 @@ class RankedGrower final : public TreeGrower {
   void attach_the_rest(const ChannelLoads& traffic, Tree& tree);
   void rescue(ChannelId last, const ChannelLoads& traffic, Tree& tree);
   ChannelId search_forwards(SwitchId stranded, const ChannelLoads& traffic);
+  void pin_to_escape_tree(SwitchId stranded, const ChannelLoads& traffic, Tree& tree);
   void follow_escape_tree(Tree& tree) const;
 
   bool joined(SwitchId at) const { return best_offer_[at] < 0; }
@@ -92,7 +93,10 @@ class RankedGrower final : public TreeGrower {
   bool moved_routes_ = false;
   CheapestFirst<ChannelId> trials_;
   IdVector<ChannelId, ChannelId> came_by_;
+  IdVector<ChannelId, float> spent_;
   std::vector<ChannelId> tried_;
+  IdVector<SwitchId, std::uint32_t> rescues_;
+  Tree pinned_;  // the channels that no rescue may change
 };
 
 // Makes every host's tree whole and rising, changing as little as it can.

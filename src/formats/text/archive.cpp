@@ -20,6 +20,9 @@ namespace {
 
 // Loaded on first use, so that neither OpenSM nor a program built on Weft has to link it.
 void* archive_function(const char* name) {
+#ifdef WEFT_STATIC
+  throw InputError("the static build cannot read an archive: unpack it");
+#endif
   static void* const library = dlopen("libarchive.so.13", RTLD_NOW);
   void* function = library == nullptr ? nullptr : dlsym(library, name);
   if (function == nullptr) throw InputError("reading an archive needs libarchive: install it, or unpack the archive");

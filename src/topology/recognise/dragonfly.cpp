@@ -24,6 +24,16 @@ double shared_neighbours(const Adjacency& graph) {
   return links == 0 ? 0 : shared / links;
 }
 
+// On more, annealing is slow, and is tried only where it can succeed.
+constexpr std::size_t most_annealed_switches = 256;
+
+// In a dragonfly even groups that were grown wrongly are nearly complete, since the right ones are.
+bool has_near_cliques(const Shape& reading) {
+  const auto missing =
+      static_cast<std::size_t>(std::ranges::count(reading.gaps, Gap::Between::switches, &Gap::between));
+  return 5 * missing <= std::size_t{reading.group_count} * reading.group_size * (reading.group_size - 1) / 2;
+}
+
 // Largest groups first.
 std::vector<GroupPlan> possible_plans(const Fabric& fabric, const Adjacency& graph) {
   std::set<std::uint32_t> widths;
@@ -86,11 +96,12 @@ std::optional<Shape> recognise_dragonfly(const Fabric& fabric) {
   if (auto stated = shape_of_spec(fabric); stated && stated->kind == ShapeKind::dragonfly) return stated;
   if (fabric.switches.size() == 1) return dragonfly_with(fabric, {0});
   const Adjacency graph = adjacency_of(fabric);
-  const std::vector<GroupPlan> plans = possible_plans(fabric, graph);
+  std::vector<GroupPlan> plans = possible_plans(fabric, graph);
   std::optional<Shape> best;
   for (const auto find_groups : {grow_groups, anneal_groups}) {
-    for (const GroupPlan& plan : plans) {
+    for (const GroupPlan& plan : std::exchange(plans, {})) {
       Shape reading = dragonfly_with(fabric, find_groups(graph, plan));
+      if (graph.size() <= most_annealed_switches || has_near_cliques(reading)) plans.push_back(plan);
       if (is_plausible(fabric, reading) && (!best || reading.faults() < best->faults())) best = std::move(reading);
       if (best && best->faults() == 0) return best;
     }
@@ -101,7 +112,6 @@ std::optional<Shape> recognise_dragonfly(const Fabric& fabric) {
 }
 
 std::vector<Shape> dragonfly_readings(const Fabric& fabric) {
-  constexpr std::size_t most_annealed_switches = 256;
   const Adjacency graph = adjacency_of(fabric);
   std::vector<Shape> readings;
   for (const GroupPlan& plan : possible_plans(fabric, graph)) {
