@@ -195,7 +195,7 @@ void add_simulator(nb::module_& module) {
 }  // namespace
 }  // namespace weft
 
-NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): nanobind's macro declares it
+NB_MODULE(_core, module) {
   const nb::exception<weft::InputError> input_error(module, "InputError", PyExc_ValueError);
   const nb::exception<weft::Refusal> refusal(module, "Refusal", PyExc_RuntimeError);
   weft::add_fabric(module);

@@ -39,7 +39,7 @@ struct SwitchGraph {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> cables;
 };
 // Hosts take each switch's first ports. Throws InputError for a cable to no switch, or past a limit.
-Cabling cabling_of(const SwitchGraph& graph);
+Cabling cabling_of(const SwitchGraph& given);
 
 // Changes to a parts list that make test fabrics less tidy.
 

@@ -96,7 +96,7 @@ IdVector<ChannelId, double> spread_load(const Fabric& fabric, Hardware hardware,
         senders[hardware.sls.sl(source, target)][fabric.endpoints[source].at] += source == destination ? 0 : 1;
       for (std::size_t sl = 0; sl < senders.size(); ++sl) spreader.send(senders[sl], target, static_cast<Sl>(sl));
     }
-    const std::lock_guard lock(merging);
+    const std::scoped_lock lock(merging);
     for (ChannelId id : total.ids()) total[id] += spreader.total()[id];
   });
   IdVector<ChannelId, double> loads;

@@ -9,6 +9,7 @@
 #include <map>
 #include <weft/error.hpp>
 
+#include <utility>
 #include "fabric/descriptions.hpp"
 #include "support/text.hpp"
 
@@ -187,7 +188,9 @@ std::vector<EndpointId> hosts_apart(const Fabric& fabric) {
   for (const Switch& each : fabric.switches) counts[each.piece] += each.hosts.size();
   const auto largest = std::ranges::max_element(counts) - counts.begin();
   std::vector<EndpointId> hosts = fabric.hosts().to_vector();
-  std::erase_if(hosts, [&](EndpointId host) { return fabric.switches[fabric.endpoints[host].at].piece == largest; });
+  std::erase_if(hosts, [&](EndpointId host) {
+    return std::cmp_equal(fabric.switches[fabric.endpoints[host].at].piece, largest);
+  });
   return hosts;
 }
 

@@ -22,6 +22,7 @@ class Alarm {
  private:
   osm_opensm_t& osm_;
   Sweep sweep_;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): cl_timer_init sets it
   cl_timer_t timer_{};
 };
 

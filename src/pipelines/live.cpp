@@ -24,6 +24,7 @@ constexpr std::size_t most_single_path_queries = 20'000;
 
 // Commands hold only fixed words and numbers. What a tool says on standard error reaches the user.
 bool try_tool(const std::string& command, const std::function<void(std::string_view)>& take) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the commands are fixed texts with numbers
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(("PATH=$PATH:/usr/sbin:/sbin; " + command).c_str(), "re"),
                                                        pclose);
   if (!pipe) return false;

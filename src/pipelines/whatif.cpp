@@ -111,7 +111,7 @@ WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& req
   std::size_t done = 0;
   parallel_queue(failures.size(), [&](std::size_t i) {
     result.worst_first[i] = consequence_of(result, bandwidth, request, failures[i]);
-    const std::lock_guard lock(counting);
+    const std::scoped_lock lock(counting);
     progress(++done, failures.size());
   });
   const auto harm = [](const Consequence& each) {

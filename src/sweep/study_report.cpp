@@ -126,6 +126,7 @@ std::string claims_heading(const Study& study) {
 
 std::vector<std::string> all_notes(const Study& study, const std::vector<Panel>& panels) {
   std::vector<std::string> notes;
+  notes.reserve(study.notes.size());
   for (const std::string& note : study.notes) notes.push_back(printable(note));
   std::map<std::string, std::set<std::string>> labelled;
   for (const Panel& panel : panels) {

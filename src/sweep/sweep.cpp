@@ -39,7 +39,7 @@ void run_points(const Study& study, const Identities& identities, const Exchange
 void follow(const Study& study, const Identities& identities, Messenger& ranks) {
   std::mutex talking;
   run_points(study, identities, [&](const Json& finished) {
-    const std::lock_guard lock(talking);
+    const std::scoped_lock lock(talking);
     ranks.send(0, json_text(finished));
     for (;; pause_briefly()) {
       if (const auto answer = ranks.receive()) return Json::parse(answer->text);
@@ -56,7 +56,7 @@ void lead(const Study& study, const Identities& identities, SweepStore& store, c
   std::mutex booking;
   job.progress(done, study.points.size());
   const Exchange exchange = [&](const Json& finished) {
-    const std::lock_guard lock(booking);
+    const std::scoped_lock lock(booking);
     if (!finished.is_null()) {
       store.save(finished.at("point").get<std::size_t>(), Json::parse(json_text(finished.at("record"))));
       job.progress(++done, study.points.size());

@@ -119,7 +119,7 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
         loops.add(tree, scratch);
       }
     }
-    const std::lock_guard lock(merging);
+    const std::scoped_lock lock(merging);
     all.merge(some);
   });
 

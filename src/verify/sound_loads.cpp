@@ -105,7 +105,7 @@ Loads loads_of_sound_routes(const Fabric& fabric, const ForwardingTables& tables
   parallel_slices(fabric.switches.size(), [&](std::size_t begin, std::size_t end) {
     LoadCounter counter(fabric, tables);
     for (SwitchId home : id_range<SwitchId>(begin, end)) counter.add(home);
-    const std::lock_guard lock(merging);
+    const std::scoped_lock lock(merging);
     for (ChannelId id : fabric.channels.ids()) loads.routes[id] += counter.routes[id];
     loads.max_hops = std::max(loads.max_hops, counter.max_hops);
   });

@@ -204,7 +204,7 @@ UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<
     std::vector<std::uint64_t> waiting(stages.size());
     for (EndpointId host : id_range<EndpointId>(begin, end))
       verdict.dropped_[raw(host)] = {host, fates.to(host, waiting)};
-    const std::lock_guard lock(merging);
+    const std::scoped_lock lock(merging);
     for (std::size_t step = 0; step < waiting.size(); ++step) verdict.steps_[step].waiting_pairs += waiting[step];
   });
   std::erase_if(verdict.dropped_, [](const DroppedPairs& each) { return each.sources.empty(); });

@@ -27,6 +27,7 @@ std::vector<unsigned> sample_sls(const SimulatedFabric& simulated) {
   const Fabric found = simulated.discover();
   std::vector<unsigned> sls;
   for (std::uint32_t host = 0; host < 10; ++host) {
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): each takes a query
     sls.push_back(simulated.path_sl(found.endpoints[EndpointId{host}].address.lid,
                                     found.endpoints[EndpointId{found.host_count - 1 - 2 * host}].address.lid));
   }

@@ -163,7 +163,7 @@ TEST(Mutation, EveryPathOfTheCheckerAgreesWithTheNaiveOne) {
       const SavedRouting loaded = load_routing_folder(sandbox / "saved");
       EXPECT_EQ(answers_of(check(loaded.fabric, loaded.routing)), answers_of(full));
     }
-    const std::lock_guard lock(noting);
+    const std::scoped_lock lock(noting);
     fit.at(kind).insert(full.fit_to_install() && full.reply_safe());
     safe_transition.at(kind).insert(full.transition_safe());
   });

@@ -24,6 +24,7 @@ bool crosses_dateline(const Dimension& dimension, std::uint32_t one, std::uint32
 // The SL bit of each dimension, as a mask; 0 if it needs none.
 std::vector<unsigned> sl_bits(const Shape& grid) {
   std::vector<unsigned> bits;
+  bits.reserve(grid.dimensions.size());
   unsigned next = 1;
   for (const Dimension& dimension : grid.dimensions)
     bits.push_back(dimension.wraps && dimension.size > 4 ? std::exchange(next, 2 * next) : 0);

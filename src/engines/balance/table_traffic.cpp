@@ -86,7 +86,7 @@ ChannelLoads traffic_of(const Fabric& fabric, const ForwardingTables& tables, co
     RouteCounter counter = blank;
     for (EndpointId host : id_range<EndpointId>(begin, end))
       counter.add(tables.tree(fabric.endpoints[host].targets.first));
-    const std::lock_guard lock(adding);
+    const std::scoped_lock lock(adding);
     for (ChannelId channel : fabric.channels.ids()) traffic.add(channel, counter.counts()[channel]);
   });
   return traffic;

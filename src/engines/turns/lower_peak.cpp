@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include <utility>
 #include <weft/analysis.hpp>
 
 namespace weft {
@@ -121,7 +122,7 @@ class PeakLowering {
     }
     for (unsigned lane = 0; lane < order_.plan.lanes; ++lane) {
       const Rank rank = order_.rank(other, lane);
-      if (floors[lane] >= 0 && (rank < floors[lane] || rank > ceiling)) return false;
+      if (floors[lane] >= 0 && (std::cmp_less(rank, floors[lane]) || rank > ceiling)) return false;
     }
     return true;
   }

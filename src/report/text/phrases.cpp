@@ -51,6 +51,7 @@ std::string describe(const Fabric& fabric, const LoopStep& step) {
 
 std::string describe(const Fabric& fabric, const LostRoute& lost) {
   std::vector<std::string> path;
+  path.reserve(lost.path.size());
   for (SwitchId at : lost.path) path.push_back(describe(fabric, at));
   const std::string port = port_text(fabric.node(lost.path.back()), lost.port);
   const std::array<std::string, 6> endings{

@@ -57,6 +57,7 @@ std::string series_text(const sim::Point& point, bool changes_traffic) {
                           fmt::format("{:.1f}", moment.latency_mean), fmt::format("{:.1f}%", 100 * moment.detoured)});
   }
   std::vector<std::string> events;
+  events.reserve(point.events.size() + 2);
   for (const auto& [cycle, what] : point.events) events.push_back(fmt::format("{} at cycle {:.0f}", what, cycle));
   if (!events.empty()) events.push_back(counted(point.dropped, "packet is", "packets are") + " lost");
   if (changes_traffic)

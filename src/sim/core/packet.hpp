@@ -18,7 +18,7 @@ struct LaneRef {
 };
 
 struct alignas(32) Packet {
-  enum Flag : std::uint8_t { level_bits = 3, notification = 4, marked = 8, traced = 16 };
+  enum Flag : std::uint8_t { none = 0, level_bits = 3, notification = 4, marked = 8, traced = 16 };
 
   PacketId next;  // in the one list that holds it; between shards, its time of arrival
   LaneRef held;   // the input buffer that it is in, or on its way to

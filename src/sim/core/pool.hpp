@@ -34,7 +34,7 @@ class Pool {
   const Item& operator[](Id id) const { return items_[id]; }
 
   template <class Visit>
-  void each_in_list(Id first, Visit visit) const {
+  void each_in_list(Id first, const Visit& visit) const {
     for (Id id = first; id != no_id<Id>; id = items_[id].next) visit(items_[id]);
   }
 

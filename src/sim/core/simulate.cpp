@@ -176,8 +176,8 @@ std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan) {
   std::vector<Point> points;
   double steady = 0;
   double too_high = 1;
-  for (plan.load = 1; too_high - steady > search_precision * too_high && points.size() < 16;
-       plan.load = (steady + too_high) / 2) {
+  while (too_high - steady > search_precision * too_high && points.size() < 16) {
+    plan.load = points.empty() ? 1 : (steady + too_high) / 2;
     points.push_back(simulate(scenario, plan));
     (points.back().state == State::steady ? steady : too_high) = plan.load;
   }

@@ -73,6 +73,7 @@ double pressure_on_links(const World& world, const Point& point) {
 double margin_of_batches(std::span<const double> bins, std::size_t count) {
   const std::size_t each = bins.size() / count;
   std::vector<double> means;
+  means.reserve(count);
   for (std::size_t i = 0; i < count; ++i) means.push_back(estimate(bins.subspan(i * each, each)).mean);
   return estimate(means).margin;
 }

@@ -65,7 +65,7 @@ inline void take_packet(ShardState& shard, EndpointId id, Host& host) {
 inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick created, bool notification) {
   PortState& port = shard.ports[raw(id)];
   const EndpointId source{port.wire.owner};
-  Packet packet{{}, {}, source, destination, created, 0, 0, 0, notification ? Packet::notification : Packet::Flag{}, 0};
+  Packet packet{{}, {}, source, destination, created, 0, 0, 0, notification ? Packet::notification : Packet::none, 0};
   unsigned vl = 0;
   if (const Routing* routing = shard.tables) {
     const TargetId target = shard.scenario.fabric->endpoints[destination].targets.first;

@@ -12,7 +12,7 @@
 namespace weft {
 namespace {
 
-enum Stream : std::uint64_t { cable_stream = 1, switch_stream, label_stream };
+enum Stream : std::uint8_t { cable_stream = 1, switch_stream, label_stream };
 
 bool joins_switches(const Cabling& cabling, const Cable& cable) {
   return cabling.nodes[cable.ends[0].node].is_switch() && cabling.nodes[cable.ends[1].node].is_switch();

@@ -35,6 +35,7 @@ const Topology* topology_of(std::string_view spec) {
 
 Port ports_per_switch(const Graph& graph, const PortSettings& hardware, const SpecArguments& arguments) {
   std::vector<std::uint32_t> used;
+  used.reserve(graph.switches.size());
   for (const Graph::Vertex& vertex : graph.switches) used.push_back(vertex.hosts);
   for (const auto& [a, b] : graph.links) {
     used[a] += hardware.cables_per_link;

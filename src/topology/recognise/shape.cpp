@@ -30,6 +30,7 @@ std::string summary(ShapeKind kind, const GroupForm& groups) {
 std::string summary(ShapeKind /*kind*/, const TreeForm& tree) {
   if (tree.count == 1) return "tree: 1 level";
   std::vector<std::string> sizes;
+  sizes.reserve(tree.count);
   for (std::uint32_t level = 0; level < tree.count; ++level)
     sizes.push_back(grouped(static_cast<std::uint64_t>(std::count(tree.level.begin(), tree.level.end(), level))));
   const auto strays = static_cast<std::uint64_t>(

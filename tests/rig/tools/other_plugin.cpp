@@ -20,6 +20,7 @@ void report(void* context, osm_epi_event_id_t event, void* /*data*/) {
   if (event != OSM_EVENT_ID_HEAVY_SWEEP_DONE || option == nullptr) return;
   for (osm_switch_t* each : weft::opensm::items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
     // The upper four bits.
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a test writes it
     std::uint8_t& cap = osm_node_get_physp_ptr(each->p_node, std::atoi(std::strchr(option, '=') + 1))->port_info.vl_cap;
     cap = (cap & 0x0fU) | 0x10U;
   }

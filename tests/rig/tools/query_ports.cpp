@@ -17,6 +17,7 @@ int main() {
   std::uint8_t hops = 0;
   std::uint16_t attribute = 0;
   std::uint32_t modifier = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a test writes them
   for (std::uint64_t number = 1; std::scanf("%hu %u %hhu", &attribute, &modifier, &hops) == 3; ++number) {
     std::vector<char> buffer(umad_size() + sizeof(umad_smp));
     auto& packet = *static_cast<umad_smp*>(umad_get_mad(buffer.data()));
@@ -29,6 +30,7 @@ int main() {
     packet.attr_mod = htobe32(modifier);
     packet.hop_cnt = hops;
     for (unsigned hop = 1; hop <= hops; ++hop) {
+      // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a test writes them
       if (std::scanf("%hhu", &packet.initial_path[hop]) != 1) return 2;
     }
     constexpr std::uint16_t any_lid = 0xffff;
