@@ -5,7 +5,7 @@ option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-option(WEFT_QUICK_OUTER "Leave unoptimised the code that has no inner loops" OFF)
+option(WEFT_QUICK_OUTER "Leave unoptimised the code that only reads, writes and calls the rest" OFF)
 option(WEFT_STATIC "Link the command statically, and leave out the modules" OFF)
 option(WEFT_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 

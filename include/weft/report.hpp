@@ -18,6 +18,8 @@ std::string routing_json(const Assessment& assessment);
 std::string routing_page(const Assessment& assessment, const Shape& shape);
 
 std::string simulation_text(const Experiment& experiment, const Simulation& simulation);
+// `with_limits` adds the shape, the ceiling, and the load that was not steady, as the command does.
+std::string simulation_text(const Experiment& experiment, const Simulation& simulation, bool with_limits);
 // `every_link` adds the use of each channel and VL; otherwise only the busiest are listed.
 std::string simulation_json(const Experiment& experiment, const Simulation& simulation, bool every_link);
 std::string simulation_csv(const Experiment& experiment, const Simulation& simulation);

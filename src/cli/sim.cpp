@@ -54,7 +54,7 @@ Status run_sim(const Arguments& arguments) {
   const Simulation simulation = run_workload(experiment, workload);
   print(arguments.has("--json")  ? simulation_json(experiment, simulation, arguments.has("--every-link"))
         : arguments.has("--csv") ? simulation_csv(experiment, simulation)
-                                 : simulation_text(experiment, simulation));
+                                 : simulation_text(experiment, simulation, true));
   write_page_if_asked(arguments, [&] { return simulation_page(experiment, simulation); });
   if (workload.counts_ports) {
     replace_file(arguments.text("--counters"), [&](Output& out) {

@@ -50,7 +50,7 @@ Fault fault_of_gap(const Fabric& fabric, const Shape& shape, const Gap& gap, IdV
           {},
           fmt::format(
               "between group {} and group {}, {}", gap.one, gap.other,
-              other == no_id<SwitchId> ? "to a missing switch" : "whose switches with the fewest cables these are")};
+              other == no_id<SwitchId> ? "to a missing switch" : "likely at their switches with the fewest cables")};
 }
 
 Faults shape_faults(const Fabric& fabric, const Shape& shape) {

@@ -153,6 +153,18 @@ TurnWeights weigh_turns(const Fabric& fabric, const LanePlan& plan, Draft& unhin
   return weights;
 }
 
+// Also returns whether that has made it safe, since the first ranks forbid next to nothing.
+std::pair<RankedDraft, bool> rank_first(const Fabric& fabric, const TurnWeights& weights, Draft unhindered,
+                                        const EscapeTrees& escapes) {
+  auto [order, nearly_free] = first_order(fabric, weights, escapes);
+  RankedDraft ranked{std::move(order), std::move(unhindered)};
+  if (nearly_free) {
+    free_first_turns(ranked.order);
+    mend_all(fabric, ranked.order, ranked.draft);
+  }
+  return {std::move(ranked), nearly_free};
+}
+
 }  // namespace
 
 EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed) {
@@ -164,15 +176,9 @@ EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed) {
 RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                           std::uint64_t seed) {
   TurnWeights weights = weigh_turns(fabric, plan, unhindered);
-  auto [order, nearly_free] = first_order(fabric, weights, escapes);
-  RankedDraft ranked{std::move(order), std::move(unhindered)};
-  if (nearly_free) {
-    free_first_turns(ranked.order);
-    mend_all(fabric, ranked.order, ranked.draft);
-  } else {
-    negotiate(fabric, weights, ranked, thorough(fabric), seed);
-  }
-  return ranked;
+  auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
+  if (!is_safe) negotiate(fabric, weights, ranked, thorough(fabric), seed);
+  return std::move(ranked);
 }
 
 RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
@@ -188,11 +194,8 @@ Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhi
   // Where the routes stay short, lowering the peak does the rest.
   constexpr Negotiation brief{15, 1.5F, true};
   TurnWeights weights = weigh_turns(fabric, plan, unhindered);
-  auto [order, nearly_free] = first_order(fabric, weights, escapes);
-  RankedDraft ranked{std::move(order), std::move(unhindered)};
-  if (nearly_free) {
-    free_first_turns(ranked.order);
-    mend_all(fabric, ranked.order, ranked.draft);
+  auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
+  if (is_safe) {
     (plan.lanes == 1 ? lower_peak : lower_peak_briefly)(fabric, ranked.order, ranked.draft);
   } else {
     anneal_order(fabric, weights, ranked.order, brief.sweeps, 0, seed);

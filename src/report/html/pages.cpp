@@ -41,7 +41,10 @@ Overlay overlay_of(const Fabric& fabric, const Verdict& verdict, const Forwardin
   Overlay overlay{"routes",
                   {verdict.loads.routes.begin(), verdict.loads.routes.end()},
                   fmt::format("The credit loop that breaks {}", loop.verdict)};
-  for (const LoopStep& step : loop.steps) overlay.steps.push_back({step.channel, describe(fabric, step)});
+  // A loop that only some uses can close comes after one that the cutover can.
+  if (!verdict.passes() || verdict.transition_loop.empty()) {
+    for (const LoopStep& step : loop.steps) overlay.steps.push_back({step.channel, describe(fabric, step)});
+  }
   add_cycle(fabric, verdict.transition_loop, "A cycle that is possible while the switches are being updated", overlay);
   overlay.tables = tables;
   return overlay;

@@ -96,14 +96,13 @@ std::vector<std::string> routing_labels(const Experiment& experiment) {
   return labels;
 }
 
-Facts simulation_facts(const Experiment& experiment, const Simulation& simulation) {
+Facts simulation_facts(const Experiment& experiment, const Simulation& simulation, bool with_limits) {
   const sim::Network& network = experiment.scenario.network;
   const Workload& workload = simulation.workload;
   const bool physical = experiment.scenario.model.link_speeds;
   const std::vector<std::string> labels = routing_labels(experiment);
   Facts facts{
       {"fabric", fabric_counts(experiment.fabric)},
-      {"shape", shape_summary(experiment.shape)},
       {"routing", fmt::format("{} on {}{}", experiment.routing_name, counted(network.lanes, "VL"),
                               labels.empty() ? "" : " (" + join(labels, "; ") + ")")},
       {"model", fmt::format("{}, packets of {}{}", experiment.model_name,
@@ -112,6 +111,7 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
       {"traffic", printable(fmt::format("{}{}, seed {}", workload.traffic,
                                         workload.then.empty() ? "" : ", then " + workload.then, workload.seed))},
   };
+  if (with_limits) facts.emplace(facts.begin() + 1, "shape", shape_summary(experiment.shape));
   if (const std::optional<double> cycles = simulation.points.front().completion) {
     facts.emplace_back(
         "completion",
@@ -120,14 +120,12 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
   } else if (simulation.points.size() > 1) {
     const std::optional<double> saturation = simulation.saturation();
     const std::optional<double> below = simulation.saturation_below();
-    facts.emplace_back("result", fmt::format("{}; throughput {:.4f}",
-                                             saturation ? fmt::format("steady up to {:.4f}{}", *saturation,
-                                                                      below ? fmt::format(", and not at {:.4f}", *below)
-                                                                            : ", the highest load tried")
-                                                        : "never steady",
-                                             simulation.throughput()));
+    std::string result = saturation ? fmt::format("steady up to {:.4f}", *saturation) : "never steady";
+    if (saturation && with_limits)
+      result += below ? fmt::format(", and not at {:.4f}", *below) : ", the highest load tried";
+    facts.emplace_back("result", fmt::format("{}; throughput {:.4f}", result, simulation.throughput()));
   }
-  if (const std::optional<sim::Ceiling>& ceiling = simulation.ceiling) {
+  if (const std::optional<sim::Ceiling>& ceiling = simulation.ceiling; ceiling && with_limits) {
     facts.emplace_back("ceiling",
                        fmt::format("no routing stays steady above {:.4f}, and some split of the flows carries {:.4f}",
                                    ceiling->upper, ceiling->lower));
@@ -171,7 +169,11 @@ Table simulation_table(const Experiment& experiment, const Simulation& simulatio
 }
 
 std::string simulation_text(const Experiment& experiment, const Simulation& simulation) {
-  std::string text = aligned_facts(simulation_facts(experiment, simulation)) + '\n' +
+  return simulation_text(experiment, simulation, false);
+}
+
+std::string simulation_text(const Experiment& experiment, const Simulation& simulation, bool with_limits) {
+  std::string text = aligned_facts(simulation_facts(experiment, simulation, with_limits)) + '\n' +
                      aligned_table(simulation_table(experiment, simulation)) + classes_text(simulation) +
                      shortness_text(simulation);
   for (const sim::Point& point : simulation.points) {

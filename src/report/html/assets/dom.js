@@ -55,7 +55,8 @@ const numbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
 
 /** @param {unknown} value */
 export function shown(value) {
-  if (typeof value === "number") return numbers.format(Math.abs(value) < 100 ? value : Math.round(10 * value) / 10).replace(/^-0$/, "0");
+  if (typeof value === "number")
+    return numbers.format(Math.abs(value) < 100 ? value : Math.round(10 * value) / 10).replace(/^-0$/, "0");
   if (typeof value === "boolean") return value ? "yes" : "no";
   return String(value ?? "");
 }
