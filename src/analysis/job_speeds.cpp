@@ -65,14 +65,35 @@ struct Timer {
     return time;
   }
 
+  // All flows take a hop in turn, so that the processor waits for many tables' entries at once.
   double as_routed(const Phase& phase) const {
-    std::vector<ChannelId> hops;
+    struct Packet {
+      const Port* entries;
+      SwitchId at;
+      SwitchId home;
+    };
+    std::vector<Packet> packets;
     for (const Flow& flow : phase.flows) {
-      if (!append_route(fabric, tables, flow.source, flow.destination, hops)) return INFINITY;
+      const Endpoint& end = fabric.endpoints[flow.destination];
+      const Packet packet{tables.tree(end.targets.first).data(), fabric.endpoints[flow.source].at, end.at};
+      if (packet.entries[raw(end.at)] != end.switch_port) return INFINITY;
+      if (packet.at != packet.home) packets.push_back(packet);
     }
     IdVector<ChannelId, std::uint32_t> flows(fabric.channels.size());
+    std::vector<Port> ports(packets.size());
     double time = at_hosts(phase);
-    for (ChannelId channel : hops) time = std::max(time, ++flows[channel] / rates.of(channel));
+    for (std::size_t hops = 0; !packets.empty(); ++hops) {
+      std::ranges::transform(packets, ports.begin(), [](Packet packet) { return packet.entries[raw(packet.at)]; });
+      std::size_t left = 0;
+      for (std::size_t i = 0; i < packets.size(); ++i) {
+        const ChannelId out = fabric.channel_at(packets[i].at, ports[i]);
+        if (out == no_id<ChannelId> || hops == fabric.switches.size()) return INFINITY;
+        time = std::max(time, ++flows[out] / rates.of(out));
+        packets[left] = {packets[i].entries, fabric.heads[out], packets[i].home};
+        left += packets[left].at != packets[left].home ? 1U : 0U;
+      }
+      packets.resize(left);
+    }
     return time;
   }
 

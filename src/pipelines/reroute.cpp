@@ -5,6 +5,7 @@
 
 #include <weft/update.hpp>
 #include "engines/algorithms/ecube.hpp"
+#include "engines/balance/balancer.hpp"
 #include "engines/balance/table_traffic.hpp"
 #include "engines/repair/repair.hpp"
 #include "pipelines/drain.hpp"
@@ -23,7 +24,8 @@ class Rerouter {
         before_(std::move(before)),
         old_(before_.routing) {}
 
-  CheckedRouting run(Keep keep) {
+  // `earlier_peak` is asked for only if hosts have come.
+  CheckedRouting run(Keep keep, const std::function<float()>& earlier_peak) {
     if (keep != Keep::entries || !may_repair()) return checked(afresh());
     std::optional<Chosen> fresh = before_.gained_cables ? std::optional(afresh()) : std::nullopt;
     std::optional<Repair> repaired =
@@ -32,7 +34,13 @@ class Rerouter {
     if (!repaired || changes_sls(repaired->routing.sls)) return checked_fresh();
     if (options_.demand.is_known() && !adapt(fabric_, options_, repaired->routing) && request_.engine == "auto")
       return checked_fresh();
-    if (!fresh && (repaired->strained || (before_.new_hosts > 0 && repaired->raised_peak))) fresh = afresh();
+    // Hosts come back often, so a large fabric is routed afresh for them only if they raise the peak.
+    const auto has_risen = [&] {
+      constexpr float raised = 1.04F;
+      return traffic_of(fabric_, repaired->routing.tables).peak_strain() > raised * earlier_peak();
+    };
+    if (!fresh && (repaired->strained || (before_.new_hosts > 0 && (is_small(fabric_) || has_risen()))))
+      fresh = afresh();
     if (fresh && is_worth_it(fresh->routing, repaired->routing)) return checked_fresh();
     CheckedRouting result =
         checked({std::move(repaired->routing),
@@ -135,7 +143,8 @@ CheckedRouting reroute_usable(const Fabric& fabric, const RouteRequest& request,
     return result;
   }
   std::vector<std::string> warnings;
-  CheckedRouting result = Rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before)).run(keep);
+  Rerouter rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before));
+  CheckedRouting result = rerouter.run(keep, [&] { return traffic_of(earlier, routing.tables).peak_strain(); });
   result.warnings = std::move(warnings);
   return result;
 }

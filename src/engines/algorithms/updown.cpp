@@ -106,7 +106,11 @@ Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
   RankedDraft best = best_updown(fabric, options, TreeSearch::depth_first);
   const Draft unhindered = balanced_within(fabric, shortest_choices(fabric), options.demand);
   const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
-  for (unsigned attempt = 0; attempt < passes_within(fabric, effort::restarting, 1, 8); ++attempt) {
+  const float start_peak = best.draft.traffic.peak_strain();
+  const unsigned attempts = passes_within(fabric, effort::restarting, 1, 8);
+  // A lucky tree is hard to beat, so it tries for longer while it has gained nothing.
+  for (unsigned attempt = 0; attempt < (best.draft.traffic.peak_strain() < start_peak ? attempts : attempts * attempts);
+       ++attempt) {
     TurnOrder start = attempt == 0
                           ? best.order
                           : updown_order(fabric, number_switches(fabric, roots, attempt, TreeSearch::depth_first));

@@ -62,7 +62,8 @@ RankedDraft on_fewest_lanes(const Fabric& fabric, const EngineOptions& options, 
     if (std::optional<RankedDraft> ranked = by_dragonfly_routes(fabric, options, *options.shape))
       return std::move(*ranked);
   }
-  Draft unhindered = balanced_within(fabric, shortest_choices(fabric), demand);
+  Draft unhindered = balanced_within(fabric, shortest_choices(fabric), demand,
+                                     is_hasty ? passes_within(fabric, effort::balancing_hastily, 3, 8) : 8);
   const float unhindered_peak = unhindered.traffic.peak_strain();
   const EscapeTrees escapes = general_escape_trees(fabric, options.seed);
   if (options.vls == 1) return make_safe(fabric, one_lane(fabric), std::move(unhindered), escapes, options.seed);
@@ -90,8 +91,8 @@ RankedDraft on_fewest_lanes(const Fabric& fabric, const EngineOptions& options, 
   }
   const TurnOrder single = attempt(one_lane(fabric), escapes, false);
   const std::optional<Shape> dragonfly = has_room() ? dragonfly_of(fabric, options) : std::nullopt;
-  // On a large fabric each try takes seconds, and the most lanes are the likeliest to do.
-  for (unsigned lanes = is_hasty && is_large(fabric) && !dragonfly ? std::min(most, 4U) : 2;
+  // On a large fabric each try takes seconds, so it starts with as many lanes as are likely to do.
+  for (unsigned lanes = is_hasty && is_large(fabric) ? std::min(most, dragonfly ? 3U : 4U) : 2;
        lanes <= most && has_room(); lanes = lanes < 4 || lanes == most ? lanes + 1 : most)
     attempt(deal_lanes(fabric, single, dragonfly, lanes),
             dragonfly ? dragonfly_escape_trees(fabric, *dragonfly, options.seed) : escapes, lanes == most);

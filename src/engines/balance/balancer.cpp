@@ -135,7 +135,7 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Ch
 
 // Whether there are two sides depends on the fabric's size alone, so the tables do not depend on the threads.
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
-  if (!is_large(fabric)) {
+  if (is_small(fabric)) {
     TreeLoads tree_loads(fabric);
     for (unsigned pass = 0; pass < passes; ++pass) {
       for (SwitchId home : fabric.switches.ids()) {

@@ -59,6 +59,7 @@ inline bool is_large(const Fabric& fabric) {
 // set so that small fabrics get all the passes that help, and large ones the fewest that work.
 namespace effort {
 inline constexpr double balancing = 2e8;
+inline constexpr double balancing_hastily = 1e7;
 inline constexpr double negotiating = 2e8;
 inline constexpr double lowering_peak = 3e8;
 inline constexpr double trying_trees = 1e8;

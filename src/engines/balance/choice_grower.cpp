@@ -1,6 +1,7 @@
 #include "engines/balance/choice_grower.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <limits>
@@ -141,22 +142,26 @@ void ChoiceGrower::put_on(const Tree& /*grown*/, int times, ChannelLoads& traffi
 ListChoices shortest_choices(const Fabric& fabric) {
   return [&fabric](SwitchId home, Choices& choices) {
     if (!fabric.hop_weights.empty()) return list_lightest_choices(fabric, home, choices);
-    // Breadth first. By the time that a switch's turn comes, all nearer ones are known.
+    // Breadth first. By the time that a switch's turn comes, all nearer ones are known. Each channel is listed and
+    // then perhaps overwritten, since a branch on whether it leads nearer would be a coin toss.
     IdVector<SwitchId, Hops> hops(fabric.switches.size(), out_of_reach);
-    std::vector<SwitchId> queue{home};
+    std::vector<SwitchId> queue(fabric.switches.size(), home);
+    std::array<ChannelId, no_route + 1> nearer{};
     hops[home] = 0;
-    for (std::size_t i = 0; i < queue.size(); ++i) {
+    for (std::size_t i = 0, queued = 1; i < queued; ++i) {
       const SwitchId at = queue[i];
-      const Hops here = hops[at];
+      const auto further = static_cast<Hops>(hops[at] + 1);
+      std::size_t count = 0;
       for (ChannelId channel : fabric.leaving(at)) {
         const SwitchId to = fabric.heads[channel];
-        if (hops[to] < here) {
-          choices.allow(fabric, channel);
-        } else if (hops[to] == out_of_reach) {
-          hops[to] = static_cast<Hops>(here + 1);
-          queue.push_back(to);
-        }
+        const Hops there = hops[to];
+        nearer[count] = channel;
+        count += there + 1 < further ? 1U : 0U;
+        if (there != out_of_reach) continue;
+        hops[to] = further;
+        queue[queued++] = to;
       }
+      for (ChannelId channel : std::span(nearer).first(count)) choices.allow(fabric, channel);
       if (at != home) choices.end_switch(at);
     }
   };

@@ -1,6 +1,7 @@
 #include "engines/contention/arrange.hpp"
 
 #include <cmath>
+#include <set>
 
 #include <weft/analysis.hpp>
 
@@ -35,12 +36,31 @@ std::optional<Shape> tree_of(const Fabric& fabric, const EngineOptions& options)
   return shape.kind == ShapeKind::tree && shape.level_count > 1 ? std::optional(std::move(shape)) : std::nullopt;
 }
 
+// Whether neighbours in the scheduler's order tend to share a switch. If not, a collective is like random pairs.
+bool follows_the_cabling(const Fabric& fabric, const Servers& servers) {
+  std::set<SwitchId> leaves;
+  std::size_t together = 0;
+  for (std::size_t i = 0; i < servers.size(); ++i) {
+    const SwitchId leaf = fabric.endpoints[servers[i].front()].at;
+    leaves.insert(leaf);
+    // Some sites put odd and even servers on two switches.
+    for (std::size_t back = 1; back <= std::min<std::size_t>(i, 4); ++back) {
+      if (fabric.endpoints[servers[i - back].front()].at != leaf) continue;
+      ++together;
+      break;
+    }
+  }
+  return 4 * together >= servers.size() - leaves.size();
+}
+
 std::vector<Phase> sample_for(const Fabric& fabric, const EngineOptions& options, bool is_tree) {
   const Servers& servers = options.demand.servers;
   std::size_t entries = 0;
   for (const Switch& each : fabric.switches) entries += each.hosts.empty() || !is_tree ? 0 : servers.size();
   if (servers.size() < 2 || entries > most_entries_of_a_tree || is_large(fabric)) return {};
   Random random(options.seed, UINT32_MAX);
+  // Elsewhere shifts and butterflies gain a per cent or two, for many times the work.
+  if (!is_tree && !is_small(fabric)) return phases_of(Collective::ring, servers, 0, random);
   return sampled_phases(servers, std::max(fewest_flows, flows_per_entry * entries), random);
 }
 
@@ -59,24 +79,44 @@ Limits limits_beside(const Fabric& fabric, const Draft& plain, float rise) {
   return {rise * plain.traffic.peak_strain(), kept_bandwidth * permutation_bandwidth(fabric, plain.tables)};
 }
 
-RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, const Limits& limits, RankedDraft start,
-                     unsigned rounds = sampled_rounds) {
+RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, const Limits& limits, RankedDraft start) {
   if (sample.empty()) return start;
   RankedDraft ranked = start;
-  separate(fabric, sample, {limits.strain, rounds}, ranked);
+  separate(fabric, sample, {limits.strain, sample.size() == 1 ? 1 : sampled_rounds}, ranked);
   return std::move(Limits{INFINITY, limits.bandwidth}.hold(fabric, ranked.draft) ? ranked : start);
+}
+
+RankedDraft by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers, std::uint64_t seed) {
+  return rank_and_mend_tree(fabric, tree, routed_by_trunks(fabric, {tree.level, tree.level_count}, servers), seed);
+}
+
+bool fit(const Fabric& fabric, RankedDraft& trunks, const Limits& limits) {
+  lower_peak_to(fabric, trunks.order, limits.strain * rise_by_trunks / tolerated_rise, trunks.draft);
+  return limits.hold(fabric, trunks.draft);
+}
+
+Limits near_the_bound(const Fabric& fabric) {
+  return {tolerated_rise * static_cast<float>(shortest_paths(fabric).load_bound)};
+}
+
+// Trunks are also the quickest way to even loads, so they are taken even where the servers' order is of no use.
+RankedDraft on_large_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
+                          const std::function<RankedDraft(const Demand&)>& balanced) {
+  Servers servers = options.demand.servers;
+  if (!follows_the_cabling(fabric, servers)) std::ranges::sort(servers);
+  RankedDraft trunks = by_trunks(fabric, tree, servers, options.seed);
+  if (fit(fabric, trunks, near_the_bound(fabric))) return trunks;
+  RankedDraft plain = balanced({});
+  return std::move(fit(fabric, trunks, limits_beside(fabric, plain.draft, tolerated_rise)) ? trunks : plain);
 }
 
 RankedDraft on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
                     const std::function<RankedDraft(const Demand&)>& balanced) {
-  RankedDraft trunks = rank_and_mend(fabric, one_lane(fabric),
-                                     routed_by_trunks(fabric, {tree.level, tree.level_count}, options.demand.servers),
-                                     general_escape_trees(fabric, options.seed), options.seed);
-  const auto trunks_fit = [&](const Limits& limits) {
-    lower_peak_to(fabric, trunks.order, limits.strain * rise_by_trunks / tolerated_rise, trunks.draft);
-    return limits.hold(fabric, trunks.draft);
-  };
-  if (is_large(fabric) && trunks_fit({tolerated_rise * static_cast<float>(shortest_paths(fabric).load_bound)}))
+  if (is_large(fabric)) return on_large_tree(fabric, tree, options, balanced);
+  RankedDraft trunks = by_trunks(fabric, tree, options.demand.servers, options.seed);
+  Random random(options.seed, UINT32_MAX);
+  if (separate(fabric, sampled_phases(options.demand.servers, fewest_flows, random), {0, 0}, trunks) == 1 &&
+      fit(fabric, trunks, near_the_bound(fabric)))
     return trunks;
   RankedDraft plain = balanced({});
   const Limits limits = limits_beside(fabric, plain.draft, tolerated_rise);
@@ -84,7 +124,7 @@ RankedDraft on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions
   const auto time_of = [&](RankedDraft& ranked) {
     return sample.empty() ? 1 : separate(fabric, sample, {0, 0}, ranked);
   };
-  const bool trunks_win = trunks_fit(limits) && time_of(trunks) <= time_of(plain);
+  const bool trunks_win = fit(fabric, trunks, limits) && time_of(trunks) <= time_of(plain);
   return searched(fabric, sample, limits, std::move(trunks_win ? trunks : plain));
 }
 
@@ -97,7 +137,7 @@ RankedDraft on_any_shape(const Fabric& fabric, const EngineOptions& options, Ran
   const std::vector<Phase> sample = sample_for(fabric, options, false);
   if (sample.empty()) return plain;
   const Limits limits = limits_beside(fabric, plain.draft, 1);
-  return searched(fabric, sample, limits, std::move(plain), is_small(fabric) ? sampled_rounds : 1);
+  return searched(fabric, sample, limits, std::move(plain));
 }
 
 }  // namespace
@@ -115,7 +155,9 @@ RankedDraft arranged_for_jobs(const Fabric& fabric, const EngineOptions& options
                               const std::function<RankedDraft(const Demand&)>& balanced) {
   const Demand& demand = options.demand;
   require_valid(fabric, demand);
-  const std::optional<Shape> tree = demand.servers.size() > 1 ? tree_of(fabric, options) : std::nullopt;
+  const bool has_order = demand.servers.size() > 1 &&
+                         (is_small(fabric) || is_large(fabric) || follows_the_cabling(fabric, demand.servers));
+  const std::optional<Shape> tree = has_order ? tree_of(fabric, options) : std::nullopt;
   RankedDraft ranked =
       tree ? on_tree(fabric, *tree, options, balanced) : on_any_shape(fabric, options, balanced(demand));
   if (demand.is_known()) adapt_to_known(fabric, options, ranked);

@@ -183,8 +183,7 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
   // Routing afresh is slow, so it is tried only if this repair raised the peak and left it far above the bound.
   constexpr float raised = 1.04F;
   constexpr float far_above = 2.5F;
-  result.raised_peak = peak > raised * peak_before;
-  result.strained = result.raised_peak && peak > far_above * bound;
+  result.strained = peak > raised * peak_before && peak > far_above * bound;
   return result;
 }
 

@@ -16,7 +16,6 @@ namespace weft {
 struct Repair {
   Routing routing;
   bool strained = false;  // the detours crowd a channel so much that routing afresh may be worth its changes
-  bool raised_peak = false;
 };
 
 // Keeps the engine, the SLs, and every entry that it can. Nothing if the routing is not Weft's own, or the fabric has

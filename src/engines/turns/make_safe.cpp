@@ -1,6 +1,7 @@
 #include "engines/turns/make_safe.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engines/balance/counted_demand.hpp"
 #include "engines/turns/escape_tree.hpp"
@@ -97,14 +98,15 @@ struct Negotiation {
   unsigned sweeps;
   float good_enough;  // as a multiple of the peak that shortest paths reach with no rule at all
   bool is_annealed = false;
+  float hopeless = INFINITY;  // the same, for the first round
 };
 
 Negotiation thorough(const Fabric& fabric) { return {is_large(fabric) ? 20U : 50U, 1.1F}; }
 
-// Alternates between ranking and routing, and keeps the best round.
-void negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, Negotiation how, std::uint64_t seed) {
+// Alternates between ranking and routing, and keeps the best round. Returns false if it has given up.
+bool negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, Negotiation how, std::uint64_t seed) {
   const ForwardingTables unhindered = best.draft.tables;
-  const float good_enough = how.good_enough * best.draft.traffic.peak_strain();
+  const float unhindered_peak = best.draft.traffic.peak_strain();
   const unsigned rounds = passes_within(fabric, effort::negotiating, how.is_annealed ? 4 : 2, 12);
   RankedDraft trial = best;
   for (unsigned round = 0; round < rounds; ++round) {
@@ -114,8 +116,10 @@ void negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, Ne
     balance(fabric, grower, trial.draft, 1);
     if (round > 0 && trial.draft.traffic.peak_strain() >= best.draft.traffic.peak_strain()) continue;
     best = trial;
-    if (best.draft.traffic.peak_strain() <= good_enough) return;
+    if (best.draft.traffic.peak_strain() <= how.good_enough * unhindered_peak) break;
+    if (best.draft.traffic.peak_strain() > how.hopeless * unhindered_peak) return false;
   }
+  return true;
 }
 
 // What the busiest channel would end up with under this order, from how much longer it makes the routes to a few hosts.
@@ -181,6 +185,20 @@ RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhi
   return std::move(ranked);
 }
 
+RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft unhindered, std::uint64_t seed) {
+  const EscapeTrees escapes = general_escape_trees(fabric, seed);
+  const auto is_on_a_leaf = [&](EndpointId host) { return tree.level[fabric.endpoints[host].at] == 0; };
+  if (is_large(fabric) && tree.faults() == 0 && std::ranges::all_of(fabric.hosts().to_vector(), is_on_a_leaf)) {
+    TurnWeights weights(fabric, one_lane(fabric));
+    weights.add_up_down(fabric, tree.level, static_cast<float>(fabric.host_count));
+    unhindered.traffic.charge_for_hops();
+    auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
+    if (is_safe) return std::move(ranked);
+    unhindered = std::move(ranked.draft);
+  }
+  return rank_and_mend(fabric, one_lane(fabric), std::move(unhindered), escapes, seed);
+}
+
 RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                       std::uint64_t seed) {
   RankedDraft ranked = rank_and_mend(fabric, plan, std::move(unhindered), escapes, seed);
@@ -192,7 +210,7 @@ Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhi
                           std::uint64_t seed, bool may_give_up) {
   constexpr float hopeless = 1.2F;
   // Where the routes stay short, lowering the peak does the rest.
-  constexpr Negotiation brief{15, 1.5F, true};
+  const Negotiation brief{15, 1.5F, true, may_give_up ? 4 : INFINITY};
   TurnWeights weights = weigh_turns(fabric, plan, unhindered);
   auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
   if (is_safe) {
@@ -201,7 +219,7 @@ Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhi
     anneal_order(fabric, weights, ranked.order, brief.sweeps, 0, seed);
     if (may_give_up && likely_peak(fabric, ranked) > hopeless * ranked.draft.traffic.peak_strain())
       return {std::move(ranked.order)};
-    negotiate(fabric, weights, ranked, brief, seed);
+    if (!negotiate(fabric, weights, ranked, brief, seed)) return {std::move(ranked.order)};
     lower_peak_briefly(fabric, ranked.order, ranked.draft);
   }
   return {std::move(ranked.order), std::move(ranked.draft)};

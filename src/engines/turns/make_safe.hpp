@@ -41,6 +41,8 @@ Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhi
 // Steps 1 and 2.
 RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
                           std::uint64_t seed);
+// The same on one lane. On a large, whole tree it takes the routes to go up and then down, which saves following them.
+RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft unhindered, std::uint64_t seed);
 // Steps 2 and 3, from given ranks.
 RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed);
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <numeric>
 #include <queue>
 
 namespace weft {
@@ -79,73 +81,90 @@ class WeightedSort {
   std::priority_queue<Priced, std::vector<Priced>, std::greater<>> blocked_;
 };
 
-// Positions are real numbers in (0, 1), so a move shifts no other buffer.
+// Positions are real numbers between 0 and the number of buffers, so a move shifts no other buffer.
 class Annealer {
  public:
   Annealer(const TurnGraph& graph, Random random) : graph_(graph), random_(random), position_(graph.buffers().size()) {}
 
-  BufferRanks sweep(const BufferRanks& ranks, double temperature) {
-    for (BufferId buffer : graph_.buffers()) {
-      position_[buffer] = (ranks[buffer] + 0.5) / static_cast<double>(ranks.size());
-    }
+  BufferRanks sweep(const BufferRanks& ranks, float temperature) {
+    for (BufferId buffer : graph_.buffers()) position_[buffer] = static_cast<float>(ranks[buffer]) + 0.5F;
     for (BufferId buffer : graph_.buffers()) move(buffer, temperature);
-    std::vector<BufferId> order = graph_.buffers().to_vector();
-    std::sort(order.begin(), order.end(),
-              [&](BufferId a, BufferId b) { return std::pair(position_[a], a) < std::pair(position_[b], b); });
-    return ranks_from_order(order);
+    return ranks_from_order(sorted_by_position());
   }
 
  private:
-  // Passing `position` upwards allows this much more weight.
-  struct Threshold {
-    double position;
-    double gain;
-  };
+  using Four [[gnu::vector_size(16)]] = float;
 
-  // Lists the neighbours between the nearest required ones, with those two limits first and last.
-  void list_thresholds(BufferId buffer) {
-    double low = 0;
-    double high = 1;
-    for (const auto& turn : graph_.into(buffer)) low = turn.required ? std::max(low, position_[turn.other]) : low;
-    for (const auto& turn : graph_.out_of(buffer)) high = turn.required ? std::min(high, position_[turn.other]) : high;
-    thresholds_.assign(1, {low, 0});
-    const auto add = [&](std::span<const TurnGraph::Turn> turns, double sign) {
-      for (const auto& turn : turns) {
-        const double position = position_[turn.other];
-        if (low < position && position < high) thresholds_.push_back({position, sign * turn.weight});
-      }
-    };
-    add(graph_.into(buffer), +1);
-    add(graph_.out_of(buffer), -1);
-    std::sort(thresholds_.begin() + 1, thresholds_.end(), [](const Threshold& a, const Threshold& b) {
-      return std::pair(a.position, a.gain) < std::pair(b.position, b.gain);
-    });
-    thresholds_.push_back({high, 0});
+  // By the whole part first, which leaves little for an insertion sort.
+  std::vector<BufferId> sorted_by_position() const {
+    std::vector<std::uint32_t> starts(position_.size() + 2);
+    for (float position : position_) ++starts[static_cast<std::size_t>(position) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    std::vector<BufferId> order(position_.size());
+    for (BufferId buffer : graph_.buffers()) order[starts[static_cast<std::size_t>(position_[buffer])]++] = buffer;
+    const auto lower = [&](BufferId a, BufferId b) { return std::pair(position_[a], a) < std::pair(position_[b], b); };
+    for (std::size_t whole = 0, begin = 0; whole < starts.size(); begin = starts[whole++]) {
+      if (starts[whole] > begin + 1) std::sort(order.data() + begin, order.data() + starts[whole], lower);
+    }
+    return order;
   }
 
-  // Each gap's gain gets random noise of the size of the temperature, and the best gap wins.
-  void move(BufferId buffer, double temperature) {
-    list_thresholds(buffer);
-    double gain = 0;
-    double best_gain = -std::numeric_limits<double>::infinity();
-    std::size_t best = 0;
-    for (std::size_t gap = 0; gap + 1 < thresholds_.size(); ++gap) {
-      gain += thresholds_[gap].gain;
-      const double noisy = gain + (temperature + 1e-3) * random_.unit();
-      if (noisy <= best_gain || thresholds_[gap].position == thresholds_[gap + 1].position) continue;
-      best_gain = noisy;
-      best = gap;
+  // The buffer stays between its nearest required neighbours. Passing another neighbour upwards allows its `gain`.
+  // Returns how many thresholds there are, with the lower limit as the first, and the upper limit.
+  std::pair<std::size_t, float> list_thresholds(BufferId buffer) {
+    const std::span<const TurnGraph::Turn> into = graph_.into(buffer);
+    const std::span<const TurnGraph::Turn> out_of = graph_.out_of(buffer);
+    float low = 0;
+    auto high = static_cast<float>(position_.size());
+    for (const auto& turn : into) low = turn.required ? std::max(low, position_[turn.other]) : low;
+    for (const auto& turn : out_of) high = turn.required ? std::min(high, position_[turn.other]) : high;
+    thresholds_.resize(std::max(thresholds_.size(), into.size() + out_of.size() + 5));
+    gains_.resize(thresholds_.size());
+    thresholds_[0] = low;
+    std::size_t count = 1;
+    const auto add = [&](std::span<const TurnGraph::Turn> turns, float sign) {
+      for (const auto& turn : turns) {
+        const float position = thresholds_[count] = position_[turn.other];
+        gains_[count] = sign * turn.weight;
+        count += static_cast<unsigned>(low < position) & static_cast<unsigned>(position < high);
+      }
+    };
+    add(into, +1);
+    add(out_of, -1);
+    return {count, high};
+  }
+
+  // The gap above each threshold gets random noise of the size of the temperature on its gain, and the best gap wins.
+  // Comparing all pairs, four at a time, is quicker than sorting so few.
+  void move(BufferId buffer, float temperature) {
+    const auto [count, high] = list_thresholds(buffer);
+    float best_gain = -std::numeric_limits<float>::infinity();
+    float low = 0;
+    for (std::size_t first = 0; first < count; first += 4) {
+      Four own;
+      std::memcpy(&own, &thresholds_[first], sizeof own);
+      Four gains{};
+      for (std::size_t other = 1; other < count; ++other)
+        gains += thresholds_[other] <= own ? Four{} + gains_[other] : Four{};
+      std::uint64_t noise = random_.next();
+      for (std::size_t n = 0; n < std::min<std::size_t>(4, count - first); ++n, noise >>= 16U) {
+        const float noisy = gains[n] + (temperature + 1e-3F) * 0x1p-16F * static_cast<float>(noise & 0xffffU);
+        low = noisy > best_gain ? own[n] : low;
+        best_gain = std::max(best_gain, noisy);
+      }
     }
-    const double low = thresholds_[best].position;
-    const double high = thresholds_[best + 1].position;
-    const double chosen = low + (high - low) * random_.unit();
-    if (low < chosen && chosen < high) position_[buffer] = chosen;
+    float next = high;
+    for (float threshold : std::span(thresholds_).first(count))
+      next = std::min(next, threshold > low ? threshold : high);
+    const float chosen = low + (next - low) * static_cast<float>(random_.unit());
+    if (low < chosen && chosen < next) position_[buffer] = chosen;
   }
 
   const TurnGraph& graph_;
   Random random_;
-  IdVector<BufferId, double> position_;
-  std::vector<Threshold> thresholds_;
+  IdVector<BufferId, float> position_;
+  std::vector<float> thresholds_;
+  std::vector<float> gains_;
 };
 
 double mean_turn_weight(const TurnGraph& graph) {
@@ -167,7 +186,7 @@ BufferRanks anneal(const TurnGraph& graph, const BufferRanks& start, unsigned sw
   const double hottest = heat * mean_turn_weight(graph);
   BufferRanks ranks = start;
   for (unsigned sweep = 1; sweep <= sweeps; ++sweep) {
-    ranks = annealer.sweep(ranks, hottest * std::max(0.0, 1 - 1.1 * sweep / sweeps));
+    ranks = annealer.sweep(ranks, static_cast<float>(hottest * std::max(0.0, 1 - 1.1 * sweep / sweeps)));
   }
   return graph.forbidden_weight(ranks) < graph.forbidden_weight(start) ? ranks : start;
 }

@@ -14,7 +14,7 @@ RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
       order_(order),
       lanes_(order.plan.lanes),
       pieces_(fabric.piece_count),
-      reuses_order_(is_large(fabric)),
+      reuses_order_(!is_small(fabric)),
       best_offer_(fabric.switches.size()),
       offered_(fabric.switches.size()),
       cost_(fabric.switches.size()),
@@ -243,10 +243,12 @@ ChannelId RankedGrower::search_forwards(SwitchId stranded, const ChannelLoads& t
 }
 
 void RankedGrower::rescue(ChannelId last, const ChannelLoads& traffic, Tree& tree) {
+  loose_.clear();
   for (ChannelId channel = last;; channel = came_by_[channel]) {
     const SwitchId from = fabric_.channels[channel].from;
     if (lanes_ > 1) {
       tree[from] = channel;
+      loose_.push_back(from);
     } else if (!joined(from) || ceilings_[raw(from)] < order_.rank(channel, 0)) {
       // A path that passes a switch twice keeps the later, higher channel there.
       join(from, channel, cost_[head(channel)] + traffic.cost(channel), tree);
@@ -254,7 +256,37 @@ void RankedGrower::rescue(ChannelId last, const ChannelLoads& traffic, Tree& tre
     }
     if (came_by_[channel] == channel) break;
   }
-  if (lanes_ > 1) keep_what_rises(traffic, tree);
+  if (lanes_ > 1) rejoin_loose(traffic, tree);
+}
+
+// As `keep_what_rises`, where only the loose switches have changed.
+void RankedGrower::rejoin_loose(const ChannelLoads& traffic, Tree& tree) {
+  const auto add_children = [&](SwitchId at, bool are_joined, std::vector<SwitchId>& list) {
+    for (ChannelId out : fabric_.leaving(at)) {
+      const Arrival& arrival = arrivals_[out];
+      if (tree[arrival.from] == arrival.channel && joined(arrival.from) == are_joined) list.push_back(arrival.from);
+    }
+  };
+  pending_ = loose_;
+  for (SwitchId at : loose_) best_offer_[at] = unreached;
+  for (std::size_t i = 0; i < loose_.size(); ++i) {
+    const SwitchId at = loose_[i];
+    best_offer_[at] = unreached;
+    std::fill_n(&ceilings_[raw(at) * lanes_], lanes_, 0);
+    add_children(at, true, loose_);
+  }
+  while (!pending_.empty()) {
+    const SwitchId at = pending_.back();
+    pending_.pop_back();
+    const ChannelId channel = tree[at];
+    if (joined(at) || order_.rank(channel, 0) >= ceiling_for(channel)) continue;
+    join(at, channel, cost_[head(channel)] + traffic.cost(channel), tree);
+    add_children(at, false, pending_);
+  }
+  for (SwitchId at : loose_) {
+    if (!joined(at)) tree[at] = no_id<ChannelId>;
+  }
+  offer_to_the_rest(traffic);
 }
 
 void RankedGrower::follow_escape_tree(Tree& tree) const {

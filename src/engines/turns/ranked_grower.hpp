@@ -8,8 +8,8 @@
 // every switch ends up in the tree. On several lanes a rescue can strand others, and a switch that is stranded again
 // and again is pinned to its path along the escape tree.
 //
-// On a large fabric only the first tree to a switch gets the search. The others take the switches in the same order,
-// which needs no heap. A tree to a switch without hosts takes them nearest first.
+// Unless the fabric is small, only the first tree to a switch gets the search. The others take the switches in the same
+// order, which needs no heap. A tree to a switch without hosts takes them nearest first.
 
 #include <limits>
 #include <vector>
@@ -61,6 +61,7 @@ class RankedGrower final : public TreeGrower {
   void keep_what_rises(const ChannelLoads& traffic, Tree& tree);
   void attach_the_rest(const ChannelLoads& traffic, Tree& tree);
   void rescue(ChannelId last, const ChannelLoads& traffic, Tree& tree);
+  void rejoin_loose(const ChannelLoads& traffic, Tree& tree);
   ChannelId search_forwards(SwitchId stranded, const ChannelLoads& traffic);
   void pin_to_escape_tree(SwitchId stranded, const ChannelLoads& traffic, Tree& tree);
   void follow_escape_tree(Tree& tree) const;
@@ -96,6 +97,8 @@ class RankedGrower final : public TreeGrower {
   IdVector<ChannelId, float> spent_;
   std::vector<ChannelId> tried_;
   IdVector<SwitchId, std::uint32_t> rescues_;
+  std::vector<SwitchId> loose_;
+  std::vector<SwitchId> pending_;
   Tree pinned_;  // the channels that no rescue may change
 };
 

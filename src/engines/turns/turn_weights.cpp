@@ -95,6 +95,17 @@ void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tabl
   });
 }
 
+void TurnWeights::add_up_down(const Fabric& fabric, const IdVector<SwitchId, std::uint32_t>& level, float weight) {
+  for (ChannelId in : fabric.channels.ids()) {
+    const Channel& first = fabric.channels[in];
+    for (ChannelId out : fabric.leaving(first.to)) {
+      const SwitchId to = fabric.heads[out];
+      if (to != first.from && (level[first.from] < level[first.to] || level[to] < level[first.to]))
+        weights_[rows_[plan_.buffer(in, 0)] + raw(out)] += weight;
+    }
+  }
+}
+
 bool rises_along_escape(const Fabric& fabric, const TurnOrder& order) {
   const IdVector<ChannelId, unsigned> lanes = lanes_along(fabric, order.plan, order.escape);
   for (ChannelId in : lanes.ids()) {

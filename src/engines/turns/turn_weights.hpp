@@ -24,6 +24,9 @@ class TurnWeights {
   void add_entries(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
                    float weight);
 
+  // On one lane, adds `weight` to each turn but those back, and those from down to up.
+  void add_up_down(const Fabric& fabric, const IdVector<SwitchId, std::uint32_t>& level, float weight);
+
  private:
   void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
                  const WeighSources& weigh);
