@@ -25,13 +25,15 @@ class PhaseLoads {
 
   void add(ChannelId channel, std::span<const Share> shares);
   void remove(ChannelId channel, std::span<const Share> shares);
-  float price(ChannelId channel, std::span<const Share> shares) const {
+  // Added to `so_far`. It stops adding once that is above `enough`.
+  float price(ChannelId channel, std::span<const Share> shares, float so_far, float enough) const {
     float total = 0;
     for (const auto [phase, units] : shares) {
       const unsigned load = loads_[place(channel, phase)];
       for (unsigned unit = 1; unit <= units; ++unit) total += prices_[step(channel, phase, load + unit)];
+      if (so_far + total > enough) break;
     }
-    return total;
+    return so_far + total;
   }
   bool is_crowded(ChannelId channel, std::span<const Share> shares) const {
     return std::ranges::any_of(shares, [&](Share share) {

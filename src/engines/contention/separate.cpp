@@ -164,17 +164,18 @@ class Separator {
     return std::ranges::any_of(old_path_, [&](ChannelId channel) { return fabric_.heads[channel] == at; });
   }
 
-  float price_via(ChannelId channel) {
+  // Any price above `enough` stands for all of them.
+  float price_via(ChannelId channel, float enough = barred) {
     const SwitchId to = fabric_.heads[channel];
     const bool is_old = std::ranges::find(old_path_, channel) != old_path_.end();
     if (to == start_ || (!is_old && draft_.traffic.strain(channel, tree_loads_[start_]) > how_.highest_strain))
       return barred;
     const Way& onward = way_from(to);
-    if (onward.price == barred) return barred;
+    if (onward.price == barred || onward.price > enough) return barred;
     if (!is_old && !fabric_.hop_weights.empty() && fabric_.hop_weights[channel] > 1) return barred;
     if (to != home_ && order_.plan.lanes == 1 && order_.rank(channel, 0) >= order_.rank(onward.channel, 0))
       return barred;
-    return onward.price + loads_.price(channel, branch_);
+    return loads_.price(channel, branch_, onward.price, enough);
   }
 
   const Way& way_from(SwitchId at) {
@@ -186,7 +187,7 @@ class Separator {
     std::uint32_t ties = 1;
     for (ChannelId channel : is_free(at) ? fabric_.leaving(at) : IdRange<ChannelId>{}) {
       if (channel == tree_[at] || hops_[fabric_.heads[channel]] >= hops_[at]) continue;
-      const float price = price_via(channel);
+      const float price = price_via(channel, best);
       if (price < best) ties = 0;
       if (price < best || (price == best && how_.is_exact && random_.below(ties + 1) == 0)) way.channel = channel;
       ties += price <= best ? 1 : 0;

@@ -34,6 +34,14 @@ std::optional<Shape> grid_of_sizes(const Fabric& fabric, const std::vector<std::
   return grid_with(fabric, places, sizes.size());
 }
 
+// No grid or dragonfly has these, and the search for one takes longer than routing.
+bool has_bare_spines(const Fabric& fabric, const Shape& shape) {
+  const auto bare = std::ranges::count_if(fabric.switches, [](const Switch& each) { return each.hosts.empty(); });
+  const auto is_wide = [](const Switch& each) { return each.channels.size() > 2 * most_dimensions; };
+  return shape.kind == ShapeKind::tree && shape.miscabled.empty() &&
+         4 * static_cast<std::size_t>(bare) >= fabric.switches.size() && std::ranges::any_of(fabric.switches, is_wide);
+}
+
 }  // namespace
 
 std::optional<Shape> shape_of_spec(const Fabric& fabric) {
@@ -95,7 +103,7 @@ Shape Readings::best(const Fabric& fabric) {
   for (const auto read : {&Readings::levels, &Readings::grid, &Readings::dragonfly}) {
     const std::optional<Shape>& reading = (this->*read)(fabric);
     if (reading && (fewest_faults == nullptr || reading->faults() < fewest_faults->faults())) fewest_faults = &*reading;
-    if (fewest_faults != nullptr && fewest_faults->faults() == 0) break;
+    if (fewest_faults != nullptr && (fewest_faults->faults() == 0 || has_bare_spines(fabric, *fewest_faults))) break;
   }
   return fewest_faults == nullptr ? Shape{} : *fewest_faults;
 }
