@@ -269,8 +269,8 @@ void RankedGrower::rejoin_loose(const ChannelLoads& traffic, Tree& tree) {
   };
   pending_ = loose_;
   for (SwitchId at : loose_) best_offer_[at] = unreached;
-  for (std::size_t i = 0; i < loose_.size(); ++i) {
-    const SwitchId at = loose_[i];
+  for (std::size_t next = 0; next < loose_.size();) {
+    const SwitchId at = loose_[next++];
     best_offer_[at] = unreached;
     std::fill_n(&ceilings_[raw(at) * lanes_], lanes_, 0);
     add_children(at, true, loose_);
