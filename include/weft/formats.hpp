@@ -61,7 +61,7 @@ SavedRouting import_routing(const DumpFiles& files);
 
 // How dumps from the switches differ from a saved routing.
 struct Deviation {
-  std::uint64_t entries = 0;
+  std::uint64_t entries = 0;  // that were compared
   std::uint64_t entries_differing = 0;
   std::uint64_t sls_differing = 0;  // pairs of a host and another's LID
   bool lanes_differ = false;

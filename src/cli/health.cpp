@@ -11,10 +11,13 @@ Status run_health(const Arguments& arguments) {
   const JobRequest job = job_request(arguments);
   SavedRouting saved = named(arguments, routing_or_stand_in(source));
   Fabric& fabric = saved.fabric;
+  // Those are about lanes and multicast, which no finding rests on.
+  std::erase_if(fabric.warnings, [](const std::string& warning) { return warning.starts_with("the dump has no "); });
   Evidence evidence{arguments.has("--counters") ? Counters{} : load_counters(source, false)};
   for (const std::string& file : arguments.all("--counters"))
     append_counters(evidence.counters, load_counters(file, true));
   if (arguments.has("--since")) evidence.earlier = load_counters(arguments.text("--since"), true);
+  evidence.reach = check(fabric, saved.routing, {.needs_loads = false}).reach;
   if (!job.hosts.empty()) {
     for (const std::vector<EndpointId>& server : select_servers(fabric, job.hosts, job.adapters))
       evidence.job.insert(evidence.job.end(), server.begin(), server.end());
@@ -24,7 +27,8 @@ Status run_health(const Arguments& arguments) {
   print_warnings(fabric.warnings);
   print(arguments.has("--json") ? diagnosis_json(health) : diagnosis_text(health));
   write_page_if_asked(arguments, [&] { return diagnosis_page(health); });
-  return settle_findings(arguments, health.faults);
+  const Status status = settle_findings(arguments, health.faults);
+  return arguments.has("--strict") && health.has_counters == false ? Status::bad_verdict : status;
 }
 
 }  // namespace

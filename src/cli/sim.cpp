@@ -52,6 +52,8 @@ Status run_sim(const Arguments& arguments) {
   const Experiment experiment(experiment_request(arguments));
   print_warnings(experiment.warnings);
   const Simulation simulation = run_workload(experiment, workload);
+  if (simulation.points.front().completion && !workload.loads.empty())
+    print_warnings({"--load has no effect: a closed workload sends as fast as it can"});
   print(arguments.has("--json")  ? simulation_json(experiment, simulation, arguments.has("--every-link"))
         : arguments.has("--csv") ? simulation_csv(experiment, simulation)
                                  : simulation_text(experiment, simulation, true));

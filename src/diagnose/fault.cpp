@@ -7,11 +7,10 @@
 namespace weft {
 
 std::string_view to_string(FaultKind kind) {
-  return std::array{"flapping",        "errors",    "slow",           "incast",
-                    "hot_link",        "slow_host", "miscabled",      "uneven_uplinks",
-                    "discards",        "minor",     "counter_reset",  "counter_stuck",
-                    "counter_missing", "differs",   "missing_switch", "new_switch",
-                    "replaced",        "missing",   "moved",          "new"}
+  return std::array{
+      "lost_routes", "flapping",       "errors",     "slow",     "incast",        "hot_link",      "slow_host",
+      "miscabled",   "uneven_uplinks", "discards",   "minor",    "counter_reset", "counter_stuck", "counter_missing",
+      "differs",     "missing_switch", "new_switch", "replaced", "missing",       "moved",         "new"}
       .at(static_cast<std::size_t>(kind));
 }
 

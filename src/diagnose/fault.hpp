@@ -10,6 +10,7 @@ namespace weft {
 
 // `health` lists them in this order.
 enum class FaultKind : std::uint8_t {
+  lost_routes,
   flapping,
   errors,
   slow,

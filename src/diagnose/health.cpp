@@ -48,6 +48,7 @@ class Examiner {
     }
     mark_job(evidence.job);
     note_absent_counters(evidence.counters);
+    add_lost_routes(evidence.reach);
   }
 
   Faults examine() {
@@ -100,10 +101,17 @@ class Examiner {
   }
 
   void note_absent_counters(const Counters& counters) {
+    if (counters.lacks_summary)
+      warnings_.emplace_back("the output of ibqueryerrors has no Summary line: if it is cut short, errors are missed");
+    const auto has_counted = [](const PortCounters& port) {
+      return std::ranges::any_of(port.readings, &Reading::value);
+    };
+    if (is_recent_ && !counters.totals.empty() && std::ranges::none_of(readings_, has_counted))
+      warnings_.emplace_back("no counter has moved: are the two dumps the same?");
     if (counters.leaves_out_zeros) return;
     if (counters.totals.empty()) {
       warnings_.emplace_back(
-          "there are NO COUNTERS, so only the cabling is judged; give ibdiagnet's folder, or --counters");
+          "there are NO COUNTERS, so only the cabling is judged; they are in a whole .db_csv, or give --counters");
       return;
     }
     std::size_t silent = 0;
@@ -121,6 +129,16 @@ class Examiner {
     std::tie(fault.counter, fault.value, fault.detail) =
         std::tuple(std::string(to_string(counter)), value, std::move(detail));
     found_.push_back({std::move(fault), weight});
+  }
+
+  void add_lost_routes(const Reachability& reach) {
+    if (reach.lost_pairs == 0 || reach.examples.empty()) return;
+    const LostRoute& lost = reach.examples.front();
+    Fault fault{FaultKind::lost_routes, spot_of(fabric_.node(lost.path.back()))};
+    fault.value = reach.lost_pairs;
+    fault.detail = fmt::format("the tables lose {}, here and perhaps elsewhere; weft check shows how",
+                               counted(reach.lost_pairs, "host pair"));
+    found_.push_back({std::move(fault), 0});
   }
 
   // Of each kind the worst counter at either end.

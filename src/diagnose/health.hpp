@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/routing.hpp>
+#include <weft/verify.hpp>
 
 #include "diagnose/port_readings.hpp"
 
@@ -9,6 +9,7 @@ namespace weft {
 struct Evidence {
   Counters counters;
   std::optional<Counters> earlier{};
+  Reachability reach{};
   std::vector<EndpointId> job{};  // empty for the whole fabric
 };
 

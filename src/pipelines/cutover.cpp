@@ -61,6 +61,9 @@ Cutover plan_cutover(const SavedRouting& before, SavedRouting after) {
     cutover.assumptions.emplace_back(
         "adaptive routing is switched off first, so that the switches follow their entries");
   }
+  if (old.lost_cables > fabric.channels.size() / 8)
+    cutover.fabric.warnings.emplace_back(
+        "the old routing was made for very different cabling, and is judged on the new");
   cutover.update = plan_update(fabric, old.held(), after.routing);
   cutover.change = change_between(fabric, old, after.routing);
   const Routing* last = nullptr;

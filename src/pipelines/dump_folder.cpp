@@ -55,8 +55,9 @@ FilesByKind files_by_kind(const std::string& folder) {
 std::string only_file_of(FilesByKind& files, std::initializer_list<FileKind> kinds) {
   for (FileKind kind : kinds) {
     if (files[kind].size() > 1) {
-      throw InputError(printable(fmt::format("{} and {} are both {}: name the files one by one", files[kind][0],
-                                             files[kind][1], to_string(kind))));
+      throw InputError(printable(
+          fmt::format("{} and {} are both {}: keep one dump in a folder or archive, or name the files one by one",
+                      files[kind][0], files[kind][1], to_string(kind))));
     }
     if (!files[kind].empty()) return files[kind].front();
   }

@@ -5,6 +5,7 @@
 
 #include <weft/error.hpp>
 #include <weft/formats.hpp>
+#include <weft/verify.hpp>
 
 #include "formats/ibdiagnet/groups.hpp"
 #include "formats/tables/mcfdbs.hpp"
@@ -83,6 +84,20 @@ void import_tables(const DumpFiles& files, SavedRouting& result) {
   import_groups(found.groups, files.may_adapt, result.fabric, routing);
 }
 
+// A channel of some group into a switch that has no entry for any.
+ChannelId loose_end(const Fabric& fabric, const std::vector<MulticastGroup>& groups) {
+  IdVector<SwitchId, bool> has_entry(fabric.switches.size());
+  std::vector<ChannelId> channels;
+  for (const MulticastGroup& group : groups) {
+    for (const auto& [at, port] : group.ports) {
+      has_entry[at] = true;
+      if (const ChannelId out = fabric.channel_at(at, port); out != no_id<ChannelId>) channels.push_back(out);
+    }
+  }
+  const auto loose = std::ranges::find_if(channels, [&](ChannelId out) { return !has_entry[fabric.heads[out]]; });
+  return loose == channels.end() ? no_id<ChannelId> : *loose;
+}
+
 // Reads whichever of the path SLs, the SL-to-VL tables and the multicast tables are given.
 void import_given(const DumpFiles& files, const Fabric& fabric, Routing& routing) {
   if (!files.path_sls.empty()) {
@@ -105,7 +120,19 @@ void import_given(const DumpFiles& files, const Fabric& fabric, Routing& routing
     reader.fail(fmt::format("expected an mcfdbs file, and this is {}", to_string(kind)));
   routing.multicast = read_mcfdbs(reader, fabric);
   reader.warn_of_skipped(routing.provenance.warnings);
-  if (routing.multicast->empty()) routing.multicast.reset();
+  const bool is_empty = routing.multicast->empty();
+  const ChannelId loose = loose_end(fabric, *routing.multicast);
+  if (!is_empty && loose == no_id<ChannelId>) return;
+  // A saved routing's own trees must not stand in for those that the switches hold.
+  routing.backbone = {};
+  routing.ranks = {};
+  if (!is_empty && check(fabric, routing, {.needs_loads = false}).multicast == MulticastVerdict::loop) return;
+  routing.multicast.reset();
+  routing.provenance.warnings.push_back(
+      fmt::format("{}: {}, so multicast is UNCHECKED", reader.name(),
+                  is_empty ? "it lists no group"
+                           : fmt::format("a group leads to switch {}, which has no table, as in a file cut short",
+                                         describe(fabric, fabric.heads[loose]))));
 }
 
 void finish_import(const DumpFiles& files, SavedRouting& result) {
@@ -194,11 +221,12 @@ SavedRouting import_routing(const DumpFiles& files) {
 
 Deviation read_back(const DumpFiles& files, SavedRouting& saved) {
   auto& [fabric, routing] = saved;
-  Deviation deviation{.entries = std::uint64_t{fabric.switches.size()} * fabric.owner.size()};
+  Deviation deviation;
   if (!files.tables.empty()) {
     TableDump dump(fabric);
     const TableFiles found = read_tables(files, dump, routing.provenance);
     if (!found.name.empty()) {
+      deviation.entries = std::uint64_t{fabric.switches.size()} * fabric.owner.size();
       deviation.entries_differing = dump.entries_differing_from(routing.tables);
       routing.tables = dump.tables_for(fabric, found.name, routing.provenance.warnings);
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include <weft/error.hpp>
 
@@ -50,12 +51,25 @@ void import_groups(const std::string& file, bool may_adapt, const Fabric& fabric
       file.empty() ? IdVector<SwitchId, bool>(fabric.switches.size()) : take_groups(file, fabric, routing);
   std::size_t without_groups = 0;
   std::size_t untold = 0;
+  std::size_t left_out = 0;
+  std::set<std::uint16_t> listed_models;
+  for (SwitchId at : fabric.switches.ids()) {
+    if (is_listed[at]) listed_models.insert(fabric.node(at).device);
+  }
   for (SwitchId at : fabric.switches.ids()) {
     const std::optional<std::uint16_t>& sls = fabric.node(at).adaptive_sls;
     if (sls && !routing.groups.empty()) routing.groups.sls[at] = *sls;
     without_groups += !is_listed[at] && sls.value_or(0) != 0 ? 1U : 0U;
     untold += !is_listed[at] && !sls ? 1U : 0U;
+    left_out += !is_listed[at] && !sls && listed_models.contains(fabric.node(at).device) ? 1U : 0U;
   }
+  if (left_out > 0) {
+    routing.provenance.unknowns.push_back(
+        fmt::format("the adaptive groups leave out {} of a model that they list, as in a file cut short",
+                    counted(left_out, "switch", "switches")));
+  }
+  if (!file.empty() && listed_models.empty())
+    routing.provenance.warnings.push_back(printable(file) + ": it lists no switch");
   if (!routing.groups.empty() && std::ranges::max(routing.groups.sls) == 0) routing.groups = {};
   if (without_groups > 0) {
     routing.provenance.unknowns.push_back(

@@ -61,7 +61,8 @@ class Rerouter {
                             ? 1 / after_a_gain
                         : gained ? after_a_gain
                                  : after_a_loss;
-    if (ratio * peak_of(fresh) > peak_of(repaired)) return false;
+    if (ratio * peak_of(fresh) > peak_of(repaired) && !(before_.gained_cables && speeds_up_jobs(fresh, repaired)))
+      return false;
     try {
       // A longer way spends so much time on a spanning tree that it costs more than the balance is worth.
       constexpr std::size_t most_stages = 24;
@@ -70,6 +71,18 @@ class Rerouter {
     } catch (const Refusal&) {
       return false;
     }
+  }
+
+  // A returning spine may leave the peak as it is, on the leaves' cables, and still double what jobs get.
+  bool speeds_up_jobs(const Routing& fresh, const Routing& repaired) const {
+    constexpr double worth_the_changes = 1.25;
+    if (!request_.traffic.for_collectives || options_.demand.is_known()) return false;
+    const Servers servers = roles_of(fabric_, request_.traffic.servers).compute;
+    const auto speed_of = [&](const Routing& routing) {
+      const std::optional<JobSpeeds> jobs = job_speeds(fabric_, routing.tables, servers);
+      return jobs ? jobs->speed.at(static_cast<std::size_t>(Collective::shift)) : 0;
+    };
+    return speed_of(fresh) > worth_the_changes * speed_of(repaired);
   }
 
   float peak_of(const Routing& routing) const {

@@ -1,5 +1,7 @@
 #include "pipelines/route.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include <weft/verify.hpp>
@@ -10,6 +12,7 @@
 #include "formats/fabric/shape_file.hpp"
 #include "pipelines/drain.hpp"
 #include "pipelines/traffic_files.hpp"
+#include "support/text.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {
@@ -49,7 +52,8 @@ std::span<const Setting<RouteRequest>> route_settings() {
        [](RouteRequest& to, Text, Text text) { to.traffic.order_file = text; }},
       {"flows", "FILE", "known traffic: a source, a destination and perhaps a weight on each line",
        [](RouteRequest& to, Text, Text text) { to.traffic.flows_file = text; }},
-      {"jobs", "FILE", "running jobs: a Slurm host list and perhaps ring, shift or butterfly on each line",
+      {"jobs", "FILE",
+       "running jobs: a Slurm host list and perhaps ring, shift (or all-to-all) or butterfly on each line",
        [](RouteRequest& to, Text, Text text) { to.traffic.jobs_file = text; }},
   });
   return settings;
@@ -90,6 +94,9 @@ Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
   if (request.engine != "auto") return {find_named(engines(), "engine", request.engine).route(fabric, options)};
   if (!options.shape) options.shape = options.readings->best(fabric);
   Chosen chosen = route_automatically(fabric, options);
+  if (options.demand.is_known())
+    chosen.reason += fmt::format("; routed for {} and {}", counted(options.demand.flows.size(), "flow"),
+                                 counted(options.demand.jobs.size(), "job"));
   if (request.standing_sls && options.shape->is_grid()) {
     const auto [vls, sls] = ecube_budget(*options.shape);
     if (vls <= options.vls && sls <= options.sls) chosen.routing.sls = ecube_sls(fabric, *options.shape);

@@ -10,6 +10,7 @@
 #include "sim/schedule/schedule.hpp"
 #include "sim/stats/bottleneck.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace weft {
 namespace {
@@ -28,6 +29,12 @@ std::vector<sim::Point> run_points(const Experiment& experiment, const sim::RunP
                                    const std::vector<double>& loads) {
   if (plan.traffic->packets_each != 0) {
     sim::Point point = sim::simulate(experiment.scenario, plan);
+    if (plan.traffic->schedule && !plan.cycles && point.state == sim::State::unsettled) {
+      throw Refusal(
+          fmt::format("the schedule has not ended at the limit of {} cycles. It is too long, or a receive "
+                      "from any source has taken a message that another waits for",
+                      grouped(sim::most_cycles)));
+    }
     run_jobs_alone(experiment, plan, point);
     return {std::move(point)};
   }
@@ -116,7 +123,7 @@ Simulation run_workload(const Experiment& experiment, const Workload& workload) 
   }
   Simulation simulation{workload, run_points(experiment, plan, workload.loads)};
   const bool is_light = simulation.points.size() == 1 && simulation.points.front().state == sim::State::steady;
-  if (workload.finds_ceiling && plan.then == nullptr)
+  if (workload.finds_ceiling && plan.then == nullptr && !outage)
     simulation.ceiling = sim::ceiling_of(experiment.scenario, traffic, is_light ? quick_work : thorough_work);
   return simulation;
 }

@@ -37,6 +37,7 @@ RouteRequest with_files_read(const Fabric& fabric, RouteRequest request, std::ve
     if (traffic.flows_file.empty()) return;
     LineReader reader = LineReader::open(traffic.flows_file);
     demand.flows = read_flows(reader, fabric, traffic.lenient ? &warnings : nullptr);
+    if (demand.flows.empty() && !traffic.lenient) warnings.push_back(reader.name() + ": it lists no flow");
     // All other pairs together weigh a quarter of the flows.
     double total = 0;
     for (const Flow& flow : demand.flows) total += flow.weight;

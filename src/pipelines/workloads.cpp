@@ -30,7 +30,7 @@ sim::Job job_named(std::string_view name, std::vector<EndpointId> hosts, std::ui
     job = read_goal(reader);
     sim::require_ends(job);
   } else {
-    if (hosts.size() < 2) throw Refusal("a collective needs at least two hosts");
+    if (hosts.size() < 2) throw InputError("a collective needs at least two hosts");
     job = sim::job_of(find_named(sim::collectives(), "collective", name), hosts.size(), bytes);
   }
   if (job.ranks.size() > hosts.size())
@@ -53,6 +53,7 @@ sim::Schedule read_placed_jobs(const Site& site, const Workload& workload, const
     const std::string_view bytes = line.rest().starts_with('#') ? "" : line.word();
     if (name.empty() || !(line.done() || line.take("#")))
       reader.fail("expected a host list, a collective or goal:FILE, and perhaps a size in bytes");
+    if (name.starts_with("goal:") && !bytes.empty()) reader.fail("a GOAL schedule has its own sizes");
     schedule.jobs.push_back(blaming(fmt::format("{}:{}", reader.name(), reader.number()), [&] {
       return job_named(name, hosts_listed(site, list, workload.adapters),
                        bytes.empty() ? workload.message_bytes : whole_number("the size", bytes, 1, 1ULL << 40U),
@@ -77,8 +78,12 @@ sim::Pattern pattern_named(const Site& site, const Workload& workload, const std
     LineReader reader = LineReader::open(file_of_traffic(name));
     return sim::pattern_of_pairs(fabric, read_host_pairs(reader, fabric));
   }
-  if (name.starts_with("jobs:"))
-    return sim::pattern_of_schedule(fabric, read_placed_jobs(site, workload, file_of_traffic(name)));
+  if (name.starts_with("jobs:")) {
+    if (!workload.hosts.empty()) throw InputError("a file of jobs lists its own hosts: give no others");
+    sim::Schedule schedule = read_placed_jobs(site, workload, file_of_traffic(name));
+    return blaming(printable(file_of_traffic(name)),
+                   [&] { return sim::pattern_of_schedule(fabric, std::move(schedule)); });
+  }
   std::vector<EndpointId> hosts = hosts_listed(site, workload.hosts, workload.adapters);
   // Two collectives are patterns too, which take no memory for their messages.
   const auto is_in = [&](const auto& registry) { return std::ranges::count(names_of(registry), name) > 0; };

@@ -27,6 +27,16 @@ Json cable_json(const Fabric& fabric, const Plug& from, const Plug& to) {
   return json;
 }
 
+std::string_view loss_words(Loss loss) {
+  return std::array{"the switch has no entry for that LID",
+                    "its entry is a port with no cable",
+                    "its entry leads to another endpoint",
+                    "the packet comes back to this switch",
+                    "its SL is dropped",
+                    "there is no way on"}
+      .at(static_cast<std::size_t>(loss));
+}
+
 std::uint64_t routes_over(const Crossing& crossing) {
   std::uint64_t routes = 0;
   for (const Crossing::Flows& flows : crossing.flows) routes += flows.sources.size();
@@ -90,7 +100,7 @@ std::string paths_text(const Fabric& fabric, const std::vector<Path>& paths) {
     }
     blocks.push_back(fmt::format("From {} to {} on SL {}:\n{}{}", describe(fabric, path.source),
                                  describe(fabric, path.destination), path.sl, aligned_table(table),
-                                 path.loss ? fmt::format("LOST here: {}\n", to_string(*path.loss)) : ""));
+                                 path.loss ? fmt::format("LOST here: {}\n", loss_words(*path.loss)) : ""));
   }
   return join(blocks, "\n");
 }

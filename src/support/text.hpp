@@ -10,6 +10,7 @@
 namespace weft {
 
 std::string_view trim(std::string_view text);
+std::string in_lower_case(std::string_view text);
 
 // The trimmed pieces between separators. An empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -58,8 +58,11 @@ std::string with_margin(Estimate value) {
 }
 
 std::string saturation_text(const Curve& curve) {
+  if (const Json cycles = curve.first_result.value("completion_cycles", Json()); cycles.is_number())
+    return fmt::format("ends after {:.0f} cycles", cycles.get<double>());
   if (curve.saturation.mean == 0) return "never steady";
-  return curve.is_searched ? with_margin(curve.saturation) : fmt::format("{:.3f} or more", curve.saturation.mean);
+  if (curve.is_searched) return with_margin(curve.saturation);
+  return curve.last_steady_load() == 0 ? "seldom steady" : fmt::format("{:.3f} or more", curve.last_steady_load());
 }
 
 Table panel_table(const Study& study, const Panel& panel) {

@@ -64,5 +64,14 @@ TEST(WhatifCommand, PutsSpinesBeforeLeavesAndComparesLikeWithLike) {
   EXPECT_EQ(number_at(after, "/max_load"), number_at(json, "/failures/0/max_load"));
 }
 
+TEST(DrainCommand, ASpineThatWasDrainedServesJobsAgain) {
+  const Sandbox sandbox;
+  const Outcome back = sandbox.run(
+      "weft route fattree:k=8 -o tree >log; weft route tree --from tree --drain core3 -o drained >log; "
+      "weft route drained --from drained --json");
+  EXPECT_EQ(number_at(back.out, "/jobs/shift"), 1);
+  EXPECT_THAT(sandbox.run("weft update tree drained -o tree").err, testing::HasSubstr("holds a routing"));
+}
+
 }  // namespace
 }  // namespace weft::test

@@ -67,6 +67,21 @@ TEST(Verdicts, AMulticastRingIsUnsafeEvenWithNoMember) {
   EXPECT_THAT(outcome.out, AllOf(StartsWith("UNSAFE: multicast"), HasSubstr("held by multicast to 0xc001")));
 }
 
+TEST(Verdicts, AnEmptyOrCutMulticastDumpProvesNothing) {
+  const Sandbox sandbox;
+  sandbox.run("weft route torus:5x5 --vls 1 -o r --export ibdm; head -n 12 r/mcfdbs >cut; touch empty");
+  for (const std::string file : {"cut", "empty"}) {
+    const Outcome outcome = sandbox.run("weft check r --mcfdbs " + file);
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("multicast unchecked"), HasSubstr("no forwarding tables"))) << file;
+    EXPECT_THAT(outcome.err, HasSubstr("multicast is UNCHECKED"));
+  }
+  EXPECT_THAT(sandbox.run("weft check r --mcfdbs r/mcfdbs").out, HasSubstr("multicast safe"));
+}
+
+TEST(Verdicts, AnErrorMessageIsNoFabric) {
+  EXPECT_EQ(Sandbox().run("echo Permission denied | weft route -").status, 2);
+}
+
 TEST(Verdicts, ASavedFolderRepeatsTheWarningsOfTheCheckThatMadeIt) {
   const Sandbox sandbox;
   sandbox.run(R"(weft route mesh:2 -o r; sed '/lids dumped/i 0x0063 002' r/lfts.dump >stray)");

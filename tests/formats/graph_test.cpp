@@ -30,10 +30,20 @@ TEST(GraphFiles, GiveTheSameTriangle) {
             "3 5 9");
 }
 
+TEST(GraphFiles, AreReadAsOtherToolsWriteThem) {
+  EXPECT_EQ(counts_in("% sym\n0 1 1.0\n1 2 0.5\n2 hosts=2\n"), "3 4 6");
+  EXPECT_EQ(counts_in("sep=,\nSource,Target,Weight\na,b,1\n,,\nb,c,\n"), "3 3 5");
+  EXPECT_EQ(counts_in(R"(<graphml><key id="h" attr.name="hosts"><default>4</default></key>
+    <graph edgedefault="undirected"><node id="a"/><node id="b"><data key="h">2.0</data></node>
+    <edge source="a" target="b"/><edge source="b" target="a"/></graph></graphml>)"),
+            "2 6 8");
+}
+
 TEST(GraphFiles, MistakesAreNamed) {
   for (const auto& [text, cause] :
        {std::pair("a b\nb c d\n", "g:2: expected two switch names"),
         {"a b\na p=many\n", "g:2: the number of hosts"},
+        {"a b\na p=4\na p=2\n", "g:3: this switch was given another"},
         {"router 0 node 1\nrouter 1 node 1\n", "g:2: node 1 is on two routers"},
         {"<graphml>\n<graph>\n<node id=", "not well-formed XML"},
         {"<graphml><graph><node id='a'/><edge source='a' target='x'/></graph></graphml>", "'x', which is no node"}}) {

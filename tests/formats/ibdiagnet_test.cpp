@@ -59,6 +59,7 @@ TEST_F(Ibdiagnet, WhatTheDumpDoesNotTellIsNotJudged) {
     EXPECT_EQ(outcome.status, 1);
     EXPECT_EQ(json_at(run("weft check s --json").out, "/verdict"), "\"unchecked\"");
   };
+  expect_unjudged("awk '/Switch 0x/ && n++ {exit} 1' d/*.far >e/ibdiagnet2.far");
   expect_unjudged("sed -i 's/PLFT_NUM: 0/PLFT_NUM: 1/' e/*.far");
   expect_unjudged(R"(rm e/*.far; sed -i 's/^START_AR_INFO/&\nNodeGUID,e\n0x0002c90000100001,1/' e/*.db_csv)");
 }
@@ -94,6 +95,17 @@ TEST_F(Ibdiagnet, HealthListsTheWorstFirst) {
   EXPECT_EQ(run("weft health d --strict --csv f.csv").status, 1);
   EXPECT_THAT(run("cat f.csv").out, StartsWith("kind,name,guid,port,label,far_name"));
   EXPECT_EQ(run("weft health d --csv d/*.db_csv").status, 2);
+}
+
+TEST_F(Ibdiagnet, HealthDoesNotPassWhatItCannotSee) {
+  EXPECT_THAT(run("weft health d --since d").err, HasSubstr("no counter has moved"));
+  EXPECT_EQ(run("weft health fattree:k=4 --strict").status, 1);
+  EXPECT_THAT(
+      run("printf 'Errors for 0x1\\nGUID 0x1 port ALL: [LinkDownedCounter == 14]\\n' >q; weft health d --counters q")
+          .err,
+      HasSubstr("no Summary line"));
+  const Outcome lost = run("rm d/*.far; sed -i 's/0x0017 : 003/0x0017 : 001/' d/*.fdbs; weft health d --json");
+  EXPECT_EQ(json_at(lost.out, "/findings/0/kind") + json_at(lost.out, "/findings/0/value"), R"("lost_routes"2)");
 }
 
 TEST_F(Ibdiagnet, CountersThatTellNothingAreSaidTo) {

@@ -23,7 +23,8 @@ Cabling read_as_graph(LineReader& reader, FileKind kind, const NumberedLines& sk
   reader.fail(reader.number() == 0
                   ? "the file is empty"
                   : "found no Switch or Ca record: this is not the output of ibnetdiscover or iblinkinfo, one of "
-                    "ibdiagnet's files, an ibsim file, a subnet list, a CSV of cables or a graph");
+                    "ibdiagnet's files, an ibsim file, a subnet list, a CSV of cables with its heading, GraphML, or an "
+                    "edge list with two names on each line");
 }
 
 }  // namespace

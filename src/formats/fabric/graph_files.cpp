@@ -10,9 +10,17 @@
 #include "formats/text/scanner.hpp"
 #include "formats/text/settings_file.hpp"
 #include "support/setting.hpp"
+#include "support/text.hpp"
 
 namespace weft {
 namespace {
+
+// Data frames write whole numbers as 2.0.
+std::uint32_t hosts_in(std::string_view text) {
+  text = trim(text);
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  return static_cast<std::uint32_t>(whole_number("the number of hosts", text, 0, highest_port));
+}
 
 class GraphBuilder {
  public:
@@ -24,6 +32,11 @@ class GraphBuilder {
     return entry->second;
   }
 
+  void add_cable(std::string_view from, std::string_view to) {
+    const std::uint32_t one = number_of(from);
+    graph.cables.emplace_back(one, number_of(to));
+  }
+
   // A link that is listed from both of its ends is one cable. One that is repeated is several.
   void link(std::string_view from, std::string_view to) {
     const std::uint32_t one = number_of(from);
@@ -32,7 +45,9 @@ class GraphBuilder {
   }
 
   void set_hosts(std::string_view key, std::string_view count) {
-    const auto hosts = static_cast<std::uint32_t>(whole_number("the number of hosts", trim(count), 0, highest_port));
+    const std::uint32_t hosts = hosts_in(count);
+    if (stated_.emplace(number_of(key), hosts).first->second != hosts)
+      throw InputError("this switch was given another number of hosts before");
     graph.switches[number_of(key)].second = hosts;
   }
 
@@ -46,9 +61,15 @@ class GraphBuilder {
   std::uint32_t hosts_;
   std::map<std::string, std::uint32_t, std::less<>> numbers_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> listed_;
+  std::map<std::uint32_t, std::uint32_t> stated_;  // hosts, by switch
 };
 
-// Nothing unless the line has two names, and then at most a comment or the data that NetworkX writes.
+bool is_heading(const std::array<std::string_view, 2>& names) {
+  constexpr std::array headings{"source target", "from to", "src dst"};
+  return std::ranges::count(headings, in_lower_case(fmt::format("{} {}", names[0], names[1]))) > 0;
+}
+
+// Nothing unless the line has two names, and then at most a weight, a comment or the data that NetworkX writes.
 std::optional<std::array<std::string_view, 2>> edge_in(std::string_view text) {
   Scanner line(text);
   std::array<std::string_view, 2> names;
@@ -59,7 +80,8 @@ std::optional<std::array<std::string_view, 2>> edge_in(std::string_view text) {
     if (!quoted) line.take(name);
     if (!line.take(",")) line.take(";");
   }
-  return line.done() || line.take("#") || line.take("{") ? std::optional(names) : std::nullopt;
+  const bool is_weight = line.rest().find_first_not_of("0123456789.e+-,;") == std::string_view::npos;
+  return is_weight || is_heading(names) || line.take("#") || line.take("{") ? std::optional(names) : std::nullopt;
 }
 
 using Xml = boost::property_tree::ptree;
@@ -100,7 +122,10 @@ Cabling read_graphml(LineReader& reader, std::uint32_t hosts) {
   };
   std::map<std::string, std::string> meanings;
   for (const auto& [tag, key] : xml.get_child("graphml")) {
-    if (tag == "key") meanings[attribute(key, "id")] = attribute(key, "attr.name");
+    if (tag != "key") continue;
+    meanings[attribute(key, "id")] = attribute(key, "attr.name");
+    if (const auto usual = key.get_optional<std::string>("default"); usual && attribute(key, "attr.name") == "hosts")
+      hosts = blaming(reader.name(), [&] { return hosts_in(*usual); });
   }
   GraphBuilder builder(hosts);
   for (const auto& [tag, node] : *graph) {
@@ -114,10 +139,14 @@ Cabling read_graphml(LineReader& reader, std::uint32_t hosts) {
       if (meaning == "name" || meaning == "label") builder.graph.switches[number].first = printable(trim(value));
     }
   }
+  const bool is_directed = attribute(*graph, "edgedefault") != "undirected";
   const std::size_t declared = builder.graph.switches.size();
   for (const auto& [tag, edge] : *graph) {
     if (tag != "edge") continue;
-    builder.link(attribute(edge, "source"), attribute(edge, "target"));
+    const std::string source = attribute(edge, "source");
+    const std::string target = attribute(edge, "target");
+    // In an undirected graph each edge is a cable, whichever way it is written.
+    is_directed ? builder.link(source, target) : builder.add_cable(source, target);
     if (builder.graph.switches.size() > declared)
       throw InputError(fmt::format("{}: an edge leads to {}, which is no node", reader.name(),
                                    excerpt(builder.graph.switches.back().first)));
@@ -167,18 +196,25 @@ Cabling read_anynet(LineReader& reader) {
   return cabling;
 }
 
-std::optional<Cabling> read_edge_list(const LineReader& reader, const NumberedLines& lines, std::uint32_t hosts) {
-  if (lines.empty() || !edge_in(lines.front().second)) return std::nullopt;
+std::optional<Cabling> read_edge_list(const LineReader& reader, NumberedLines lines, std::uint32_t hosts) {
+  // Comments of graph collections, and what spreadsheets add.
+  std::erase_if(lines, [](const auto& line) {
+    const std::string& text = line.second;
+    return text.starts_with('%') || text.starts_with("sep=") || text.find_first_not_of(",;\t ") == std::string::npos;
+  });
+  // One line of two words is more likely an error message than a fabric.
+  if (lines.size() < 2 || !edge_in(lines.front().second)) return std::nullopt;
   GraphBuilder builder(hosts);
   for (const auto& [number, text] : lines) {
     const auto edge = edge_in(text);
     if (!edge)
       reader.fail_at(number, "expected two switch names, as an edge list has; put a name with blanks in quotes");
     const std::string_view one = edge->front();
-    const std::string_view other = edge->back();
-    if (other.starts_with("p=")) {
-      blaming(fmt::format("{}:{}", reader.name(), number), [&] { builder.set_hosts(one, other.substr(2)); });
-    } else if (number != lines.front().first || one != "source" || other != "target") {
+    const std::string other = std::string(edge->back());
+    if (in_lower_case(other).starts_with("p=") || other.starts_with("hosts=")) {
+      blaming(fmt::format("{}:{}", reader.name(), number),
+              [&] { builder.set_hosts(one, other.substr(other.find('=') + 1)); });
+    } else if (number != lines.front().first || !is_heading(*edge)) {
       builder.link(one, other);
     }
   }

@@ -15,6 +15,6 @@ Cabling read_anynet(LineReader& reader);
 // Only its end shows that a file is an edge list, so this takes the lines that fitted no other format, with their
 // numbers. Nothing if the first is no edge.
 using NumberedLines = std::vector<std::pair<std::size_t, std::string>>;
-std::optional<Cabling> read_edge_list(const LineReader& reader, const NumberedLines& lines, std::uint32_t hosts);
+std::optional<Cabling> read_edge_list(const LineReader& reader, NumberedLines lines, std::uint32_t hosts);
 
 }  // namespace weft

@@ -31,6 +31,8 @@ std::map<std::size_t, fs::path> stages_in(const fs::path& folder) {
 
 void require_replaceable_plan(const fs::path& folder, const std::vector<std::string>& inputs) {
   require_writable_folder(folder);
+  if (is_routing_folder(folder))
+    throw InputError(printable(folder.string()) + " holds a routing: choose another folder for the plan");
   for (const auto& [number, stage] : stages_in(folder)) {
     require_replaceable(stage);
     for (const std::string& input : inputs) {

@@ -100,6 +100,7 @@ class ToolCounterReader {
         read_error_line(line);
       } else if (line.take("## Summary:")) {
         counters_.leaves_out_zeros = true;
+        counters_.lacks_summary = false;
       } else if (const std::size_t colon = line.rest().find(":.");
                  colon != std::string_view::npos && !counters_.totals.empty()) {
         const std::string_view value = line.rest().substr(colon + 1);
@@ -126,7 +127,7 @@ class ToolCounterReader {
     if (!guid) reader_.fail("expected a GUID: is the file truncated?");
     open_port({*guid}, line);
     line.take(":");
-    counters_.leaves_out_zeros = true;
+    counters_.leaves_out_zeros = counters_.lacks_summary = true;
     extended_ = false;
     while (const std::optional<std::string_view> item = line.enclosed('[', ']')) {
       Scanner words(*item);
@@ -186,6 +187,7 @@ void append_counters(Counters& all, const Counters& later) {
   all.totals.insert(all.totals.end(), later.totals.begin(), later.totals.end());
   all.during_run.insert(all.during_run.end(), later.during_run.begin(), later.during_run.end());
   all.leaves_out_zeros |= later.leaves_out_zeros;
+  all.lacks_summary |= later.lacks_summary;
 }
 
 Counters read_counters(LineReader& reader) {

@@ -53,6 +53,7 @@ struct Counters {
   std::vector<PortCounters> totals;      // since the last reset
   std::vector<PortCounters> during_run;  // of ibdiagnet
   bool leaves_out_zeros = false;
+  bool lacks_summary = false;  // with which ibqueryerrors ends
 };
 
 void merge_reading(Reading& kept, const Reading& later);

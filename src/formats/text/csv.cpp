@@ -1,18 +1,11 @@
 #include "formats/text/csv.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "support/text.hpp"
 
 namespace weft {
 namespace {
-
-std::string in_lower_case(std::string_view text) {
-  std::string lower;
-  for (char letter : text) lower += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
 
 // ibdiagnet does not double the quotes in a description, so only one that ends the field closes it.
 const char* closing_quote(const char* at, const char* end, char separator) {

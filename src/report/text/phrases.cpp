@@ -95,10 +95,14 @@ std::string headline(const Assessment& assessment) {
   std::vector<std::string> faults;
   if (!verdict.passes()) faults.push_back(headline(verdict));
   if (const std::optional<Deviation>& deviation = assessment.deviation; deviation && deviation->any()) {
-    faults.push_back(fmt::format(
-        "NOT AS SAVED: {} of {} entries differ from the folder's{}{}", grouped(deviation->entries_differing),
-        grouped(deviation->entries), deviation->lanes_differ ? ", and the SL-to-VL tables differ" : "",
-        deviation->sls_differing == 0 ? "" : ", and the SLs of " + counted(deviation->sls_differing, "path")));
+    std::vector<std::string> parts;
+    if (deviation->entries > 0)
+      parts.push_back(fmt::format("{} of {} entries differ from the folder's", grouped(deviation->entries_differing),
+                                  grouped(deviation->entries)));
+    if (deviation->lanes_differ) parts.emplace_back("the SL-to-VL tables differ");
+    if (deviation->sls_differing > 0)
+      parts.push_back("the SLs of " + counted(deviation->sls_differing, "path") + " differ");
+    faults.push_back("NOT AS SAVED: " + join(parts, ", and "));
   }
   if (const std::optional<JobLoad>& job = assessment.job; job && job->lost_flows > 0)
     faults.push_back(

@@ -63,8 +63,10 @@ Facts routing_facts(const Assessment& assessment) {
   }
   if (assessment.checked.change) facts.emplace_back("change", change_summary(*assessment.checked.change, verdict));
   if (const std::optional<Deviation>& deviation = assessment.deviation) {
-    facts.emplace_back("read back", fmt::format("{} of {} entries differ from the folder's",
-                                                grouped(deviation->entries_differing), grouped(deviation->entries)));
+    facts.emplace_back("read back", deviation->entries == 0 ? "no forwarding tables, so the folder's stand in"
+                                                            : fmt::format("{} of {} entries differ from the folder's",
+                                                                          grouped(deviation->entries_differing),
+                                                                          grouped(deviation->entries)));
     if (deviation->any()) facts.emplace_back("as dumped", verdict.passes() ? "passes the check" : "fails the check");
   }
   if (const std::optional<JobLoad>& job = assessment.job) {

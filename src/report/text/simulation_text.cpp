@@ -26,7 +26,7 @@ std::string trace_text(const Fabric& fabric, const sim::Point& point) {
 }
 
 std::string classes_text(const Simulation& simulation) {
-  Table table{{{"class", "offered", "accepted", "latency"}}};
+  Table table{{{"class", "at load", "its part of accepted", "latency"}}};
   for (const sim::Point& point : simulation.points) {
     for (const sim::Point::Class& each : point.classes) {
       table.rows.push_back({printable(each.name), fmt::format("{:.4f}", point.offered),
@@ -38,16 +38,18 @@ std::string classes_text(const Simulation& simulation) {
 
 std::string shortness_text(const Simulation& simulation) {
   if (!simulation.workload.then.empty() || !simulation.workload.failing.empty()) return "";
-  std::vector<std::string> loads;
-  for (const sim::Point& point : simulation.points) {
-    const bool lacks_interval = point.state == sim::State::steady && !point.has_latency_interval && !point.completion;
-    if (point.state == sim::State::unsettled || lacks_interval) loads.push_back(fmt::format("{:.4f}", point.offered));
-  }
-  return loads.empty()
-             ? ""
-             : fmt::format(
-                   "\nAt {} the run is too short to tell the state or the latency's interval: raise --cycles.\n",
-                   join(loads));
+  const auto too_short_for = [&](std::string_view what, const auto& lacks_it) {
+    std::vector<std::string> loads;
+    for (const sim::Point& point : simulation.points) {
+      if (lacks_it(point)) loads.push_back(fmt::format("{:.4f}", point.offered));
+    }
+    return loads.empty() ? ""
+                         : fmt::format("\nAt {} the run is too short to tell {}: raise --cycles.\n", join(loads), what);
+  };
+  return too_short_for("the state", [](const sim::Point& point) { return point.state == sim::State::unsettled; }) +
+         too_short_for("the latency's interval", [](const sim::Point& point) {
+           return point.state == sim::State::steady && !point.has_latency_interval && !point.completion;
+         });
 }
 
 std::string series_text(const sim::Point& point, bool changes_traffic) {
@@ -122,7 +124,7 @@ Facts simulation_facts(const Experiment& experiment, const Simulation& simulatio
     const std::optional<double> below = simulation.saturation_below();
     std::string result = saturation ? fmt::format("steady up to {:.4f}", *saturation) : "never steady";
     if (saturation && with_limits)
-      result += below ? fmt::format(", and not at {:.4f}", *below) : ", the highest load tried";
+      result += below ? fmt::format(", and not shown to be at {:.4f}", *below) : ", the highest load tried";
     facts.emplace_back("result", fmt::format("{}; throughput {:.4f}", result, simulation.throughput()));
   }
   if (const std::optional<sim::Ceiling>& ceiling = simulation.ceiling; ceiling && with_limits) {

@@ -61,6 +61,18 @@ std::string name_comment(const Fabric& fabric, SwitchId at) {
   return fmt::format("# {}\n", name);
 }
 
+std::string left_out_comment(const Fabric& fabric, const ServersByLeaf& leaves) {
+  std::set<std::string> names;
+  for (EndpointId host : fabric.hosts()) names.insert(slurm_name(fabric, host));
+  names.erase("");
+  for (const auto& [leaf, servers] : leaves) {
+    for (const std::string& server : servers) names.erase(server);
+  }
+  if (names.empty()) return "";
+  return "# Left out, as they seem not to compute (--servers states which do): " +
+         host_list({names.begin(), names.end()}) + '\n';
+}
+
 // For each level above the leaves, the part of the fabric that each switch is in when only the levels up to it count.
 std::vector<IdVector<SwitchId, SwitchId>> parts_by_level(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   std::vector<IdVector<SwitchId, SwitchId>> levels;
@@ -105,7 +117,9 @@ std::string slurm_topology(const Fabric& fabric, const Shape& shape) {
 std::string slurm_topology(const Fabric& fabric, const Shape& shape, const Roles& roles) {
   std::string text = "# topology.conf for topology/tree, written by Weft. Leaves are named after their GUIDs.\n";
   std::map<SwitchId, std::string> tops;
-  for (const auto& [leaf, servers] : servers_by_leaf(fabric, roles))
+  const ServersByLeaf leaves = servers_by_leaf(fabric, roles);
+  text += left_out_comment(fabric, leaves);
+  for (const auto& [leaf, servers] : leaves)
     text += fmt::format("{}SwitchName={} Nodes={}\n", name_comment(fabric, leaf),
                         tops[leaf] = slurm_switch(fabric, leaf), host_list(servers));
   unsigned level = 1;
@@ -135,7 +149,8 @@ std::string slurm_blocks(const Fabric& fabric, const Shape& shape, const Roles& 
     std::ranges::stable_sort(order, {}, [&](SwitchId leaf) { return first_seen[part[leaf]]; });
   }
   std::string text =
-      "# topology.conf for topology/block, written by Weft. Blocks are named after their leaves' GUIDs.\n";
+      "# topology.conf for topology/block, written by Weft. Blocks are named after their leaves' GUIDs.\n" +
+      left_out_comment(fabric, leaves);
   std::size_t smallest = SIZE_MAX;
   for (SwitchId leaf : order) {
     text += fmt::format("{}BlockName={} Nodes={}\n", name_comment(fabric, leaf), slurm_switch(fabric, leaf),

@@ -93,7 +93,8 @@ class Run {
     for (std::size_t stage = 0; stage < outage.stages.size(); ++stage) {
       const Tick time = now_ + network_.ticks(stage == 0 ? model.repair_delay : model.stage_time);
       if (time >= window.end())
-        return point_.events.push_back({1.0 * window.end() / ticks_per_cycle, "the run ends before the repair does"});
+        return point_.events.push_back(
+            {1.0 * window.end() / ticks_per_cycle, "the repair is unfinished when the run ends"});
       run_to(time, false);
       for (const std::unique_ptr<Shard>& shard : world_.shards)
         static_cast<ShardState&>(*shard).tables = &outage.stages[stage];

@@ -109,9 +109,13 @@ void require_ends(const Job& job) {
   for (std::size_t rank = 0; rank < runs.size(); ++rank) {
     if (runs[rank].is_done()) continue;
     const std::uint32_t stuck = runs[rank].stuck_operation();
+    const Operation& own = job.ranks[rank].operations[stuck];
+    const auto or_any = [](std::uint32_t number) { return number == Operation::any ? "any" : std::to_string(number); };
     throw InputError(fmt::format(
-        "{}: the schedule never ends: operation {} of rank {} waits for a message that is not sent, or for itself",
-        job.name, stuck + 1, rank));
+        "{}: the schedule never ends: operation {} of rank {} waits for {}", job.name, stuck + 1, rank,
+        runs[rank].is_receiving()
+            ? fmt::format("a message from rank {} with tag {} that does not come", or_any(own.peer), or_any(own.tag))
+            : "a cycle of dependencies"));
   }
 }
 

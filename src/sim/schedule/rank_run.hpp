@@ -28,6 +28,7 @@ class RankRun {
   Time last_end() const { return last_end_; }
   // One that has not ended, and if possible one that has started.
   std::uint32_t stuck_operation() const;
+  bool is_receiving() const { return !posted_.empty(); }
 
   std::deque<std::uint32_t> sends;  // started, in that order
 
