@@ -137,8 +137,7 @@ class ForwardingTables {
  public:
   ForwardingTables() = default;
   // Switches may also hold entries for LIDs that no port has any more. These come after the fabric's own targets.
-  explicit ForwardingTables(const Fabric& fabric, std::size_t stale_lids = 0)
-      : switch_count_(fabric.switches.size()), ports_(switch_count_ * (fabric.owner.size() + stale_lids), no_route) {}
+  explicit ForwardingTables(const Fabric& fabric, std::size_t stale_lids = 0);
 
   bool empty() const { return ports_.empty(); }
   IdRange<TargetId> targets() const { return id_range<TargetId>(0, empty() ? 0 : ports_.size() / switch_count_); }

@@ -110,7 +110,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
 }
 
 void parallel_slices(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
-  const std::size_t slices = std::min<std::size_t>(count, thread_count() == 1 ? 1 : 4 * thread_count());
+  const std::size_t slices = std::min<std::size_t>(count, thread_count() == 1 ? 1 : 8 * thread_count());
   parallel_for(slices, [&](std::size_t slice) { work(count * slice / slices, count * (slice + 1) / slices); });
 }
 

@@ -1,5 +1,5 @@
 // The trees to the hosts of one switch are often the same, and mostly have each switch at the same depth. So one order
-// of the switches serves a run of trees, and each of those costs two passes with no branch.
+// of the switches serves a run of trees.
 #include "verify/sound_loads.hpp"
 
 #include <algorithm>
@@ -20,7 +20,8 @@ class LoadCounter {
         fabric_(fabric),
         tables_(tables),
         tree_(fabric),
-        depth_(fabric.switches.size()) {
+        depth_(fabric.switches.size()),
+        carried_(fabric.switches.size()) {
     for (const Switch& each : fabric.switches) hosts_.add(each.hosts.size());
   }
 
@@ -29,12 +30,11 @@ class LoadCounter {
     for (std::uint32_t first = 0, last = 0; first < hosts.size(); first = last) {
       const TargetId target = fabric_.endpoints[hosts[first]].targets.first;
       while (last < hosts.size() && is_alike(target, fabric_.endpoints[hosts[last]].targets.first, home)) ++last;
-      if (first == 0 || !follow(target)) sort_for(target);
-      flow_ = hosts_;
-      for (const Step& step : steps_) {
-        routes[step.channel] += flow_[step.from] * (last - first);
-        flow_[step.to] += flow_[step.from];
+      if (first == 0 || !follow(target)) {
+        sort_for(target);
+        follow(target);
       }
+      for (const auto& [channel, flow] : std::span(carried_).first(carrying_)) routes[channel] += flow * (last - first);
     }
   }
 
@@ -45,8 +45,6 @@ class LoadCounter {
   struct Step {
     SwitchId from;
     std::uint32_t first_socket;
-    ChannelId channel;
-    SwitchId to;
   };
 
   bool is_alike(TargetId one, TargetId other, SwitchId home) const {
@@ -56,15 +54,22 @@ class LoadCounter {
            std::equal(a.data() + raw(home) + 1, a.data() + a.size(), b.data() + raw(home) + 1);
   }
 
-  // Returns whether the order holds.
+  // Returns whether the order holds for the switches that carry routes. In a tree, most carry none.
   bool follow(TargetId target) {
     const std::span<const Port> ports = tables_.tree(target);
     unsigned differences = 0;
-    for (Step& step : steps_) {
-      step.channel = fabric_.socket_channels[step.first_socket + ports[raw(step.from)]];
-      step.to = fabric_.heads[step.channel];
-      differences |= (depth_[step.to] + 1U) ^ depth_[step.from];
+    std::size_t carrying = 0;
+    flow_ = hosts_;
+    for (const Step& step : steps_) {
+      const std::uint32_t flow = flow_[step.from];
+      if (flow == 0) continue;
+      const ChannelId channel = fabric_.socket_channels[step.first_socket + ports[raw(step.from)]];
+      const SwitchId to = fabric_.heads[channel];
+      differences |= (depth_[to] + 1U) ^ depth_[step.from];
+      flow_[to] += flow;
+      carried_[carrying++] = {channel, flow};
     }
+    carrying_ = carrying;
     return differences == 0;
   }
 
@@ -82,8 +87,7 @@ class LoadCounter {
     std::exclusive_scan(places.rbegin(), places.rend(), places.rbegin(), 0U);
     steps_.resize(tree_.arriving().size() - 1);
     for (SwitchId at : depth_.ids()) {
-      if (depth_[at] > 0)
-        steps_[places[depth_[at]]++] = {at, fabric_.switches[at].first_socket, tree_[at].channel, tree_[at].to};
+      if (depth_[at] > 0) steps_[places[depth_[at]]++] = {at, fabric_.switches[at].first_socket};
     }
   }
 
@@ -94,6 +98,8 @@ class LoadCounter {
   IdVector<SwitchId, std::uint32_t> hosts_;
   IdVector<SwitchId, std::uint32_t> flow_;
   std::vector<Step> steps_;
+  std::vector<std::pair<ChannelId, std::uint32_t>> carried_;
+  std::size_t carrying_ = 0;
 };
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <set>
 
 #include <weft/pipelines.hpp>
 
+#include "engines/balance/table_traffic.hpp"
+#include "engines/balance/trunks.hpp"
 #include "support/fabrics.hpp"
 
 namespace weft::test {
@@ -41,6 +44,22 @@ TEST(Collectives, GainOnDamagedFabricsAtLittleCostToAllPairs) {
     EXPECT_TRUE(arranged.verdict.fit_to_install() && arranged.verdict.reply_safe());
     EXPECT_GT(sum(arranged), sum(plain)) << spec;
     EXPECT_LE(arranged.verdict.loads.max_load, cost * static_cast<double>(plain.verdict.loads.max_load)) << spec;
+  }
+}
+
+TEST(Collectives, TrunksGiveShortestRoutesAndCountThem) {
+  // The last is large enough to be routed in parts.
+  for (const auto& [spec, seeds] : {std::pair("fattree:k=6", 20U), {"fattree:k=32", 1U}}) {
+    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
+      const Fabric fabric = racked(spec, seed, 0.03);
+      const Shape tree = recognise(fabric);
+      Servers servers = roles_of(fabric).compute;
+      servers.resize(servers.size() - 5);
+      const Draft draft = routed_by_trunks(fabric, {tree.level, tree.level_count}, servers);
+      const RouteCounts routes = traffic_of(fabric, draft.tables).routes();
+      ASSERT_TRUE(std::ranges::equal(draft.traffic.routes(), routes)) << spec << seed;
+      ASSERT_EQ(std::accumulate(routes.begin(), routes.end(), std::uint64_t{0}), shortest_paths(fabric).total_hops);
+    }
   }
 }
 

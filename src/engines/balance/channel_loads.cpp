@@ -145,11 +145,7 @@ float ChannelLoads::routes_per_pair() const { return demand_ ? demand_->routes_p
 
 void ChannelLoads::charge_for_hops() {
   const float mean = mean_strain();
-  charge_per_hop(1 + mean * mean);
-}
-
-void ChannelLoads::charge_per_hop(float cost) {
-  hop_cost_ = cost;
+  hop_cost_ = 1 + mean * mean;
   for (ChannelId channel : routes_.ids()) add(channel, 0);
 }
 

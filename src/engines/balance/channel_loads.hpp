@@ -84,11 +84,6 @@ class ChannelLoads {
   // A channel costs the square of its strain. This adds the cost of today's mean channel for the hop itself, which
   // keeps a search that may take detours from wandering over idle channels.
   void charge_for_hops();
-  void charge_per_hop(float cost);
-  // These cost nothing until routes are next added to them.
-  void favour(std::span<const ChannelId> channels) {
-    for (ChannelId channel : channels) cost_[channel] = 0;
-  }
 
   void add(ChannelId channel, std::int64_t routes) {
     routes_[channel] += static_cast<std::uint32_t>(routes);

@@ -1,6 +1,7 @@
 #include "engines/balance/trunks.hpp"
 
-#include "engines/balance/choice_grower.hpp"
+#include "engines/balance/trunk_grower.hpp"
+#include "support/parallel.hpp"
 
 namespace weft {
 namespace {
@@ -80,35 +81,29 @@ class TrunkChooser {
 }  // namespace
 
 Draft routed_by_trunks(const Fabric& fabric, const TreeForm& tree, const Servers& servers) {
-  Draft draft(fabric);
-  ChoiceGrower grower(fabric, shortest_choices(fabric));
-  TreeLoads tree_loads(fabric);
-  Tree grown(fabric.switches.size());
-  SwitchId home = no_id<SwitchId>;
-  IdVector<EndpointId, bool> routed(fabric.host_count);
-  const auto route = [&](EndpointId host, const std::vector<ChannelId>& trunk) {
-    const Endpoint& end = fabric.endpoints[host];
-    if (std::exchange(home, end.at) != end.at) grower.aim_at(home);
-    draft.traffic.favour(trunk);
-    grower.grow(draft.traffic, grown);
-    for (ChannelId channel : trunk) draft.traffic.add(channel, 0);
-    write_tree(fabric, grown, end.targets.first, draft.tables);
-    grower.put_on(grown, 1, draft.traffic, tree_loads);
-    routed[host] = true;
-  };
-  // More than the loads of any two paths can differ by, so a sender leaves the trunk only if it cannot reach it.
-  const auto hosts = static_cast<float>(fabric.host_count);
-  draft.traffic.charge_per_hop(64 * hosts * hosts);
+  std::vector<std::pair<EndpointId, std::vector<ChannelId>>> trunks;
+  IdVector<EndpointId, bool> has_trunk(fabric.host_count);
   TrunkChooser chooser(fabric, tree);
   for (std::size_t rail = 0; rail < servers.front().size(); ++rail) {
     chooser.start_rail();
-    for (const std::vector<EndpointId>& server : servers)
-      route(server[rail], chooser.next_trunk(fabric.endpoints[server[rail]].at));
+    for (const std::vector<EndpointId>& server : servers) {
+      trunks.emplace_back(server[rail], chooser.next_trunk(fabric.endpoints[server[rail]].at));
+      has_trunk[server[rail]] = true;
+    }
   }
-  draft.traffic.charge_per_hop(0);
   for (EndpointId host : fabric.hosts()) {
-    if (!routed[host]) route(host, {});
+    if (!has_trunk[host]) trunks.emplace_back(host, std::vector<ChannelId>{});
   }
+  // Parts do not see each other's routes, which costs jobs a little on an uneven tree. So only the largest are split.
+  constexpr std::size_t most_entries_in_one_part = 10'000'000;
+  Draft draft(fabric);
+  std::vector parts(trunks.size() * fabric.switches.size() > most_entries_in_one_part ? 4 : 1, draft.traffic);
+  parallel_for(parts.size(), [&](std::size_t part) {
+    TrunkGrower grower(fabric, draft.tables, parts[part]);
+    for (std::size_t i = trunks.size() * part / parts.size(); i < trunks.size() * (part + 1) / parts.size(); ++i)
+      grower.route(trunks[i].first, trunks[i].second);
+  });
+  for (const ChannelLoads& part : parts) draft.traffic.add(part.routes());
   return draft;
 }
 

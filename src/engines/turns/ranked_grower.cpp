@@ -133,11 +133,12 @@ bool RankedGrower::needs_mending(const Tree& tree, SwitchId home) const {
   return std::any_of(piece.begin(), piece.end(), [&](SwitchId at) {
     const ChannelId first = tree[at];
     if (first == no_id<ChannelId>) return at != home;
-    const ChannelId second = tree[head(first)];
+    const ChannelId second = tree[departures_[first].to];
     if (second == no_id<ChannelId>) return false;
+    if (lanes_ == 1) return departures_[first].rank >= departures_[second].rank;
     const Rank held = order_.rank(second, order_.plan.after[first]);
     if (order_.rank(first, 0) >= held) return true;
-    const ChannelId third = lanes_ == 1 ? no_id<ChannelId> : tree[head(second)];
+    const ChannelId third = tree[head(second)];
     return third != no_id<ChannelId> && held >= order_.rank(third, order_.plan.after[second]);
   });
 }
