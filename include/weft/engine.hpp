@@ -27,6 +27,8 @@ struct EngineOptions {
   std::optional<Shape> shape{};                 // if the user has stated it, or the caller knows it already
   Demand demand{};
   std::shared_ptr<Readings> readings{};  // set by a pipeline, so that its steps recognise the fabric once
+  // Asked before seconds of work that only improve a routing which is already safe. A yes leaves that work out.
+  std::function<bool()> puts_off_polish{};
 };
 
 // What the rest of Weft may ask about an engine. The defaults promise nothing that a check does not confirm.

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <weft/update.hpp>
+
 #include "formats/text/line_reader.hpp"
 #include "opensm/lanes.hpp"
 #include "opensm/log.hpp"
 #include "opensm/site.hpp"
 #include "opensm/subnet.hpp"
+#include "opensm/switch_tables.hpp"
 #include "pipelines/drain.hpp"
 #include "report/text/phrases.hpp"
 
@@ -50,6 +53,16 @@ CheckedRouting route_from(const Goal* last, const Fabric& fabric, const RouteReq
   return checked;
 }
 
+// In the state's settings, so that a restart finishes the work too.
+constexpr const char* provisional = " provisional";
+
+bool is_reached_without_loss(const Goal& last, const Goal& goal) try {
+  const CarriedOver before = carry_over(last.fabric, last.checked.routing, goal.fabric);
+  return plan_update(goal.fabric, before.held(), goal.checked.routing).verdict.hitless();
+} catch (const Refusal&) {
+  return false;
+}
+
 }  // namespace
 
 void GoalFinder::add_drains(const PluginOptions& options, const Goal& goal, RouteRequest& request) {
@@ -85,6 +98,10 @@ Goal GoalFinder::find(const PluginOptions& options, const Goal* last) {
   const bool rebalances = std::filesystem::remove(options.state + "/rebalance", absent);
   const bool keeps = last != nullptr && last->checked.routing.provenance.settings == settings && !rebalances;
   if (rebalances) log_info(osm_, "rebalancing, as asked");
+  request.options.puts_off_polish = [&] {
+    return goal.is_provisional =
+               last == nullptr && tables_in_switches(osm_.subn, goal.fabric) == ForwardingTables(goal.fabric);
+  };
   try {
     goal.checked = route_from(last, goal.fabric, request, keeps ? Keep::entries : Keep::only_sls);
   } catch (const std::runtime_error& error) {
@@ -96,7 +113,11 @@ Goal GoalFinder::find(const PluginOptions& options, const Goal* last) {
     request.shape_file.clear();
     goal.checked = route_from(last, goal.fabric, request, keeps ? Keep::entries : Keep::only_sls);
   }
-  goal.checked.routing.provenance.settings = settings;
+  if (last != nullptr && !rebalances && last->checked.routing.provenance.settings == settings + provisional &&
+      !is_reached_without_loss(*last, goal))
+    goal.checked = route_from(last, goal.fabric, request, Keep::entries);
+  if (goal.is_provisional) log_info(osm_, "bringing the subnet up on a quick routing; a better balanced one follows");
+  goal.checked.routing.provenance.settings = goal.is_provisional ? settings + provisional : settings;
   goal.drained = drain_list_;
   std::erase_if(goal.drained,
                 [&](const std::string& name) { return !is_drained(goal.fabric, goal.checked.routing, name); });

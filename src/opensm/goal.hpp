@@ -17,6 +17,7 @@ struct Goal {
   std::vector<ChannelId> inactive{};   // they come up at the end of this sweep
   std::vector<std::string> drained{};  // what the drain file names, as far as that is granted
   bool is_rollback = false;
+  bool is_provisional = false;  // routed in haste, to bring the subnet up
 };
 
 class GoalFinder {

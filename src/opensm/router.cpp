@@ -128,7 +128,8 @@ void Router::replan() {
   metrics_.routing_seconds = stopwatch.seconds();
   load_is_known_ = load_is_known_ && rollout_.upcoming() == nullptr;
   is_current_ = true;
-  owes_routing_ = warned_of_multicast_ = false;
+  owes_routing_ = goal.is_provisional;
+  warned_of_multicast_ = false;
   log_site_warnings();
 }
 

@@ -53,7 +53,7 @@ class Router {
   Metrics metrics_;
   bool is_unread_ = true;  // this subnet manager has just started, or another has been master
   bool is_heavy_sweep_ = false;
-  bool owes_routing_ = true;         // for the last discovery
+  bool owes_routing_ = true;         // for the last discovery, or in place of a provisional one
   bool was_sent_ = false;            // in this pass
   bool is_current_ = false;          // the goal was proven for this fabric, and not just kept
   bool has_set_lanes_ = false;       // so the switches may still hold VLs of Weft's

@@ -176,6 +176,19 @@ TEST(PluginUpdate, WaitsOutThePauseAndTellsItsMonitor) {
   subnet.release();
 }
 
+TEST(PluginUpdate, BringsADamagedTreeUpFirstAndBalancesItAfterwards) {
+  const Fabric fabric = racked("fattree:k=14,p=6", 1, 0.02);
+  const SimulatedFabric simulated(fabric);
+  SubnetManager manager(simulated, "weft", "event_plugin_options pause=0.1 save=saved");
+  manager.wait_for("the switches hold the proven routing");
+  const std::string log = manager.log();
+  const std::size_t up = log.find("SUBNET UP");
+  EXPECT_THAT(log.substr(0, up), HasSubstr("a better balanced one follows"));
+  EXPECT_THAT(log.substr(up), HasSubstr("no mix of old and new entries can loop; no working pair is dropped"));
+  const SavedRouting held = read_back(simulated);
+  EXPECT_TRUE(held.routing.tables == routed(held.fabric).routing.tables);
+}
+
 TEST(PluginUpdate, DrainsWhatItsFileNamesAndWhatFlapsAndRebalances) {
   LiveSubnet subnet("fattree:k=6");
   subnet.start("weft", "save=saved drain=drain steady=600");

@@ -26,6 +26,7 @@ constexpr double kept_bandwidth = 0.975;
 // each entry that leads from a server's switch to a server, and a tree too large for that goes without.
 constexpr std::size_t flows_per_entry = 8;
 constexpr std::size_t most_entries_of_a_tree = 150'000;
+constexpr std::size_t entries_searched_in_a_second = 50'000;
 constexpr std::size_t fewest_flows = 100'000;  // all that other shapes get, which have no order to lose
 constexpr unsigned sampled_rounds = 2;
 constexpr unsigned exact_rounds = 30;
@@ -53,10 +54,17 @@ bool follows_the_cabling(const Fabric& fabric, const Servers& servers) {
   return 4 * together >= servers.size() - leaves.size();
 }
 
+std::size_t entries_between(const Fabric& fabric, const Servers& servers) {
+  std::size_t entries = 0;
+  for (const Switch& each : fabric.switches) entries += each.hosts.empty() ? 0 : servers.size();
+  return entries;
+}
+
+bool is_put_off(const EngineOptions& options) { return options.puts_off_polish && options.puts_off_polish(); }
+
 std::vector<Phase> sample_for(const Fabric& fabric, const EngineOptions& options, bool is_tree) {
   const Servers& servers = options.demand.servers;
-  std::size_t entries = 0;
-  for (const Switch& each : fabric.switches) entries += each.hosts.empty() || !is_tree ? 0 : servers.size();
+  const std::size_t entries = is_tree ? entries_between(fabric, servers) : 0;
   if (servers.size() < 2 || entries > most_entries_of_a_tree || is_large(fabric)) return {};
   Random random(options.seed, UINT32_MAX);
   // Elsewhere shifts and butterflies gain a per cent or two, for many times the work.
@@ -105,7 +113,7 @@ RankedDraft on_large_tree(const Fabric& fabric, const Shape& tree, const EngineO
   Servers servers = options.demand.servers;
   if (!follows_the_cabling(fabric, servers)) std::ranges::sort(servers);
   RankedDraft trunks = by_trunks(fabric, tree, servers, options.seed);
-  if (fit(fabric, trunks, near_the_bound(fabric))) return trunks;
+  if (fit(fabric, trunks, near_the_bound(fabric)) || is_put_off(options)) return trunks;
   RankedDraft plain = balanced({});
   return std::move(fit(fabric, trunks, limits_beside(fabric, plain.draft, tolerated_rise)) ? trunks : plain);
 }
@@ -118,6 +126,11 @@ RankedDraft on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions
   if (separate(fabric, sampled_phases(options.demand.servers, fewest_flows, random), {0, 0}, trunks) == 1 &&
       fit(fabric, trunks, near_the_bound(fabric)))
     return trunks;
+  const std::size_t entries = entries_between(fabric, options.demand.servers);
+  if (entries > entries_searched_in_a_second && entries <= most_entries_of_a_tree && is_put_off(options)) {
+    fit(fabric, trunks, near_the_bound(fabric));
+    return trunks;
+  }
   RankedDraft plain = balanced({});
   const Limits limits = limits_beside(fabric, plain.draft, tolerated_rise);
   const std::vector<Phase> sample = sample_for(fabric, options, true);
