@@ -18,8 +18,8 @@ set_source_files_properties(rig/browser.cpp rig/process.cpp rig/subnet_rig.cpp P
 target_include_directories(weft_rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_rig PUBLIC weft)
 target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
-                           PRIVATE WEFT_OPENSM="${WEFT_OPENSM}" WEFT_PRELOAD="${sanitizer_runtime} ${UMAD2SIM}"
-                                   WEFT_UMAD2SIM="${UMAD2SIM}")
+                                           WEFT_OPENSM="${WEFT_OPENSM}"
+                           PRIVATE WEFT_PRELOAD="${sanitizer_runtime} ${UMAD2SIM}" WEFT_UMAD2SIM="${UMAD2SIM}")
 add_dependencies(weft_rig weft_command weft_opensm)
 
 # They run on ibsim's preloaded library, which the sanitizer's would have to come before.

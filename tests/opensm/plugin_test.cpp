@@ -129,8 +129,7 @@ TEST(Plugin, LanesNeverFoldSilently) {
 
 TEST(Preflight, FindsWhatWouldKeepThePluginFromRouting) {
   const Sandbox sandbox;
-  const auto said = [&](const std::string& edit,
-                        const std::string& opensm = WEFT_SOURCE_DIR "/build/tools/usr/sbin/opensm") {
+  const auto said = [&](const std::string& edit, const std::string& opensm = WEFT_OPENSM) {
     return sandbox
         .run("sed '" + edit +
              "' '" WEFT_SOURCE_DIR "/examples/opensm.conf' >conf; LD_LIBRARY_PATH='" WEFT_BINARY_DIR

@@ -100,9 +100,8 @@ TEST(Site, PreflightFindsFoldersAndNamesThatOpenSmWouldFailOn) {
            {"event_plugin_options save=" + here + "/file/out", "is not a folder", "is not a folder"},
            {"event_plugin_name a,b,weft_opensm", "only at the first comma", "cannot load plugin 'b,weft_opensm'"}}) {
     SubnetManager manager(simulated, "weft", setting);
-    const Outcome outcome =
-        sandbox.run("weft preflight sm/osm.conf --plugin '" WEFT_BINARY_DIR
-                    "/libweft_opensm.so' --opensm '" WEFT_SOURCE_DIR "/build/tools/usr/sbin/opensm'");
+    const Outcome outcome = sandbox.run("weft preflight sm/osm.conf --plugin '" WEFT_BINARY_DIR
+                                        "/libweft_opensm.so' --opensm '" WEFT_OPENSM "'");
     ASSERT_THAT(outcome.out, AllOf(testing::StartsWith("NOT READY"), HasSubstr(found)));
     manager.wait_for(logged);
   }
