@@ -100,6 +100,19 @@ TEST(Reroute, ADeadCableTakesTwoStagesAndLeavesTheLoadBalanced) {
   }
 }
 
+TEST(Reroute, TheDetoursOfADeadCableSpreadOut) {
+  const Fabric whole = load_routable_fabric("dragonfly:a=8,h=4,p=4");
+  const Routing first = routed(whole).routing;
+  Random random(1);
+  for (int trial = 0; trial < 12; ++trial) {
+    const ChannelId channel{random.below(whole.channels.size())};
+    const Fabric damaged = unplugged(whole, channel);
+    const Verdict repaired = reroute(damaged, {}, whole, first).verdict;
+    EXPECT_LE(repaired.loads.max_load, routed(damaged, "auto", repaired.vls).verdict.loads.max_load * 110 / 100)
+        << raw(channel);
+  }
+}
+
 TEST(Reroute, HostsThatLeaveAndReturnLeaveTheLoadAsItWas) {
   const Fabric whole = shuffled("fattree:k=8");
   const Routing first = routed(whole).routing;

@@ -54,9 +54,14 @@ Backbone rejoined(const Fabric& fabric, const Backbone& old, std::uint64_t attem
   });
 }
 
+// Loads count the routes to each host's first LID.
+bool carries_traffic(const Fabric& fabric, TargetId target) {
+  return fabric.is_host(fabric.owner[target]) && target == fabric.endpoints[fabric.owner[target]].targets.first;
+}
+
 // The old entries wherever they still lead home, and shortest paths to those from elsewhere, with no thought for
-// deadlock.
-ForwardingTables with_wanted_detours(const Fabric& fabric, const CarriedOver& before, const ChannelLoads& traffic) {
+// deadlock. Each detour adds to the traffic, or all would ask for the same few turns.
+ForwardingTables with_wanted_detours(const Fabric& fabric, const CarriedOver& before, ChannelLoads traffic) {
   ForwardingTables tables = before.routing.tables;
   ChoiceGrower grower(fabric, shortest_choices(fabric));
   Tree old(fabric.switches.size());
@@ -64,6 +69,8 @@ ForwardingTables with_wanted_detours(const Fabric& fabric, const CarriedOver& be
   TreeLoads tree_loads(fabric);
   for (TargetId target : before.broken) {
     read_tree(fabric, tables, target, old);
+    const bool counts = carries_traffic(fabric, target);
+    if (counts) tree_loads.aim_at(fabric.owner[target], traffic);
     tree_loads.follow(old);
     grower.aim_at(fabric.home(target));
     grower.grow(traffic, tree);
@@ -76,6 +83,9 @@ ForwardingTables with_wanted_detours(const Fabric& fabric, const CarriedOver& be
       tree[*at] = old[*at];
     }
     write_tree(fabric, tree, target, tables);
+    if (!counts) continue;
+    traffic.add(old, tree_loads, -1);
+    tree_loads.count(tables, target, +1, traffic);
   }
   return tables;
 }
@@ -143,8 +153,7 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
     if (!std::binary_search(before.broken.begin(), before.broken.end(), target) &&
         !grower.needs_mending(tree, fabric.home(target)))
       continue;
-    const bool counts =
-        fabric.is_host(fabric.owner[target]) && target == fabric.endpoints[fabric.owner[target]].targets.first;
+    const bool counts = carries_traffic(fabric, target);
     if (counts) tree_loads.aim_at(fabric.owner[target], traffic);
     const auto count = [&](int sign) {
       if (!counts) return;
