@@ -44,12 +44,13 @@ void read_tables(LineReader& reader, const Fabric& fabric) {
   std::vector<std::string> warnings;
   TableDump dump(fabric);
   dump.read(reader, warnings);
-  dump.tables_for(dump.fabric_with_lmc().value_or(fabric), "", warnings);
+  Provenance provenance;
+  dump.tables_for(dump.fabric_with_lmc().value_or(fabric), "", provenance);
 }
 
 void read_path_sls(LineReader& reader, const Fabric& fabric) {
-  std::vector<std::string> warnings;
-  read_psl(reader, fabric, warnings);
+  Provenance provenance;
+  read_psl(reader, fabric, provenance);
 }
 
 // The small formats, and the values that users type. The first line says which.

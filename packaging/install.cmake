@@ -21,7 +21,7 @@ add_custom_command(OUTPUT weft.1 weft.bash DEPENDS weft_command
 add_custom_target(weft_reference ALL DEPENDS weft.1 weft.bash)
 install(FILES ${PROJECT_BINARY_DIR}/weft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/weft.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME weft)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft)
 install(DIRECTORY docs examples studies DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/weft USE_SOURCE_PERMISSIONS)
 
 find_package(fmt REQUIRED)

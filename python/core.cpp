@@ -103,8 +103,9 @@ Assessment routed(const Fabric& fabric, const std::string& engine, unsigned vls,
   if (vls < 1 || vls > data_vl_count || sls < 1 || sls > sl_count)
     throw InputError("vls must be 1 to 15, and sls 1 to 16");
   return interruptibly([&] {
+    require_hosts(fabric);
     require_lids(fabric);
-    CheckedRouting checked = route_and_check(fabric, {engine, {vls, adaptive ? 1 : sls, seed}});
+    CheckedRouting checked = route_and_check(fabric, {engine, {vls, sls, seed}});
     return assess(fabric, adaptive ? with_adaptive_groups(fabric, std::move(checked)) : std::move(checked));
   });
 }

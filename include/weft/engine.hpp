@@ -29,12 +29,12 @@ struct EngineOptions {
   std::shared_ptr<Readings> readings{};  // set by a pipeline, so that its steps recognise the fabric once
   // Asked before seconds of work that only improve a routing which is already safe. A yes leaves that work out.
   std::function<bool()> puts_off_polish{};
+  unsigned variant = 0;  // above 0, a repair takes another of the many ways that would do
 };
 
 // What the rest of Weft may ask about an engine. The defaults promise nothing that a check does not confirm.
 struct EngineTraits {
-  bool reply_safe = true;  // else `auto` does not keep its routings
-  bool may_loop = false;   // a baseline, which --allow-loops writes all the same
+  bool may_loop = false;  // a baseline, which --allow-loops writes all the same
   bool sets_lanes = true;
   bool sets_sls = true;
   bool heeds_hop_weights = true;
@@ -42,8 +42,8 @@ struct EngineTraits {
   bool (*rule_holds)(const Fabric&, const Routing& old, const EngineOptions&) = nullptr;
   // For an engine whose lanes follow the SL: the lane after each channel, once a repair has to leave its rule.
   std::optional<IdVector<ChannelId, Vl>> (*detour_lanes)(const Fabric&, const EngineOptions&) = nullptr;
-  // Why `auto` should stay with this engine on a damaged fabric, for which it would not choose it; else empty.
-  std::string_view (*reason_to_stay)(const Fabric&, const EngineOptions&) = nullptr;
+  // For such an engine too: a routing that is safe on any SL, and near enough to its own to be reached hitlessly.
+  std::optional<Routing> (*nearest_safe)(const Fabric&, const EngineOptions&) = nullptr;
 };
 
 // `route` throws Refusal if the engine does not fit the fabric or the budget. It need not check its result.

@@ -61,6 +61,15 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+// When a switch chooses among the ports of a group. The masks have a bit for each SL.
+struct Adaptivity {
+  std::uint16_t adaptive_sls = 0;
+  std::optional<std::uint16_t> hashed_sls{};  // nothing if the dump does not say that it can hash
+  bool self_heals = false;                    // it leaves a failed port for another of the group, on any SL
+
+  std::uint16_t sls() const { return self_heals ? UINT16_MAX : adaptive_sls | hashed_sls.value_or(0); }
+};
+
 struct Node {
   NodeKind kind = NodeKind::switch_node;
   Guid guid = 0;
@@ -72,8 +81,7 @@ struct Node {
   std::uint32_t vendor = 0;
   std::uint16_t device = 0;
   std::vector<std::string> port_labels{};  // by port number: what the front panel says, where that is not the number
-  // A bit for each SL that the switch routes adaptively. Nothing if its dump does not say.
-  std::optional<std::uint16_t> adaptive_sls{};
+  std::optional<Adaptivity> adaptivity{};  // of a switch whose dump tells
 
   bool is_switch() const { return kind == NodeKind::switch_node; }
   std::string_view label(Port port) const { return port < port_labels.size() ? port_labels[port] : std::string_view(); }
@@ -106,6 +114,7 @@ struct Cabling {
   IdVector<NodeId, Node> nodes;
   std::vector<Cable> cables;
   std::vector<std::string> warnings;
+  std::size_t inactive_cables = 0;  // that were up, and carried no data yet
 };
 
 // An InfiniBand subnet in flat arrays. Ids follow GUID order, so the order of a file's records never shows in a result.
@@ -172,10 +181,11 @@ struct Fabric {
   std::vector<ChannelId> socket_channels;  // Socket::channel
   std::uint32_t host_count = 0;
   std::uint32_t aggregation_node_count = 0;
+  std::uint32_t router_count = 0;
   std::uint32_t piece_count = 0;
   bool has_lids = true;  // false if it needs more than a subnet has; it can then be simulated but not routed
   std::vector<std::string> warnings;
-  std::uint32_t router_count = 0;
+  std::size_t inactive_cables = 0;
   std::vector<std::uint8_t> socket_vls{};           // Cable::vls
   IdVector<ChannelId, std::uint8_t> hop_weights{};  // how many hops each channel counts as; empty if all count as one
   std::string spec{};                               // that it was generated from, which then fixes its shape
@@ -214,6 +224,9 @@ Cabling cabling_of(const Fabric& fabric);
 
 // Throws InputError unless the fabric fits in one subnet's LIDs.
 void require_lids(const Fabric& fabric);
+
+// Throws InputError if it has none, since that is what many dumps look like when they are cut short.
+void require_hosts(const Fabric& fabric);
 
 // The target that each LID belongs to, or no_id, for every 16-bit value.
 std::vector<TargetId> targets_by_lid(const Fabric& fabric);

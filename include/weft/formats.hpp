@@ -15,7 +15,7 @@ namespace weft {
 // more than `most_hosts` is refused unbuilt.
 Fabric load_fabric(const std::string& source, std::size_t most_hosts);
 
-// As `load_fabric`, for work that needs forwarding tables, and so a LID for every port.
+// As `load_fabric`, for work that needs forwarding tables, and so hosts, and a LID for every port.
 Fabric load_routable_fabric(const std::string& source);
 
 // The folder that `route -o` writes and later commands read; see docs/formats.md.
@@ -45,18 +45,18 @@ SavedRouting load_routing_folder(const std::filesystem::path& folder, bool needs
 // The files that an administrator has. All but the first two may be empty.
 struct DumpFiles {
   std::string fabric;
-  std::vector<std::string> tables;  // files, or folders of them; also ibdiagnet's file of adaptive groups
+  // Also ibdiagnet's file of adaptive groups. A folder brings all that it holds, such as what its switches adapt on.
+  std::vector<std::string> tables;
   std::string path_sls{};
   std::string sl2vl{};
   std::string multicast{};
-  bool may_adapt = false;  // the switches may well route adaptively, so a verdict has to say if it assumes not
 };
 
 // Fills in what is not given yet from a folder or archive, such as OpenSM's or ibdiagnet's. Throws InputError if two
 // could serve.
 DumpFiles with_files_in(const std::filesystem::path& folder, DumpFiles given);
 
-// The routing's remark says what had to be assumed.
+// The routing's provenance says what the dumps leave open.
 SavedRouting import_routing(const DumpFiles& files);
 
 // How dumps from the switches differ from a saved routing.
@@ -77,8 +77,9 @@ bool holds_routing(const std::string& source);
 // Any of those.
 SavedRouting load_routing(const std::string& folder);
 
-// Throws InputError unless the folder's fabric has the given one's hosts and cables.
-void require_same_cabling(const Fabric& given, const Fabric& saved, const std::string& folder);
+// A folder's routing on a fabric that is cabled alike. Speeds and names are that fabric's, and so are the VLs of its
+// links where it states them. Throws InputError if its hosts or cables are others.
+SavedRouting load_routing_on(Fabric fabric, const std::string& folder);
 
 // Gives nodes the names in a file of `0xGUID "name"` lines, as the InfiniBand tools take it.
 void apply_node_name_map(Fabric& fabric, const std::string& file);

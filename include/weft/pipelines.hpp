@@ -26,9 +26,6 @@ struct RouteRequest {
   std::string shape_file{};
   std::optional<Engine> own_engine{};  // a program's own, in place of `engine`
   bool needs_loads = true;
-  // Under auto, a torus gets ecube's SLs even while damage calls for other routes. They then follow from the fabric
-  // alone, so a standby subnet manager arrives at the same ones.
-  bool standing_sls = false;
   TrafficRequest traffic{};
   // Switches and cables, as `NAME[:PORT]`, that no route between hosts may use. Under `traffic.lenient`, one that is
   // unknown or would cut hosts off is only a warning.

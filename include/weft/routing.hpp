@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <weft/fabric.hpp>
+#include <weft/knowledge.hpp>
 
 namespace weft {
 
@@ -201,16 +202,14 @@ struct MulticastGroup {
 
 // Where a routing came from. No switch holds any of it.
 struct Provenance {
-  // What an import had to guess about SLs and VLs, each to follow the words "assuming that".
-  std::vector<std::string> assumptions{};
+  bool is_imported = false;  // read from dumps or from another engine, and not made by Weft
+  Knowledge knowledge{};
   // Those of the fabric's warnings that reading the tables added.
   std::vector<std::string> warnings{};
   // The plugin's settings when it made the routing. Under others it routes afresh.
   std::string settings{};
   // Cables that it was told to leave unused, each by the GUID and port of one end.
   std::vector<std::pair<Guid, Port>> drained{};
-  // What the switches do that the dump does not tell. With any of these, no verdict is given.
-  std::vector<std::string> unknowns{};
 };
 
 // All that a routing folder stores: what the hardware holds, its origin, and what its engine needs to repair it.
@@ -263,26 +262,6 @@ void each_way(const Fabric& fabric, Hardware hardware, SwitchId at, Port in, Tar
 inline ChannelId next_channel(const Fabric& fabric, const ForwardingTables& tables, SwitchId at, TargetId target) {
   return fabric.channel_at(at, tables.port(at, target));
 }
-
-// The remark that every imported routing starts with.
-inline constexpr std::string_view imported_remark =
-    "these are imported tables: any adaptive routing in the switches is neither checked nor modelled";
-
-// Or this one, if the dump tells whether they route adaptively.
-inline constexpr std::string_view imported_whole_remark = "these are imported tables, with any adaptive groups";
-
-// Whichever of the two the remark starts with; empty for a routing of Weft's own.
-inline std::string_view imported_part(std::string_view remark) {
-  return remark.starts_with(imported_remark)         ? imported_remark
-         : remark.starts_with(imported_whole_remark) ? imported_whole_remark
-                                                     : "";
-}
-
-inline constexpr std::string_view assumes_static = "no switch routes adaptively unless the dump says so";
-inline constexpr std::string_view assumes_sl0 = "every path has SL 0";
-inline constexpr std::string_view assumes_vl_is_sl = "each SL has the VL of its own number";
-inline constexpr std::string_view assumes_one_vl = "all SLs share one VL";
-inline constexpr std::string_view assumes_multicast_on_sl0 = "multicast uses SL 0";
 
 // The smallest part of the backbone that joins the members, in each piece of the fabric.
 MulticastGroup group_on_backbone(const Fabric& fabric, const Backbone& backbone,

@@ -39,6 +39,8 @@ class UpdateVerdict {
 
   // No step adds a credit loop or a forwarding loop.
   bool proven() const;
+  // What that rests on.
+  const Knowledge& knowledge() const { return knowledge_; }
   bool hitless() const { return proven() && dropped_.empty(); }
   // The first stage, counted from 1, that is free of the old routing's credit loop between hosts; 0 if it had none.
   std::size_t old_loop_ends() const;
@@ -48,6 +50,7 @@ class UpdateVerdict {
 
   std::vector<StepVerdict> steps_;
   std::vector<DroppedPairs> dropped_;
+  Knowledge knowledge_;
 };
 
 // `held` is what the switches hold, in the ids of this fabric.

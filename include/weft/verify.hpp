@@ -118,25 +118,26 @@ struct Verdict {
   unsigned vls = 1;  // in use between switches
   Vl highest_vl = 0;
   unsigned sls = 1;
-  std::vector<std::string> assumptions{};  // what the result depends on and the input did not say
+  Knowledge knowledge{};             // the doubts that the result depends on
+  Knowledge transition_knowledge{};  // those that `transition_loop` depends on
   Finished finished{};
-  std::vector<std::string> unknowns{};  // why the dump cannot be judged; it then stays unchecked
 
+  std::vector<std::string> assumptions() const { return knowledge.texts(Certainty::assumed); }
+  std::vector<std::string> unknowns() const { return knowledge.texts(Certainty::unknown); }
   bool deadlock_free() const { return finished.routing() && loops.granted.empty(); }
   bool reply_safe() const { return finished.routing() && loops.replies.empty(); }
   bool sl0_safe() const { return finished.routing() && loops.sl0.empty(); }
   bool mixed_sl_safe() const { return finished.routing() && loops.mixed.empty(); }
   bool deadlock_free_all_lids() const { return finished.routing() && loops.all_lids.empty(); }
   bool transition_safe() const { return finished.transition() && transition_loop.empty(); }
-  bool passes() const { return deadlock_free() && reach.lost_pairs == 0 && multicast != MulticastVerdict::loop; }
+  // With no loop and no loss, perhaps on an assumption.
+  bool passes() const { return standing() == Standing::proven || standing() == Standing::assumed; }
   // What Weft asks of its own engines before it writes or installs anything.
-  bool fit_to_install() const { return passes() && deadlock_free_all_lids() && reach.lost_other_pairs == 0; }
+  bool fit_to_install() const { return has_no_fault() && deadlock_free_all_lids() && reach.lost_other_pairs == 0; }
+  Standing standing() const;
 
-  Standing standing() const {
-    if (!finished.routing()) return Standing::unchecked;
-    if (!passes()) return Standing::refuted;
-    return assumptions.empty() ? Standing::proven : Standing::assumed;
-  }
+ private:
+  bool has_no_fault() const { return deadlock_free() && reach.lost_pairs == 0 && multicast != MulticastVerdict::loop; }
 };
 
 // Judges a routing from its finished tables alone. Nothing in this folder is shared with an engine.

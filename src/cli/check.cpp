@@ -3,6 +3,7 @@
 #include <weft/formats.hpp>
 
 #include "cli/common.hpp"
+#include "cli/interrupt.hpp"
 #include "pipelines/dump_folder.hpp"
 #include "pipelines/live.hpp"
 
@@ -17,7 +18,11 @@ Assessment assess_source(const Arguments& arguments) {
   const auto assessed = [&](SavedRouting saved) { return assess_saved(named(arguments, std::move(saved))); };
   if (arguments.has("--live") == arguments.has("SOURCE") || (arguments.has("--live") && has_dumps))
     throw InputError("give either a SOURCE or --live; see --help");
-  if (arguments.has("--live")) return assessed(read_live_routing());
+  if (arguments.has("--live")) {
+    SavedRouting live;
+    tidily([&] { live = read_live_routing(); });
+    return assessed(std::move(live));
+  }
   if (has_dumps && is_routing_folder(source)) {
     SavedRouting saved = load_routing_folder(source);
     const Deviation deviation = read_back(files, saved);
@@ -31,7 +36,6 @@ Assessment assess_source(const Arguments& arguments) {
   if (files.tables.empty())
     throw InputError("to check a fabric, give its forwarding tables with --lfts; to route it, use weft route");
   files.fabric = source;
-  files.may_adapt = is_of_ibdiagnet(source);
   return assessed(import_routing(files));
 }
 

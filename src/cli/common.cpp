@@ -4,6 +4,7 @@
 
 #include <weft/formats.hpp>
 
+#include "cli/interrupt.hpp"
 #include "formats/text/output.hpp"
 #include "report/diagnosis_report.hpp"
 #include "report/html/pages.hpp"
@@ -37,7 +38,7 @@ std::vector<Option> with_finding_options(std::vector<Option> options) {
 
 Status settle_findings(const Arguments& arguments, const Faults& faults) {
   if (arguments.has("--csv"))
-    replace_file(arguments.text("--csv"), [&](Output& out) { out.write(diagnosis_csv(faults)); });
+    save_file(arguments.text("--csv"), [&](Output& out) { out.write(diagnosis_csv(faults)); });
   return arguments.has("--strict") && !faults.empty() ? Status::bad_verdict : Status::fine;
 }
 
@@ -96,7 +97,11 @@ void check_save_options(const Arguments& arguments) {
 }
 
 void save_if_asked(const Arguments& arguments, const Assessment& assessment) {
-  if (arguments.has("--output")) save_in(arguments.text("--output"), arguments, assessment);
+  if (arguments.has("--output")) tidily([&] { save_in(arguments.text("--output"), arguments, assessment); });
+}
+
+void save_file(const std::string& path, const Writer& writer) {
+  tidily([&] { replace_file(path, writer); });
 }
 
 void print(std::string_view text) {
@@ -132,7 +137,7 @@ Option html_option() {
 }
 
 void write_page_if_asked(const Arguments& arguments, const std::function<std::string()>& page) {
-  if (arguments.has("--html")) replace_file(arguments.text("--html"), [&](Output& out) { out.write(page()); });
+  if (arguments.has("--html")) save_file(arguments.text("--html"), [&](Output& out) { out.write(page()); });
 }
 
 std::vector<Option> with_job_options(std::vector<Option> options) {

@@ -8,6 +8,7 @@
 
 #include "cli/command.hpp"
 #include "diagnose/fault.hpp"
+#include "formats/text/output.hpp"
 #include "pipelines/job.hpp"
 #include "topology/recognise/readings.hpp"
 
@@ -33,6 +34,7 @@ std::vector<Option> with_save_options(std::vector<Option> options);
 void check_save_options(const Arguments& arguments);
 void save_if_asked(const Arguments& arguments, const Assessment& assessment);
 
+void save_file(const std::string& path, const Writer& writer);
 void print(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 // The page takes its shape from `known`, where routing has left it.

@@ -31,7 +31,7 @@ Status run_gen(const Arguments& arguments) {
   require_lids(fabric);
   print_warnings(fabric.warnings);
   const Writer writer = [&](Output& out) { shuffle ? write_shuffled_net(out, fabric, seed) : write_net(out, fabric); };
-  if (arguments.has("--output")) replace_file(arguments.text("--output"), writer);
+  if (arguments.has("--output")) save_file(arguments.text("--output"), writer);
   if (arguments.has("--json")) print(counts_only_json(fabric));
   if (!arguments.has("--output") && !arguments.has("--json")) write_stream(stdout, "standard output", writer);
   return Status::fine;

@@ -11,8 +11,6 @@ Status run_health(const Arguments& arguments) {
   const JobRequest job = job_request(arguments);
   SavedRouting saved = named(arguments, routing_or_stand_in(source));
   Fabric& fabric = saved.fabric;
-  // Those are about lanes and multicast, which no finding rests on.
-  std::erase_if(fabric.warnings, [](const std::string& warning) { return warning.starts_with("the dump has no "); });
   Evidence evidence{arguments.has("--counters") ? Counters{} : load_counters(source, false)};
   for (const std::string& file : arguments.all("--counters"))
     append_counters(evidence.counters, load_counters(file, true));

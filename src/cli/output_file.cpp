@@ -14,15 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Neither needs to exist yet.
-bool is_same_place(const fs::path& one, const fs::path& other) {
-  std::error_code ignored;
-  const auto resolved = [&](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(path, ignored) / "", ignored) / "";
-  };
-  return fs::equivalent(one, other, ignored) || resolved(one) == resolved(other);
-}
-
 FileKind kind_of_file(const fs::path& path) {
   try {
     LineReader reader = LineReader::open(path);

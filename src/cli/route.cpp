@@ -15,8 +15,6 @@ Status run_route(const Arguments& arguments) {
   const bool adaptive = arguments.has("--adaptive");
   if (adaptive && arguments.has("--drain"))
     throw InputError("adaptive groups would lead routes over what is drained: choose one");
-  // Groups need lanes that do not depend on the SL.
-  if (adaptive && request.engine == "auto" && !arguments.has("--from")) request.options.sls = 1;
   check_save_options(arguments);
   Fabric fabric = named(arguments, load_routable_fabric(arguments.text("FABRIC")));
   request = with_readings(std::move(request));
@@ -25,14 +23,8 @@ Status run_route(const Arguments& arguments) {
     const std::string folder = arguments.text("--from");
     earlier = is_routing_folder(folder) ? load_routing_folder(folder, false) : load_routing(folder);
   }
-  CheckedRouting checked =
-      earlier ? reroute(fabric, request, earlier->fabric, earlier->routing) : route_and_check(fabric, request);
-  // The plugin would install the same.
-  if (earlier && checked.change && checked.change->tables_known && checked.verdict.fit_to_install() &&
-      !checked.verdict.transition_safe()) {
-    const CarriedOver before = carry_over(earlier->fabric, earlier->routing, fabric);
-    if (before.lost_cables > 0) plan_reroute(fabric, before, checked);
-  }
+  CheckedRouting checked = earlier ? reroute_as_planned(fabric, request, earlier->fabric, earlier->routing)
+                                   : route_and_check(fabric, request);
   if (adaptive) checked = with_adaptive_groups(fabric, std::move(checked));
   Assessment assessment = assess(std::move(fabric), std::move(checked));
   apply_server_settings(arguments, assessment);

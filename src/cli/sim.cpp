@@ -59,7 +59,7 @@ Status run_sim(const Arguments& arguments) {
                                  : simulation_text(experiment, simulation, true));
   write_page_if_asked(arguments, [&] { return simulation_page(experiment, simulation); });
   if (workload.counts_ports) {
-    replace_file(arguments.text("--counters"), [&](Output& out) {
+    save_file(arguments.text("--counters"), [&](Output& out) {
       write_db_csv(out, with_model_speeds(experiment.fabric, experiment.model),
                    counters_of_run(experiment.fabric, simulation.points.front()));
     });

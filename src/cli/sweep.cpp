@@ -6,6 +6,7 @@
 #include "cli/common.hpp"
 #include "formats/text/output.hpp"
 
+#include "cli/interrupt.hpp"
 #include "sweep/sweep.hpp"
 
 namespace weft::cli {
@@ -36,7 +37,10 @@ Status run_sweep_command(const Arguments& arguments) {
   SweepJob job{arguments.text("--output"), fmt::format("{}+{}", WEFT_VERSION, digest(read_bytes("/proc/self/exe"))),
                ranks.get()};
   job.progress = progress_of("point", true);
-  const std::optional<SweepResult> result = run_sweep(study, job);
+  std::optional<SweepResult> result;
+  const auto run = [&] { result = run_sweep(study, job); };
+  // A rank may wait for a message that never comes, so it has to end at once.
+  ranks ? run() : tidily(run);
   if (ranks) ranks->finish();
   if (!result) return Status::fine;
   print(arguments.has("--json") ? result->json : result->text);

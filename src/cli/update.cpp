@@ -1,6 +1,7 @@
 #include <weft/formats.hpp>
 
 #include "cli/common.hpp"
+#include "cli/interrupt.hpp"
 #include "formats/folder/plan_folder.hpp"
 #include "report/html/pages.hpp"
 #include "report/text/routing_report.hpp"
@@ -13,18 +14,18 @@ Status run_update(const Arguments& arguments) {
   const std::vector<std::string> inputs{arguments.text("OLD_DIR"), arguments.text("NEW_DIR")};
   if (arguments.has("--output")) require_replaceable_plan(arguments.text("--output"), inputs);
   const Cutover cutover = plan_cutover(load_routing(inputs[0]), named(arguments, load_routing(inputs[1])));
-  if (arguments.has("--output")) {
-    save_plan(arguments.text("--output"), cutover.update.stages.size(),
-              [&](std::size_t stage, const std::filesystem::path& folder) {
-                save_in(folder, arguments, assess_saved({cutover.fabric, cutover.update.stages[stage].routing}));
-              });
+  if (arguments.has("--output") && cutover.update.verdict.proven()) {
+    tidily([&] {
+      save_plan(arguments.text("--output"), cutover.update.stages.size(),
+                [&](std::size_t stage, const std::filesystem::path& folder) {
+                  save_in(folder, arguments, assess_saved({cutover.fabric, cutover.update.stages[stage].routing}));
+                });
+    });
   }
   print_warnings(cutover.fabric.warnings);
-  if (cutover.change.sl_changes > 0)
-    print_warnings({"SLs CHANGE. The plan holds for connections that take up their new SL within a stage"});
   print(arguments.has("--json") ? update_json(cutover) : update_text(cutover));
   write_page_if_asked(arguments, [&] { return update_page(cutover); });
-  return Status::fine;
+  return cutover.update.verdict.hitless() ? Status::fine : Status::bad_verdict;
 }
 
 }  // namespace

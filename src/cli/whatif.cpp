@@ -29,7 +29,8 @@ Status run_whatif(const Arguments& arguments) {
 
   const Routing& saved = base.checked.routing;
   if (!saved.tables.empty()) {
-    if (!arguments.has("--engine") && !traits_of(saved.engine).reply_safe) request.engine = saved.engine;
+    request = request_to_keep(base.fabric, saved, request);
+    request.engine = arguments.text("--engine", request.engine);
     if (!arguments.has("--vls"))
       request.options.vls = saved.lanes.is_single_lane() ? 1 : std::max(request.options.vls, saved.lanes.vl_span());
     if (saved.backbone.empty())

@@ -171,6 +171,7 @@ void pack_for_inner_loops(Fabric& fabric) {
 Fabric build_fabric(Cabling cabling) {
   Fabric fabric;
   fabric.warnings = std::move(cabling.warnings);
+  fabric.inactive_cables = cabling.inactive_cables;
   adopt_nodes(fabric, cabling);
   add_switches(fabric);
   const std::vector<Attachment> attachments = sorted_attachments(fabric, cabling.cables);

@@ -11,7 +11,7 @@
 namespace weft {
 
 Cabling cabling_of(const Fabric& fabric) {
-  Cabling cabling{fabric.nodes, {}, {}};
+  Cabling cabling{fabric.nodes, {}, {}, fabric.inactive_cables};
   const auto plug = [&](SwitchId at, Port port) { return Plug{fabric.switches[at].node, port}; };
   const auto vls = [&](SwitchId at, Port port) { return static_cast<std::uint8_t>(fabric.vls_at(at, port)); };
   for (ChannelId id : fabric.channels.ids()) {
@@ -28,6 +28,12 @@ Cabling cabling_of(const Fabric& fabric) {
                               vls(end.at, end.switch_port)});
   }
   return cabling;
+}
+
+void require_hosts(const Fabric& fabric) {
+  if (fabric.host_count == 0)
+    throw InputError(
+        "the fabric has no hosts, so there is nothing to route: is its dump cut short, or of switches only?");
 }
 
 void require_lids(const Fabric& fabric) {

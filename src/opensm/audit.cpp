@@ -12,6 +12,7 @@
 #include "opensm/subnet.hpp"
 #include "report/text/phrases.hpp"
 #include "report/text/routing_report.hpp"
+#include "routing/assumptions.hpp"
 #include "support/parallel.hpp"
 
 namespace weft::opensm {
@@ -74,12 +75,12 @@ std::optional<SavedRouting> routing_held(osm_opensm_t& osm, bool of_multicast) {
   if (of_multicast && routing.multicast.emplace(multicast_held(osm.subn, fabric)).empty()) return std::nullopt;
   routing.tables = tables_held(osm.subn, fabric);
   if (osm.subn.opt.qos != 0) routing.lanes = lanes_held(osm.subn, fabric);
-  routing.remark = imported_remark;
+  routing.provenance.is_imported = true;
+  routing.provenance.knowledge.assume(Part::groups, assumes_static);
   if (engine == nullptr || engine->path_sl == nullptr) return held;
   if (osm.subn.opt.qos == 0) {
-    routing.provenance.assumptions.emplace_back(assumes_one_vl);
-    routing.remark +=
-        ". QoS is off, so OpenSM does not know the SL-to-VL tables, and the verdicts assume that all SLs share one VL";
+    routing.provenance.knowledge.assume(Part::lanes, assumes_one_vl);
+    routing.remark = "QoS is off, so OpenSM does not know the SL-to-VL tables";
   }
   routing.sls = sls_by_pair(fabric, [&, &own = fabric](EndpointId source, std::span<char> row) {
     for (TargetId target : own.owner.ids()) {
@@ -104,6 +105,7 @@ void audit(osm_opensm_t& osm, bool of_multicast) {
   const PluginOptions options = options_of(osm.subn.opt);
   std::optional<SavedRouting> held = routing_held(osm, of_multicast);
   if (!held) return;
+  for (const std::string& clash : options.clashes) log_error(osm, clash);
   with_threads(options.threads, [&] {
     const Fabric& fabric = held->fabric;
     Verdict verdict = check(fabric, held->routing);

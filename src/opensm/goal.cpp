@@ -31,6 +31,7 @@ CheckedRouting saved_routing(const Fabric& fabric, const std::string& folder, co
   const SavedRouting saved = load_routing(folder);
   // OpenSM builds the multicast trees of a routing without a backbone.
   Routing routing = carry_over(saved.fabric, saved.routing, fabric).routing;
+  routing.provenance.knowledge = saved.routing.provenance.knowledge;
   Verdict verdict = check(fabric, routing, {.needs_loads = false});
   if (!verdict.passes())
     throw Refusal(fmt::format("{} does not suit today's fabric: {}", printable(folder), headline(verdict)));
@@ -83,7 +84,7 @@ Goal GoalFinder::find(const PluginOptions& options, const Goal* last) {
   RouteRequest request = options.request;
   request.engine = engine_;
   request.needs_loads = false;
-  request.standing_sls = request.traffic.lenient = true;
+  request.traffic.lenient = true;
   const std::string weights = apply_hop_weights(osm_, goal.fabric);
   const std::string servers = apply_server_files(osm_, request.traffic);
   const std::string lane_limit = limit_lanes(osm_.subn, goal.fabric, request.options);
@@ -95,7 +96,7 @@ Goal GoalFinder::find(const PluginOptions& options, const Goal* last) {
   add_drains(options, goal, request);
   const std::string settings = settings_text(request, weights, servers);
   std::error_code absent;
-  const bool rebalances = std::filesystem::remove(options.state + "/rebalance", absent);
+  const bool rebalances = !options.state.empty() && std::filesystem::remove(options.state + "/rebalance", absent);
   const bool keeps = last != nullptr && last->checked.routing.provenance.settings == settings && !rebalances;
   if (rebalances) log_info(osm_, "rebalancing, as asked");
   request.options.puts_off_polish = [&] {
@@ -118,6 +119,8 @@ Goal GoalFinder::find(const PluginOptions& options, const Goal* last) {
     goal.checked = route_from(last, goal.fabric, request, Keep::entries);
   if (goal.is_provisional) log_info(osm_, "bringing the subnet up on a quick routing; a better balanced one follows");
   goal.checked.routing.provenance.settings = goal.is_provisional ? settings + provisional : settings;
+  request.options.puts_off_polish = nullptr;
+  if (keeps) goal.repaired_by = request;
   goal.drained = drain_list_;
   std::erase_if(goal.drained,
                 [&](const std::string& name) { return !is_drained(goal.fabric, goal.checked.routing, name); });

@@ -18,6 +18,7 @@ struct Goal {
   std::vector<std::string> drained{};  // what the drain file names, as far as that is granted
   bool is_rollback = false;
   bool is_provisional = false;  // routed in haste, to bring the subnet up
+  std::optional<RouteRequest> repaired_by{};
 };
 
 class GoalFinder {

@@ -1,18 +1,11 @@
 #include "opensm/pace.hpp"
 
-#include <cmath>
-
 namespace weft::opensm {
 
 void Pace::set_pause(std::optional<double> seconds) {
-  const osm_subn_opt_t& settings = osm_.subn.opt;
-  // Each is a power of two of 4.096 microseconds. A lifetime above 19 means for ever.
-  constexpr unsigned longest_lifetime = 19;
-  constexpr unsigned longest_timeout = 24;
-  const unsigned lifetime = std::max(settings.packet_life_time, settings.head_of_queue_lifetime);
-  const unsigned code =
-      std::max(std::min(lifetime, longest_lifetime), std::min<unsigned>(settings.subnet_timeout, longest_timeout));
-  pause_ = seconds.value_or(std::ldexp(4.096e-6, static_cast<int>(code)));
+  const osm_subn_opt_t& own = osm_.subn.opt;
+  pause_ = pause_between_stages(
+      {own.subnet_timeout, own.packet_life_time, own.head_of_queue_lifetime, own.leaf_head_of_queue_lifetime}, seconds);
 }
 
 void Pace::begin_pass() {
@@ -24,7 +17,7 @@ void Pace::begin_pass() {
 void Pace::acknowledge() {
   is_unsettled_ = false;
   failed_tries_ = 0;
-  if (is_new_) quiet_at_ = clock_.seconds() + pause_;
+  if (is_new_) quiet_at_ = clock_.seconds() + pause_.seconds;
 }
 
 unsigned Pace::retry() {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 #include "opensm/alarm.hpp"
+#include "pipelines/lifetimes.hpp"
 #include "support/stopwatch.hpp"
 
 namespace weft::opensm {
@@ -26,6 +27,7 @@ class Pace {
   unsigned retry();
   void begin_pass();
 
+  const Pause& pause() const { return pause_; }
   bool is_unsettled() const { return is_unsettled_; }
   unsigned failed_tries() const { return failed_tries_; }
   double seconds_left() const { return std::max(0.0, quiet_at_ - clock_.seconds()); }
@@ -36,7 +38,7 @@ class Pace {
   Alarm heavy_;
   Alarm routing_only_;
   Stopwatch clock_;
-  double pause_ = 0;
+  Pause pause_;
   double quiet_at_ = 0;
   bool is_unsettled_ = false;
   bool is_new_ = false;  // in this pass

@@ -4,6 +4,7 @@
 
 #include "formats/folder/plan_folder.hpp"
 #include "opensm/log.hpp"
+#include "opensm/subnet.hpp"
 #include "opensm/switch_tables.hpp"
 #include "opensm/takeover.hpp"
 #include "pipelines/cutover.hpp"
@@ -37,7 +38,7 @@ void Rollout::take_over(const PluginOptions& options) {
     was_under_way = is_routing_folder(stage_folder(options.state));
     if (was_under_way) last_known_ = load_routing_folder(stage_folder(options.state));
   };
-  if (goal_is_saved_ && is_routing_folder(options.state) && !guarded(osm_, load_state))
+  if (goal_is_saved_ && !options.state.empty() && is_routing_folder(options.state) && !guarded(osm_, load_state))
     log_error(osm_, "the saved state cannot be read, so SLs MAY CHANGE for open connections");
   const auto is_held = [&](const SavedRouting& saved) {
     return !saved.routing.tables.empty() &&
@@ -51,13 +52,30 @@ void Rollout::take_over(const PluginOptions& options) {
              (!goal_ || is_held(*adopted_))) {
     // Open connections have its SLs.
     goal_ = Goal{adopted_->fabric, {adopted_->routing, {}}};
+  } else if (!last_known_ || last_known_->routing.tables.empty()) {
+    guarded(osm_, [&] { guess_lanes(); });
   }
 }
 
-void Rollout::follow(Update update) {
+void Rollout::guess_lanes() {
+  Fabric fabric = read_subnet(osm_.subn);
+  std::optional<ForwardingTables> tables = tables_in_switches(osm_.subn, fabric);
+  std::optional<Routing> guess =
+      tables ? with_lanes_of_own_engine(fabric, std::move(*tables), first_hop_lanes(osm_.subn, fabric),
+                                        last_known_ ? &*last_known_ : nullptr)
+             : std::nullopt;
+  if (!guess) return;
+  goal_ = Goal{fabric, {*guess, {}}};
+  last_known_ = {std::move(fabric), std::move(*guess)};
+}
+
+std::string Rollout::follow(Update update, Knowledge knowledge) {
   for (std::size_t i = 0; i < update.stages.size(); ++i)
     ahead_.emplace_back(std::move(update.stages[i].routing), update.verdict.steps()[i].waiting_pairs);
-  is_proven_ = update.verdict.old_loop_ends() == 0;
+  knowledge.add(update.verdict.knowledge());
+  is_proven_ = update.verdict.old_loop_ends() == 0 && knowledge.overall() != Certainty::unknown &&
+               knowledge.of(Part::lanes) == Certainty::known && knowledge.of(Part::connections) == Certainty::known;
+  return update_summary(update.verdict, knowledge);
 }
 
 void Rollout::jump_to(const Goal& goal) {
@@ -65,17 +83,22 @@ void Rollout::jump_to(const Goal& goal) {
   is_proven_ = false;
 }
 
-std::string Rollout::plan_from_stage(Goal& goal) {
+std::string Rollout::plan_from_stage(Goal& goal, const Knowledge& knowledge) {
   const CarriedOver held = carry_over(installed()->fabric(), installed()->routing(), goal.fabric);
-  Update update = plan_reroute(goal.fabric, held, goal.checked, goal.inactive);
-  std::string summary =
-      change_counts(change_between(goal.fabric, held, goal.checked.routing)) + "; " + update_summary(update.verdict);
+  const Variants variants = [&](unsigned variant) {
+    RouteRequest request = *goal.repaired_by;
+    request.options.variant = variant;
+    CheckedRouting other = reroute(goal.fabric, request, goal_->fabric, goal_->checked.routing);
+    other.routing.provenance.settings = goal.checked.routing.provenance.settings;
+    return other;
+  };
+  Update update = plan_reroute(goal.fabric, held, goal.checked, goal.repaired_by ? variants : nullptr, goal.inactive);
   ahead_.clear();
-  follow(std::move(update));
-  return summary;
+  return change_counts(change_between(goal.fabric, held, goal.checked.routing)) + "; " +
+         follow(std::move(update), knowledge);
 }
 
-std::string Rollout::plan_from_switches(const Goal& goal) {
+std::string Rollout::plan_from_switches(const Goal& goal, Knowledge knowledge) {
   const Routing& routing = goal.checked.routing;
   std::optional<ForwardingTables> tables = tables_in_switches(osm_.subn, goal.fabric);
   if (tables == ForwardingTables(goal.fabric)) {
@@ -87,6 +110,12 @@ std::string Rollout::plan_from_switches(const Goal& goal) {
   const std::string counts = fmt::format(
       "{} of {} entries change, on {}. The switches hold tables that are not a finished routing of the plugin's state",
       grouped(change.entries_changed), grouped(change.entries), counted(change.switches_changed, "switch", "switches"));
+  if (!goal_ && tables != routing.tables && !lanes_by_turn(goal.fabric, routing.lanes)) {
+    log_warning(osm_, fmt::format("SLs CHANGE to those of {}, and the old ones are unknown. Open connections keep "
+                                  "theirs, and can then deadlock the fabric: restart the jobs that use them",
+                                  routing.engine));
+    knowledge.assume(Part::connections, "no connection stays open on its old SL");
+  }
   // With the goal's entries and no other lanes in sight, stages could only interrupt multicast.
   std::optional<Foothold> foothold =
       !tables || (*tables == routing.tables && !last_known_ && !adopted_)
@@ -98,25 +127,22 @@ std::string Rollout::plan_from_switches(const Goal& goal) {
     return counts + ", so their SLs, lanes and multicast trees are unknown and the transition is unchecked";
   }
   Update update = plan_update(goal.fabric, foothold->routing, routing);
-  std::string summary =
-      fmt::format("{}. The first stage takes over those tables, {}, and cuts multicast. The rest follows {}", counts,
-                  foothold->basis, update_summary(update.verdict));
   ahead_.emplace_back(foothold->routing,
                       check(goal.fabric, foothold->routing, {.needs_loads = false}).reach.lost_pairs);
-  follow(std::move(update));
-  is_proven_ = is_proven_ && !foothold->is_assumed;
-  return summary;
+  return fmt::format("{}. The first stage takes over those tables, {}, and cuts multicast. The rest follows {}", counts,
+                     foothold->basis, follow(std::move(update), knowledge));
 }
 
-std::string Rollout::aim_at(Goal goal) {
+std::string Rollout::aim_at(Goal goal, const Pause& pause) {
+  const Knowledge& knowledge = pause.knowledge;
   const bool is_same = installed_ && goal_ && is_same_goal(*goal_, goal);
   std::string summary;
   if (is_same) {
     summary = upcoming() != nullptr ? "none, and the update under way goes on"
                                     : change_summary(goal.checked.change.value_or(Change{}), goal.checked.verdict);
-    is_proven_ = is_proven_ || upcoming() == nullptr;
+    is_proven_ = is_proven_ || (upcoming() == nullptr && knowledge.overall() != Certainty::unknown);
   } else {
-    summary = installed_ ? plan_from_stage(goal) : plan_from_switches(goal);
+    summary = installed_ ? plan_from_stage(goal, knowledge) : plan_from_switches(goal, knowledge);
     stages_ = ahead_.size();
   }
   goal_is_saved_ = goal_is_saved_ && is_same && goal_->checked.routing.engine == goal.checked.routing.engine &&

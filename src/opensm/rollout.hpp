@@ -8,6 +8,7 @@
 
 #include "opensm/goal.hpp"
 #include "opensm/lanes.hpp"
+#include "pipelines/lifetimes.hpp"
 
 namespace weft::opensm {
 
@@ -19,7 +20,7 @@ class Rollout {
   // process's memory, and compares it with what has been read back from the switches.
   void take_over(const PluginOptions& options);
   // Plans from what the switches hold, unless the plan under way leads there. Returns a sentence about the change.
-  std::string aim_at(Goal goal);
+  std::string aim_at(Goal goal, const Pause& pause);
   // Returns false if the goal is reached already.
   bool next_stage();
   void save(const std::string& folder);
@@ -34,9 +35,11 @@ class Rollout {
   bool is_proven() const { return is_proven_; }
 
  private:
-  std::string plan_from_stage(Goal& goal);
-  std::string plan_from_switches(const Goal& goal);
-  void follow(Update update);
+  std::string plan_from_stage(Goal& goal, const Knowledge& knowledge);
+  std::string plan_from_switches(const Goal& goal, Knowledge knowledge);
+  // Returns what is proven of it, and on what assumptions.
+  std::string follow(Update update, Knowledge knowledge);
+  void guess_lanes();
   void jump_to(const Goal& goal);
 
   osm_opensm_t& osm_;

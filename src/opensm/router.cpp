@@ -115,7 +115,7 @@ void Router::replan() {
   Goal found = finder_.find(options_, rollout_.goal());
   for (const std::string& warning : all_warnings(found.fabric, found.checked)) log_warning(osm_, warning);
   const bool is_unsettled = pace_.is_unsettled() && rollout_.installed() != nullptr;
-  const std::string change = rollout_.aim_at(std::move(found));
+  const std::string change = rollout_.aim_at(std::move(found), pace_.pause());
   log_info(osm_,
            "change: " + (is_unsettled ? "the last update was not acknowledged, so what the switches hold is unknown "
                                         "and the transition is unchecked"
@@ -123,6 +123,7 @@ void Router::replan() {
   const Goal& goal = *rollout_.goal();
   log_info(osm_, fmt::format("engine {}; {}; routed and checked {} in {:.3f} s", engine_summary(goal.checked),
                              verdict_list(goal.checked.verdict), fabric_counts(goal.fabric), stopwatch.seconds()));
+  if (goal.checked.verdict.standing() == Standing::assumed) log_warning(osm_, headline(goal.checked.verdict));
   metrics_.transition_proven = rollout_.is_proven() && !is_unsettled;
   metrics_.routed_at = std::time(nullptr);
   metrics_.routing_seconds = stopwatch.seconds();
@@ -138,6 +139,7 @@ void Router::log_site_warnings() {
   std::vector<std::string> warnings = site_warnings(
       site_of(osm_.subn.opt), {routing.engine, routing.sls.highest() > 0, !routing.needs_only_tables(), true});
   warnings.insert(warnings.end(), options_.warnings.begin(), options_.warnings.end());
+  for (const std::string& clash : options_.clashes) log_error(osm_, clash);
   for (const std::string& warning : warnings) {
     if (std::find(site_warnings_.begin(), site_warnings_.end(), warning) == site_warnings_.end())
       log_warning(osm_, warning);
@@ -227,7 +229,7 @@ void Router::announce() {
 
 void Router::save() {
   const Goal* goal = is_current_ ? rollout_.goal() : nullptr;
-  if (goal != nullptr) rollout_.save(options_.state);
+  if (goal != nullptr && !options_.state.empty()) rollout_.save(options_.state);
   metrics_.verdict = goal != nullptr ? goal->checked.verdict : Verdict{};
   metrics_.drained_cables = goal != nullptr ? goal->checked.routing.provenance.drained.size() : 0;
   metrics_.transition_proven = metrics_.transition_proven && goal != nullptr;
@@ -253,7 +255,7 @@ void Router::build_multicast_tree(osm_mgrp_box_t& box) {
   if (sls <= 1 || lanes_by_turn(installed().fabric(), routing.lanes) || std::exchange(warned_of_multicast_, true))
     return;
   log_warning(osm_, fmt::format("the multicast group 0x{:04x} is not on SL 0, and under {} it is unchecked on any "
-                                "other; sls=1 makes every SL safe",
+                                "other; the engine weft makes every SL safe",
                                 box.mlid, routing.engine));
 }
 

@@ -11,6 +11,19 @@ constexpr unsigned lids_per_block = IB_SMP_DATA_SIZE;
 
 Lid top_of(const osm_switch_t& each) { return std::min(cl_ntoh16(each.switch_info.lin_top), highest_lid); }
 
+void ask_for_first_hops(osm_opensm_t& osm, const osm_switch_t& each) {
+  const osm_physp_t* port0 = osm_node_get_physp_ptr(each.p_node, 0);
+  if ((port0->port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) == 0) return;
+  osm_madw_context_t context{};
+  context.slvl_context = {osm_node_get_node_guid(each.p_node), port0->port_guid, FALSE};
+  for (Port out = 1; out < each.num_ports; ++out) {
+    const osm_physp_t* port = osm_node_get_physp_ptr(each.p_node, out);
+    if (port == nullptr || port->p_remote_physp == nullptr || port->p_remote_physp->p_node->sw == nullptr) continue;
+    osm_req_get(&osm.sm, &port0->dr_path, IB_MAD_ATTR_SLVL_TABLE, cl_hton32(out), FALSE,
+                ib_port_info_get_m_key(&port0->port_info), 0, CL_DISP_MSGID_NONE, &context);
+  }
+}
+
 }  // namespace
 
 void read_back_tables(osm_opensm_t& osm) {
@@ -29,6 +42,7 @@ void read_back_tables(osm_opensm_t& osm) {
         osm_req_get(&osm.sm, &port0->dr_path, IB_MAD_ATTR_LIN_FWD_TBL, cl_hton32(block), FALSE,
                     ib_port_info_get_m_key(&port0->port_info), 0, CL_DISP_MSGID_NONE, &context);
       }
+      ask_for_first_hops(osm, *each);
     }
   }
   wait_for_pending_transactions(&osm.stats);
@@ -67,6 +81,16 @@ std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fab
     }
   }
   return tables;
+}
+
+IdVector<ChannelId, SlToVl> first_hop_lanes(osm_subn_t& subnet, const Fabric& fabric) {
+  IdVector<ChannelId, SlToVl> lanes;
+  for (const Channel& channel : fabric.channels) {
+    osm_node_t* node = osm_switch_of(subnet, fabric, channel.from)->p_node;
+    const ib_slvl_table_t* table = osm_physp_get_slvl_tbl(osm_node_get_physp_ptr(node, channel.from_port), 0);
+    lanes.add(SlToVl::from([&](unsigned sl) { return ib_slvl_table_get(table, static_cast<Sl>(sl)); }));
+  }
+  return lanes;
 }
 
 std::size_t switches_behind(osm_subn_t& subnet) {

@@ -18,6 +18,10 @@ Change compare_with_switches(osm_subn_t& subnet, const Fabric& fabric, const For
 // Those copies for the fabric's LIDs. Nothing if a switch has not answered.
 std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fabric& fabric);
 
+// The SL-to-VL table from port 0 into each channel, which is read back too. All tables would take a query for each
+// turn.
+IdVector<ChannelId, SlToVl> first_hop_lanes(osm_subn_t& subnet, const Fabric& fabric);
+
 // The switches that have not acknowledged all of the table that they were last sent.
 std::size_t switches_behind(osm_subn_t& subnet);
 

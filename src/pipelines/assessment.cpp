@@ -34,13 +34,8 @@ Assessment assess_cutover(const Assessment& before, SavedRouting after) {
   Routing routing = std::move(after.routing);
   const CarriedOver old = carry_over_for_cutover(before.fabric, before.checked.routing, fabric);
   Verdict verdict = check(fabric, routing, {.before = &old.held()});
-  std::vector<std::string> old_assumptions;
-  for (const std::string& assumption : before.checked.routing.provenance.assumptions) {
-    if (!before.checked.routing.lanes.is_single_lane() || !routing.lanes.is_single_lane())
-      old_assumptions.push_back("the verdict on the transition assumes that in the old routing " + assumption);
-  }
   const Change change = change_between(fabric, old, routing);
-  return assess(std::move(fabric), {std::move(routing), std::move(verdict), "", old_assumptions, change});
+  return assess(std::move(fabric), {std::move(routing), std::move(verdict), "", {}, change});
 }
 
 }  // namespace weft

@@ -16,9 +16,8 @@ Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folder
   const ServerRules rules = server_rules(request.traffic);
   const Servers servers = roles_of(comparison.fabric, rules).compute;
   for (const std::string& folder : folders) {
-    const auto [own, routing] = load_routing(folder);
-    require_same_cabling(comparison.fabric, own, folder);
-    for (const std::string& warning : routing.provenance.warnings) comparison.fabric.warnings.push_back(warning);
+    const auto [own, routing] = load_routing_on(comparison.fabric, folder);
+    for (const std::string& warning : own.warnings) add_once(comparison.fabric.warnings, warning);
     if (!routing.remark.empty()) comparison.fabric.warnings.push_back(printable(folder) + ": " + routing.remark);
     comparison.contenders.push_back({printable(folder), routing.engine, check(own, routing), "",
                                      permutation_bandwidth(own, routing.tables), load_of_job(own, routing, job),
@@ -35,9 +34,7 @@ Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folder
       contender.permutation_bandwidth = permutation_bandwidth(comparison.fabric, checked.routing.tables);
       contender.job = load_of_job(comparison.fabric, checked.routing, job);
       contender.jobs = job_speeds(comparison.fabric, checked.routing.tables, servers);
-      for (const std::string& warning : checked.warnings) {
-        if (std::ranges::count(comparison.fabric.warnings, warning) == 0) comparison.fabric.warnings.push_back(warning);
-      }
+      for (const std::string& warning : checked.warnings) add_once(comparison.fabric.warnings, warning);
       contender.verdict = std::move(checked.verdict);
     } catch (const Refusal& refusal) {
       contender.refusal = refusal.what();

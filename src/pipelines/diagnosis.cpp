@@ -29,9 +29,9 @@ SavedRouting routing_or_stand_in(const std::string& source) {
   if (holds_routing(source)) return load_routing(source);
   SavedRouting saved{load_routable_fabric(source), {}};
   saved.routing = route_and_check(saved.fabric, {.needs_loads = false}).routing;
-  saved.fabric.warnings.push_back(
-      printable(source) +
-      " has no forwarding tables, so Weft's own routes stand in for them; ibdiagnet -r writes the real ones");
+  saved.fabric.warnings.push_back(printable(source) +
+                                  " has no forwarding tables, so Weft's own routes stand in for them; " +
+                                  std::string(how_ibdiagnet_writes_tables));
   return saved;
 }
 

@@ -19,17 +19,16 @@ FileKind kind_in_folder(const std::filesystem::path& file, Open open) try {
   constexpr std::array endings{".db_csv", ".ibnetdiscover", ".net_dump", ".lst", ".fdbs",
                                ".mcfdbs", ".psl",           ".slvl",     ".far"};
   if (file.filename().string().starts_with('.') ||
-      (is_of_ibdiagnet(file) && std::ranges::count(endings, file.extension()) == 0))
+      (file.filename().string().starts_with("ibdiagnet") && std::ranges::count(endings, file.extension()) == 0))
     return FileKind::unknown;
   LineReader reader = open();
   return sniff(reader);
 } catch (const InputError&) {
+  // It is no text. A damaged archive throws again as soon as it is asked for more.
   return FileKind::unknown;
 }
 
 }  // namespace
-
-bool is_of_ibdiagnet(const std::filesystem::path& file) { return file.filename().string().starts_with("ibdiagnet"); }
 
 bool is_folder_or_archive(const std::string& source) {
   std::error_code ignored;
@@ -64,13 +63,6 @@ std::string only_file_of(FilesByKind& files, std::initializer_list<FileKind> kin
   return "";
 }
 
-std::vector<std::string> tables_among(FilesByKind& files) {
-  std::vector<std::string> paths = files[files[FileKind::lfts].empty() ? FileKind::fdbs : FileKind::lfts];
-  const std::string groups = only_file_of(files, {FileKind::groups});
-  if (!groups.empty()) paths.push_back(groups);
-  return paths;
-}
-
 DumpFiles with_any_files_in(const std::string& folder, DumpFiles given) {
   using enum FileKind;
   FilesByKind files = files_by_kind(folder);
@@ -82,24 +74,35 @@ DumpFiles with_any_files_in(const std::string& folder, DumpFiles given) {
   fill(given.path_sls, {sl_classes, psl});
   fill(given.sl2vl, {sl2vl});
   fill(given.multicast, {mcfdbs});
-  if (given.tables.empty()) given.tables = tables_among(files);
-  given.may_adapt |= is_of_ibdiagnet(given.fabric) || !files[db_csv].empty();
+  if (!given.tables.empty()) return given;
+  given.tables = files[files[lfts].empty() ? fdbs : lfts];
+  if (const std::string file = only_file_of(files, {groups}); !file.empty()) given.tables.push_back(file);
+  return given;
+}
+
+DumpFiles with_fabric_in(const std::string& folder, DumpFiles given) {
+  given = with_any_files_in(folder, std::move(given));
   if (given.fabric.empty())
     throw InputError(printable(folder) + ": not a routing folder, and no file in it holds a fabric");
   return given;
 }
 
 DumpFiles with_files_in(const std::filesystem::path& folder, DumpFiles given) {
-  given = with_any_files_in(folder, std::move(given));
+  given = with_fabric_in(folder, std::move(given));
   if (!given.tables.empty()) return given;
-  throw InputError(fmt::format("{}: not a routing folder, and no file in it holds forwarding tables; {}",
-                               printable(folder.string()),
-                               given.may_adapt ? "ibdiagnet writes them, as .fdbs, when run with -r"
-                                               : "OpenSM dumps them when run with -D 0x43"));
+  throw InputError(fmt::format(
+      "{}: not a routing folder, and no file in it holds forwarding tables; {}, and OpenSM when run with -D 0x43",
+      printable(folder.string()), how_ibdiagnet_writes_tables));
 }
 
 bool holds_routing(const std::string& source) {
-  return is_routing_folder(source) || (is_folder_or_archive(source) && !with_any_files_in(source, {}).tables.empty());
+  if (is_routing_folder(source)) return true;
+  const DumpFiles files = is_folder_or_archive(source) ? with_fabric_in(source, {}) : DumpFiles{};
+  if (files.tables.size() != 1) return !files.tables.empty();
+  // Adaptive groups come with static ports, but only of the switches that adapt.
+  LineReader reader = LineReader::open(files.tables.front());
+  return sniff(reader) != FileKind::groups ||
+         import_routing(files).routing.provenance.knowledge.of(Part::tables) != Certainty::unknown;
 }
 
 }  // namespace weft

@@ -12,7 +12,9 @@
 
 namespace weft {
 
-bool is_of_ibdiagnet(const std::filesystem::path& file);
+inline constexpr std::string_view how_ibdiagnet_writes_tables =
+    "ibdiagnet writes them, as .fdbs, when run with -r --enable_output fdbs";
+
 bool is_folder_or_archive(const std::string& source);
 
 using FilesByKind = std::map<FileKind, std::vector<std::string>>;
@@ -20,10 +22,9 @@ FilesByKind files_by_kind(const std::string& folder);
 
 // The file of the first of these kinds that has any, or an empty name. Throws InputError if it has two.
 std::string only_file_of(FilesByKind& files, std::initializer_list<FileKind> kinds);
-// With any file of adaptive groups.
-std::vector<std::string> tables_among(FilesByKind& files);
-
-// As `with_files_in`, but the tables may be missing.
+// Fills in what is not given yet. Anything may be missing.
 DumpFiles with_any_files_in(const std::string& folder, DumpFiles given);
+// The same, but it throws InputError if that leaves no fabric.
+DumpFiles with_fabric_in(const std::string& folder, DumpFiles given);
 
 }  // namespace weft

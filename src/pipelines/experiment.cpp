@@ -32,13 +32,15 @@ Shape shape_for(const Fabric& fabric, const ExperimentPlan& plan) {
 
 void adopt_tables(Experiment& experiment) {
   const CheckedRouting& checked = *experiment.checked;
+  if (checked.verdict.knowledge.of(Part::tables) == Certainty::unknown)
+    throw Refusal("the tables cannot be simulated, since " + checked.verdict.unknowns().front());
   if (checked.verdict.reach.lost_pairs > 0) {
     throw Refusal(fmt::format("the tables lose {}, so they cannot be simulated; weft check shows where",
                               counted(checked.verdict.reach.lost_pairs, "host pair")));
   }
   experiment.routing_name = checked.routing.engine;
   experiment.proven = checked.verdict.deadlock_free();
-  for (const std::string& unknown : checked.verdict.unknowns)
+  for (const std::string& unknown : checked.verdict.unknowns())
     experiment.warnings.push_back(unknown + ": the run follows the entries that were read");
   if (!checked.verdict.loops.granted.empty())
     experiment.warnings.emplace_back("these tables have a credit loop, so the run may deadlock");
@@ -46,7 +48,7 @@ void adopt_tables(Experiment& experiment) {
   if (experiment.scenario.kind.adaptive)
     experiment.routing_name += experiment.model.per_flow ? ", adaptive by flow" : ", adaptive";
   experiment.warnings.insert(experiment.warnings.end(), checked.warnings.begin(), checked.warnings.end());
-  for (const std::string& assumption : checked.verdict.assumptions)
+  for (const std::string& assumption : checked.verdict.assumptions())
     experiment.warnings.push_back("the proof and the run assume that " + assumption);
   experiment.scenario.tables = &checked.routing;
 }
@@ -131,8 +133,6 @@ void Experiment::prepare(Fabric network, ExperimentPlan plan) {
   } else if (!kind) {
     require_lids(fabric);
     plan.route.options.shape = shape;
-    // Groups need lanes that do not depend on the SL.
-    if (plan.adaptive) plan.route.options.sls = 1;
     checked = route_and_check(fabric, plan.route);
   }
   if (checked && plan.adaptive && checked->routing.groups.empty())

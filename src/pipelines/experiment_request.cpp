@@ -47,8 +47,8 @@ std::pair<Fabric, ExperimentPlan> opened(const ExperimentRequest& request) {
         plan.policy ? load_fabric(request.source, most_generated_hosts) : load_routable_fabric(request.source);
     return with_plan(std::move(fabric));
   }
-  SavedRouting saved = load_routing(names_folder ? name : request.source);
-  if (names_folder && !from_folder) require_same_cabling(load_routable_fabric(request.source), saved.fabric, name);
+  SavedRouting saved =
+      names_folder ? load_routing_on(load_routable_fabric(request.source), name) : load_routing(request.source);
   if (!plan.policy && (names_folder || name.empty() || plan.adaptive)) plan.tables = std::move(saved.routing);
   return with_plan(std::move(saved.fabric));
 }

@@ -120,15 +120,10 @@ SavedRouting read_live_routing() {
       files.sl2vl = folder.file("smpquery", [&](Output& out) { write_switch_lanes(out, saved.fabric); });
       saved = import_routing(files);
     } else {
-      saved.routing.provenance.unknowns.emplace_back(
-          "one lane would have a loop, and the subnet administrator did not give every path's SL");
+      saved.routing.provenance.knowledge.lack(
+          Part::sls, "one lane would have a loop, and the subnet administrator did not give every path's SL");
     }
   }
-  // The standard tools cannot read the adaptive groups of NVIDIA's switches.
-  constexpr std::uint32_t nvidia = 0x2c9;
-  if (std::ranges::any_of(saved.fabric.switches,
-                          [&](const Switch& each) { return saved.fabric.nodes[each.node].vendor == nvidia; }))
-    saved.routing.provenance.assumptions.emplace_back(assumes_static);
   return saved;
 }
 

@@ -1,9 +1,13 @@
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include <weft/formats.hpp>
 #include <weft/topology.hpp>
 
+#include "fabric/other_dump.hpp"
 #include "formats/fabric/fabric_reader.hpp"
+#include "formats/text/settings_file.hpp"
 #include "pipelines/dump_folder.hpp"
 #include "support/setting.hpp"
 
@@ -24,13 +28,17 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
     LineReader reader = LineReader::open(source.substr(0, comma));
     return build_fabric(read_graph(reader, hosts));
   }
-  DumpFiles files{source, {}};
-  if (is_folder_or_archive(source) && !is_routing_folder(source)) files = with_any_files_in(source, {});
-  // Most dumps have no LMC, which the tables then show. Those of ibdiagnet have it.
-  if (is_routing_folder(source) || (!files.tables.empty() && !files.may_adapt)) {
+  const auto of_routing = [&] {
     SavedRouting saved = load_routing(source);
     for (const std::string& warning : saved.routing.provenance.warnings) std::erase(saved.fabric.warnings, warning);
     return std::move(saved.fabric);
+  };
+  if (is_routing_folder(source)) return of_routing();
+  const DumpFiles files = is_folder_or_archive(source) ? with_fabric_in(source, {}) : DumpFiles{source, {}};
+  if (!files.tables.empty()) {
+    // The other dumps have no LMC, which the tables then show.
+    LineReader reader = LineReader::open(files.fabric);
+    if (const FileKind kind = sniff(reader); kind != FileKind::db_csv && kind != FileKind::net) return of_routing();
   }
   LineReader reader = LineReader::open(files.fabric);
   return build_fabric(read_fabric(reader));
@@ -38,8 +46,27 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
 
 Fabric load_routable_fabric(const std::string& source) {
   Fabric fabric = load_fabric(source, highest_lid);
+  blaming(printable(source), [&] { require_hosts(fabric); });
   require_lids(fabric);
   return fabric;
+}
+
+SavedRouting load_routing(const std::string& folder) {
+  return is_routing_folder(folder) || !is_folder_or_archive(folder) ? load_routing_folder(folder)
+                                                                    : import_routing(with_files_in(folder, {}));
+}
+
+SavedRouting load_routing_on(Fabric fabric, const std::string& folder) {
+  SavedRouting saved = load_routing(folder);
+  if (!is_cabled_alike(fabric, saved.fabric)) {
+    throw InputError(
+        fmt::format("{} holds the routing of another fabric; give the folder in place of the fabric to use that one",
+                    printable(folder)));
+  }
+  fabric = with_lids_of(std::move(fabric), saved.fabric);
+  learn_from(saved.fabric, fabric);
+  for (const std::string& warning : saved.routing.provenance.warnings) add_once(fabric.warnings, warning);
+  return {std::move(fabric), std::move(saved.routing)};
 }
 
 }  // namespace weft

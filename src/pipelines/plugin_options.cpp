@@ -6,6 +6,9 @@
 #include <array>
 #include <cstdlib>
 
+#include <weft/formats.hpp>
+
+#include "formats/folder/targets.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace weft {
@@ -56,6 +59,34 @@ bool is_nearly_own(Text key) {
   });
 }
 
+// The routing goes on without such an output, since a subnet must not stay down for it.
+void leave_out_clashes(PluginOptions& options) {
+  const TrafficRequest& traffic = options.request.traffic;
+  std::vector<std::pair<Text, std::string>> taken{{"adopt", options.adopt},
+                                                  {"rollback", options.rollback},
+                                                  {"drain", options.drain},
+                                                  {"flows", traffic.flows_file},
+                                                  {"jobs", traffic.jobs_file},
+                                                  {"order", traffic.order_file},
+                                                  {"shape", options.request.shape_file}};
+  const auto claim = [&](Text key, std::string& output, const char* inside = "") {
+    if (output.empty()) return;
+    const std::filesystem::path path = output + inside;
+    const auto clash = std::ranges::find_if(taken, [&](const auto& other) {
+      return !other.second.empty() &&
+             (is_same_place(path, other.second) ||
+              (is_routing_file(path.filename().string()) && is_same_place(path.parent_path(), other.second)));
+    });
+    if (clash == taken.end()) return void(taken.emplace_back(key, path));
+    options.clashes.push_back(fmt::format("{}={} would overwrite what {}= names, so it is NOT written", key,
+                                          printable(std::exchange(output, "")), clash->first));
+  };
+  claim("state", options.state);
+  claim("state", options.state, "/stage");
+  claim("save", options.save);
+  claim("metrics", options.metrics);
+}
+
 }  // namespace
 
 PluginOptions parse_options(const char* line, bool alone) {
@@ -79,6 +110,7 @@ PluginOptions parse_options(const char* line, bool alone) {
                                              is_nearly_own(key) ? std::string(": ") + error.what() : ""));
     }
   }
+  leave_out_clashes(options);
   return options;
 }
 

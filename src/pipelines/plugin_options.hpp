@@ -20,6 +20,7 @@ struct PluginOptions {
   std::string adopt{};                  // a folder with what the switches held under the old engine
   std::string rollback{};               // a folder with a routing to install in place of Weft's
   std::string metrics{};                // a file
+  std::vector<std::string> clashes{};   // about outputs that are left out, since they would replace something
 };
 
 // From `event_plugin_options`, which all plugins share. If any word starts with `weft.`, only those are Weft's.

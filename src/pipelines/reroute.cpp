@@ -26,6 +26,8 @@ class Rerouter {
 
   // `earlier_peak` is asked for only if hosts have come.
   CheckedRouting run(Keep keep, const std::function<float()>& earlier_peak) {
+    if (request_.engine == "auto" && !old_.backbone.empty() && fits_the_budget() && !lanes_by_turn(fabric_, old_.lanes))
+      return safe_on_any_sl();
     if (keep != Keep::entries || !may_repair()) return checked(afresh());
     std::optional<Chosen> fresh = before_.gained_cables ? std::optional(afresh()) : std::nullopt;
     std::optional<Repair> repaired =
@@ -45,11 +47,35 @@ class Rerouter {
     CheckedRouting result =
         checked({std::move(repaired->routing),
                  request_.engine == "auto" ? "the earlier routing, kept where it still works" : ""});
-    const bool good = result.verdict.fit_to_install() && (result.verdict.reply_safe() || request_.engine != "auto");
+    const bool good = result.verdict.fit_to_install() && (result.verdict.mixed_sl_safe() || request_.engine != "auto");
     return good ? result : checked_fresh();
   }
 
  private:
+  // The old routing's safety rests on what applications do, but leaving it must not cost a working pair its route.
+  CheckedRouting safe_on_any_sl() const {
+    const auto is_fit = [&](const CheckedRouting& result) {
+      return result.verdict.fit_to_install() && result.verdict.mixed_sl_safe() &&
+             is_reached_without_loss(result.routing, SIZE_MAX);
+    };
+    const auto nearest = traits_of(old_.engine).nearest_safe;
+    if (std::optional<Routing> near = nearest == nullptr ? std::nullopt : nearest(fabric_, options_)) {
+      near->sls = old_.sls;
+      CheckedRouting result =
+          checked({std::move(*near), fmt::format("routes near {}'s, which are safe on any SL", old_.engine)});
+      if (is_fit(result)) return result;
+    }
+    CheckedRouting fresh = checked(afresh());
+    const std::optional<Repair> repaired = is_fit(fresh) ? std::nullopt : repair(fabric_, before_, options_);
+    if (!repaired) return fresh;
+    CheckedRouting kept = checked({repaired->routing, ""});
+    kept.warnings.push_back(fmt::format(
+        "staying with {}, since no hitless way was found to a routing that is safe on any SL. Name the engine weave to "
+        "go there all the same",
+        old_.engine));
+    return kept.verdict.fit_to_install() ? kept : fresh;
+  }
+
   // A fresh routing may change most entries, and then has to lower the peak. After a loss it has to lower it a lot,
   // since what is lost usually comes back.
   bool is_worth_it(const Routing& fresh, const Routing& repaired) const {
@@ -63,14 +89,16 @@ class Rerouter {
                                  : after_a_loss;
     if (ratio * peak_of(fresh) > peak_of(repaired) && !(before_.gained_cables && speeds_up_jobs(fresh, repaired)))
       return false;
-    try {
-      // A longer way spends so much time on a spanning tree that it costs more than the balance is worth.
-      constexpr std::size_t most_stages = 24;
-      const Update update = plan_update(fabric_, before_.held(), fresh);
-      return update.verdict.hitless() && update.stages.size() <= most_stages;
-    } catch (const Refusal&) {
-      return false;
-    }
+    // A longer way spends so much time on a spanning tree that it costs more than the balance is worth.
+    constexpr std::size_t most_stages = 24;
+    return is_reached_without_loss(fresh, most_stages);
+  }
+
+  bool is_reached_without_loss(const Routing& goal, std::size_t most_stages) const try {
+    const Update update = plan_update(fabric_, before_.held(), goal);
+    return update.verdict.hitless() && update.stages.size() <= most_stages;
+  } catch (const Refusal&) {
+    return false;
   }
 
   // A returning spine may leave the peak as it is, on the leaves' cables, and still double what jobs get.
@@ -89,40 +117,28 @@ class Rerouter {
     return traffic_of(fabric_, routing.tables, options_.demand).peak_strain();
   }
 
+  bool fits_the_budget() const {
+    return !old_.tables.empty() && old_.lanes.vl_span() <= options_.vls && old_.sls.highest() < options_.sls;
+  }
+
   bool may_repair() const {
-    const bool same_engine =
-        request_.engine == "auto" ? traits_of(old_.engine).reply_safe : request_.engine == old_.engine;
-    return same_engine && !old_.tables.empty() && old_.lanes.vl_span() <= options_.vls &&
-           old_.sls.highest() < options_.sls && before_.new_hosts <= 1 + fabric_.host_count / 10;
+    return (request_.engine == "auto" || request_.engine == old_.engine) && fits_the_budget() &&
+           before_.new_hosts <= 1 + fabric_.host_count / 10;
   }
 
   bool changes_sls(const PathSls& sls) const { return pairs_with_another_sl(fabric_, before_, sls, false) > 0; }
 
-  // A change of engine changes most entries, so the earlier one is asked first.
-  Chosen first_choice() const {
-    if (const auto ask = traits_of(old_.engine).reason_to_stay;
-        ask != nullptr && request_.engine == "auto" && !options_.demand.is_known()) {
-      if (const std::string_view reason = ask(fabric_, options_); !reason.empty())
-        return {find_named(engines(), "engine", old_.engine).route(fabric_, options_), std::string(reason)};
-    }
-    return route_afresh(fabric_, request_);
-  }
-
   Chosen afresh() const {
-    Chosen chosen = first_choice();
+    Chosen chosen = route_afresh(fabric_, request_);
     if (!changes_sls(chosen.routing.sls) || old_.sls.highest() >= options_.sls) return chosen;
     if (!lanes_by_turn(fabric_, chosen.routing.lanes)) {
-      if (request_.engine != "auto" && request_.engine != old_.engine) return chosen;
+      if (request_.engine != old_.engine) return chosen;
       RouteRequest blind = request_;
       blind.engine = "auto";
-      blind.options.sls = 1;
-      const std::string wanted = chosen.routing.engine;
-      chosen = {route_afresh(fabric_, blind).routing, request_.engine == "auto" ? wanted + " would change SLs" : ""};
-      if (request_.engine != "auto") {
-        chosen.routing.remark = fmt::format("{} would have to change SLs here, so it takes the routes and lanes of {}",
-                                            wanted, chosen.routing.engine);
-        chosen.routing.engine = wanted;
-      }
+      chosen = {route_afresh(fabric_, blind).routing, ""};
+      chosen.routing.remark = fmt::format("{} would have to change SLs here, so it takes the routes and lanes of {}",
+                                          old_.engine, chosen.routing.engine);
+      chosen.routing.engine = old_.engine;
     }
     chosen.routing.sls = old_.sls;
     // The same for the old pairs, and right for new ones once the torus is whole.
@@ -158,7 +174,7 @@ CheckedRouting reroute_usable(const Fabric& fabric, const RouteRequest& request,
   std::vector<std::string> warnings;
   Rerouter rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before));
   CheckedRouting result = rerouter.run(keep, [&] { return traffic_of(earlier, routing.tables).peak_strain(); });
-  result.warnings = std::move(warnings);
+  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }
 

@@ -7,7 +7,6 @@
 #include <weft/verify.hpp>
 
 #include "engines/algorithms/automatic.hpp"
-#include "engines/algorithms/ecube.hpp"
 #include "engines/turns/adaptive_groups.hpp"
 #include "formats/fabric/shape_file.hpp"
 #include "pipelines/drain.hpp"
@@ -30,7 +29,7 @@ std::span<const Setting<RouteRequest>> route_settings() {
        [](RouteRequest& to, Text key, Text text) {
          to.options.vls = static_cast<unsigned>(whole_number(key, text, 1, data_vl_count));
        }},
-      {"sls", "N", "the most service levels to use (default 16); 1 guarantees sl0_safe",
+      {"sls", "N", "the most service levels that a named engine may use (default 16); auto needs 1",
        [](RouteRequest& to, Text key, Text text) {
          to.options.sls = static_cast<unsigned>(whole_number(key, text, 1, sl_count));
        }},
@@ -97,10 +96,6 @@ Chosen route_afresh(const Fabric& fabric, const RouteRequest& request) {
   if (options.demand.is_known())
     chosen.reason += fmt::format("; routed for {} and {}", counted(options.demand.flows.size(), "flow"),
                                  counted(options.demand.jobs.size(), "job"));
-  if (request.standing_sls && options.shape->is_grid()) {
-    const auto [vls, sls] = ecube_budget(*options.shape);
-    if (vls <= options.vls && sls <= options.sls) chosen.routing.sls = ecube_sls(fabric, *options.shape);
-  }
   return chosen;
 }
 

@@ -25,12 +25,12 @@ std::vector<std::string> site_warnings(const SiteSettings& settings, const Routi
   }
   if (!routing.sets_sls) return warnings;
   if (settings.sm_sl)
-    warnings.push_back(fmt::format("sm_sl has no effect {} the routing sets SLs; sls=1 avoids that", when));
+    warnings.push_back(fmt::format("sm_sl has no effect {} the routing sets SLs; the engine weft sets none", when));
   warnings.push_back(
-      fmt::format("{} the routing sets SLs{}, a path query that asks for another SL gets no record, and "
+      fmt::format("{} the routing sets SLs, a path query that asks for another SL gets no record, and "
                   "MultiPathRecord always grants "
-                  "SL 0, which is safe only where sl0_safe is yes; sls=1 avoids both",
-                  when, routing.is_certain ? "" : ", as on a torus"));
+                  "SL 0, which is safe only where sl0_safe is yes; the engine weft sets none",
+                  when));
   return warnings;
 }
 

@@ -1,5 +1,7 @@
 #include "pipelines/whatif.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -7,6 +9,7 @@
 #include <weft/pipelines.hpp>
 #include <weft/topology.hpp>
 
+#include "pipelines/cutover.hpp"
 #include "support/parallel.hpp"
 
 namespace weft {
@@ -37,7 +40,8 @@ std::optional<Fabric> fabric_after(const WhatIf& base, const Failure& failure) {
 
 CheckedRouting routing_after(const WhatIf& base, RouteRequest request, const Fabric& fabric) {
   request.traffic.lenient = true;
-  return reroute(fabric, request, base.fabric, base.whole.routing);
+  CheckedRouting checked = reroute_as_planned(fabric, request, base.fabric, base.whole.routing);
+  return base.whole.routing.groups.empty() ? checked : with_adaptive_groups(fabric, std::move(checked));
 }
 
 std::vector<EndpointId> cut_off_in(const Fabric& whole, const std::optional<Fabric>& damaged) {
@@ -69,7 +73,8 @@ Consequence consequence_of(const WhatIf& base, double bandwidth, const RouteRequ
     result.harm = 1 - kept;
     result.bandwidth_lost = base.fabric.host_count == 0 ? 0 : 1 - kept * fabric->host_count / base.fabric.host_count;
     result.max_load = checked.verdict.loads.max_load;
-    result.passes = checked.verdict.passes();
+    result.passes = checked.verdict.fit_to_install();
+    result.knowledge = checked.verdict.knowledge;
     result.transition_safe = checked.verdict.transition_safe();
   } catch (const Refusal& refusal) {
     result.refusal = refusal.what();
@@ -94,6 +99,14 @@ std::vector<Failure> each_switch(const Fabric& fabric) {
   return failures;
 }
 
+RouteRequest request_to_keep(const Fabric& fabric, const Routing& routing, RouteRequest request) {
+  if (request.engine == "auto" && !routing.backbone.empty() && !lanes_by_turn(fabric, routing.lanes))
+    request.engine = routing.engine;
+  for (const auto& [guid, port] : routing.provenance.drained)
+    request.drain.push_back(fmt::format("{}:{}", guid_text(guid), port));
+  return request;
+}
+
 Assessment assess_failure(const WhatIf& base, const RouteRequest& request, const Failure& failure) {
   std::optional<Fabric> fabric = fabric_after(base, failure);
   if (!fabric) throw Refusal("no switch is left to route");
@@ -104,8 +117,11 @@ Assessment assess_failure(const WhatIf& base, const RouteRequest& request, const
 WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& request,
                     const std::vector<Failure>& failures,
                     const std::function<void(std::size_t, std::size_t)>& progress) {
+  const Verdict given = whole.verdict;
+  const bool is_given = !whole.routing.tables.empty();
   if (whole.routing.backbone.empty()) whole = route_and_check(fabric, request);
   WhatIf result{std::move(fabric), std::move(whole), std::vector<Consequence>(failures.size())};
+  result.of_source = is_given ? given : result.whole.verdict;
   const double bandwidth = permutation_bandwidth(result.fabric, result.whole.routing.tables);
   std::mutex counting;
   std::size_t done = 0;

@@ -24,13 +24,18 @@ struct Consequence {
   std::string refusal{};
   double harm = 0;                    // the share of its permutation bandwidth that the average remaining host loses
   std::vector<EndpointId> cut_off{};  // in the ids of the whole fabric
+  Knowledge knowledge{};              // what `passes` rests on
 };
 
 struct WhatIf {
   Fabric fabric;
   CheckedRouting whole;
   std::vector<Consequence> worst_first{};
+  Verdict of_source{};  // that of `whole`, unless Weft had to replace the routing that it was given
 };
+
+// The request that repairs this routing as it is: with its drains, and under its engine if `auto` would replace that.
+RouteRequest request_to_keep(const Fabric& fabric, const Routing& routing, RouteRequest request);
 
 // Throws Refusal if no routing, or no switch, is left.
 Assessment assess_failure(const WhatIf& base, const RouteRequest& request, const Failure& failure);

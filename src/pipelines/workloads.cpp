@@ -104,7 +104,7 @@ sim::Outage outage_of(const Experiment& experiment, const std::string& cable) {
   if (!experiment.checked || experiment.scenario.kind.adaptive)
     throw Refusal("a repair by stages needs static tables, and this routing has none");
   const Routing& before = experiment.checked->routing;
-  RouteRequest request{traits_of(before.engine).reply_safe ? "auto" : before.engine, {.vls = network.lanes}};
+  const RouteRequest request = request_to_keep(fabric, before, {.options = {.vls = network.lanes}});
   Assessment after = assess_failure({fabric, *experiment.checked}, request, {place});
   if (!hosts_apart(after.fabric).empty()) throw Refusal("without that cable some hosts are cut off");
   const Channel& channel = fabric.channels[id];

@@ -11,7 +11,7 @@ const Contender* best_contender(const Comparison& comparison) {
   const Contender* best = nullptr;
   for (const Contender& each : comparison.contenders) {
     const std::optional<Verdict>& own = each.verdict;
-    if (!own || !own->fit_to_install() || !own->reply_safe() || own->standing() != Standing::proven) continue;
+    if (!own || !own->fit_to_install() || own->standing() != Standing::proven) continue;
     if (best == nullptr || own->loads.max_load < best->verdict->loads.max_load) best = &each;
   }
   return best;
@@ -29,7 +29,7 @@ Table comparison_table(const Comparison& comparison) {
     const Verdict& verdict = *each.verdict;
     const Loads& loads = verdict.loads;
     const auto word = [&](bool value) {
-      return std::string(value && !verdict.assumptions.empty() ? "assumed" : yes_no(value));
+      return std::string(value && verdict.standing() == Standing::assumed ? "assumed" : yes_no(value));
     };
     const auto speed = [&](std::size_t kind) {
       return each.jobs ? fmt::format("{:.2f}", each.jobs->speed.at(kind)) : "-";

@@ -7,7 +7,7 @@
 
 namespace weft {
 
-// The lowest max_load among those proven safe for requests and replies; null if there is none.
+// The lowest max_load among those proven safe on no assumption; null if there is none.
 const Contender* best_contender(const Comparison& comparison);
 
 Table comparison_table(const Comparison& comparison);

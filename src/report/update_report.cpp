@@ -29,7 +29,7 @@ bool cuts_multicast(const Cutover& cutover, std::size_t stage) {
 
 }  // namespace
 
-std::string update_summary(const UpdateVerdict& verdict) {
+std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge) {
   if (!verdict.proven()) return "the transition is unchecked";
   Uses always = every_use;
   for (const StepVerdict& step : verdict.steps()) {
@@ -38,24 +38,31 @@ std::string update_summary(const UpdateVerdict& verdict) {
   }
   const std::size_t loop_ends = verdict.old_loop_ends();
   return fmt::format(
-      "in {}; {}; {}{}", counted(verdict.steps().size(), "stage"),
-      loop_ends == 0 ? "no mix of old and new entries can loop"
-                     : fmt::format("the old routing has a CREDIT LOOP until stage {}, and no step adds one", loop_ends),
+      "in {}; {}; {}{}{}", counted(verdict.steps().size(), "stage"),
+      loop_ends != 0 ? fmt::format("the old routing has a CREDIT LOOP until stage {}, and no step adds one", loop_ends)
+      : knowledge.of(Part::connections) != Certainty::known
+          ? "SLs CHANGE, and connections that stay open on their old SL CAN LOOP"
+      : knowledge.overall() == Certainty::unknown
+          ? "the transition is NOT PROVEN, since " + join(knowledge.texts(Certainty::unknown), "; ")
+          : "no mix of old and new entries can loop",
       verdict.hitless() ? "no working pair is dropped"
                         : counted(verdict.dropped_pairs(), "host pair waits", "host pairs wait") + " for a later stage",
-      always == every_use ? "" : "; unchecked in some step: " + join(unchecked_traffic(always)));
+      always == every_use ? "" : "; unchecked in some step: " + join(unchecked_traffic(always)), assuming(knowledge));
 }
 
 std::string update_headline(const Cutover& cutover) {
   const UpdateVerdict& verdict = cutover.update.verdict;
-  const char* word = !verdict.proven() ? "UNCHECKED" : verdict.hitless() ? "HITLESS" : "NOT HITLESS";
-  return fmt::format("{}{}: {}", word, cutover.assumptions.empty() ? "" : " ON AN ASSUMPTION", update_summary(verdict));
+  if (!verdict.proven()) return "CANNOT JUDGE: " + join(cutover.knowledge.texts(Certainty::unknown), "; ");
+  return fmt::format("{}{}: {}", verdict.hitless() ? "HITLESS" : "NOT HITLESS",
+                     cutover.knowledge.overall() == Certainty::known ? "" : " ON AN ASSUMPTION",
+                     update_summary(verdict, cutover.knowledge));
 }
 
 Facts update_facts(const Cutover& cutover) {
-  Facts facts{{"fabric", fabric_counts(cutover.fabric)}, {"change", change_counts(cutover.change)}};
-  for (const std::string& assumption : cutover.assumptions) facts.emplace_back("assumed", assumption);
-  return facts;
+  return {{"fabric", fabric_counts(cutover.fabric)},
+          {"old", headline(cutover.of_old)},
+          {"new", headline(cutover.of_new)},
+          {"change", change_counts(cutover.change)}};
 }
 
 std::string update_text(const Cutover& cutover) {
@@ -80,7 +87,8 @@ std::string update_text(const Cutover& cutover) {
                                   sources.size() == 1 ? "" : " and " + counted(sources.size() - 1, "other")));
   }
   return fmt::format("{}\n\n{}\n{}{}", update_headline(cutover), aligned_facts(update_facts(cutover)),
-                     aligned_table(table), listed_lines("Pairs that are dropped on the way", waiting, 20));
+                     verdict.proven() ? aligned_table(table) : "",
+                     listed_lines("Pairs that are dropped on the way", waiting, 20));
 }
 
 std::string update_json(const Cutover& cutover) {
@@ -92,9 +100,11 @@ std::string update_json(const Cutover& cutover) {
                {"hitless", verdict.hitless()},
                {"dropped_pairs", verdict.dropped_pairs()},
                {"old_loop_ends", verdict.old_loop_ends() == 0 ? Json() : Json(verdict.old_loop_ends())},
-               {"assumptions", cutover.assumptions},
+               {"old", verdict_json(cutover.of_old)},
+               {"new", verdict_json(cutover.of_new)},
                {"steps", Json::array()},
                {"dropped", Json::array()}});
+  json.update(standing_json(cutover.standing(), cutover.knowledge));
   json.update(change_json(cutover.change));
   for (std::size_t i = 0; i < verdict.steps().size(); ++i) {
     const StepVerdict& step = verdict.steps()[i];

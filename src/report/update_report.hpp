@@ -6,7 +6,7 @@
 namespace weft {
 
 // "in 3 stages; no mix of consecutive ones can loop; no pair is dropped".
-std::string update_summary(const UpdateVerdict& verdict);
+std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge);
 
 std::string update_headline(const Cutover& cutover);
 Facts update_facts(const Cutover& cutover);

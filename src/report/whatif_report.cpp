@@ -31,6 +31,7 @@ Facts whatif_facts(const WhatIf& whatif) {
         static_cast<std::uint64_t>(std::count_if(whatif.worst_first.begin(), whatif.worst_first.end(), holds)));
   };
   return {{"fabric", fabric_counts(whatif.fabric)},
+          {"source", headline(whatif.of_source)},
           {"engine",
            fmt::format("{}, max_load {}", engine_summary(whatif.whole), grouped(whatif.whole.verdict.loads.max_load))},
           {"failures",
@@ -49,11 +50,12 @@ Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
       row.push_back("refused: " + each.refusal);
       continue;
     }
-    row.insert(
-        row.end(),
-        {percent_text(each.harm), percent_text(each.bandwidth_lost), grouped(each.max_load),
-         fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
-         grouped(each.change.sl_changes), std::string(yes_no(each.passes)), std::string(yes_no(each.transition_safe))});
+    row.insert(row.end(),
+               {percent_text(each.harm), percent_text(each.bandwidth_lost), grouped(each.max_load),
+                fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
+                grouped(each.change.sl_changes),
+                std::string(each.passes && !each.knowledge.doubts().empty() ? "assumed" : yes_no(each.passes)),
+                std::string(yes_no(each.transition_safe))});
   }
   return table;
 }
@@ -78,6 +80,8 @@ std::string whatif_json(const WhatIf& whatif) {
                {"max_load", whatif.whole.verdict.loads.max_load},
                {"warnings", whatif.fabric.warnings},
                {"failures", Json::array()}});
+  json.update(standing_json(whatif.of_source.standing(), whatif.of_source.knowledge));
+  json["source"] = verdict_json(whatif.of_source);
   for (const Consequence& each : whatif.worst_first) {
     Json row{{"failure", failure_text(whatif.fabric, each.failure)},
              {"hosts_cut_off", each.hosts_cut_off},
@@ -86,6 +90,7 @@ std::string whatif_json(const WhatIf& whatif) {
              {"harm", each.harm},
              {"max_load", each.max_load},
              {"passes", each.passes},
+             {"assumptions", each.knowledge.texts(Certainty::assumed)},
              {"transition_safe", each.transition_safe},
              {"refusal", each.refusal.empty() ? Json() : Json(each.refusal)}};
     row.update(change_json(each.change));

@@ -27,10 +27,10 @@ class Carrier {
     carry_lanes();
     carry_order();
     carry_by_lid();
-    if (!old_.groups.empty() || !old_.provenance.unknowns.empty()) {
-      if (!result_.by_lid) result_.by_lid = result_.routing;
-      result_.by_lid->provenance.unknowns = {"the switches may route adaptively"};
-    }
+    if (old_.groups.empty() && old_.provenance.knowledge.doubts().empty()) return std::move(result_);
+    if (!result_.by_lid) result_.by_lid = result_.routing;
+    Knowledge& knowledge = result_.by_lid->provenance.knowledge = old_.provenance.knowledge;
+    if (!old_.groups.empty()) knowledge.lack(Part::groups, "the switches route adaptively");
     return std::move(result_);
   }
 

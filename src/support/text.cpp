@@ -51,6 +51,10 @@ std::string join(const std::vector<std::string>& items, std::string_view separat
   return joined;
 }
 
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   for (char letter : text) {

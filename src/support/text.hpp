@@ -17,6 +17,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
 
+// Appends the text unless it is there already.
+void add_once(std::vector<std::string>& texts, const std::string& text);
+
 // Control characters become spaces, so that no name can move a terminal's cursor or start a line in a file.
 std::string printable(std::string_view text);
 

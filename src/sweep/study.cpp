@@ -14,7 +14,7 @@ namespace {
 // The values of one key, each with its place.
 using KeyValues = std::vector<Assignment>;
 
-struct Part {
+struct StudyPart {
   std::string name;
   std::vector<KeyValues> axes;
 
@@ -61,7 +61,7 @@ std::vector<std::string> values_of(const std::string& key, const std::string& wo
   return values;
 }
 
-void add_values(Part& part, const Assignment& line) {
+void add_values(StudyPart& part, const Assignment& line) {
   auto axis = std::find_if(part.axes.begin(), part.axes.end(),
                            [&](const KeyValues& each) { return each.front().key == line.key; });
   if (axis == part.axes.end()) axis = part.axes.emplace(part.axes.end());
@@ -71,7 +71,7 @@ void add_values(Part& part, const Assignment& line) {
   }
 }
 
-void read_line(const Assignment& line, Study& study, std::vector<Part>& parts) {
+void read_line(const Assignment& line, Study& study, std::vector<StudyPart>& parts) {
   std::vector<std::string> keys{"title",  "note",    "baseline", "subject",  "claim",         "part",
                                 "fabric", "routing", "traffic",  "load",     "seed",          "model",
                                 "warmup", "cycles",  "hosts",    "adapters", "message_bytes", "vls",
@@ -98,7 +98,7 @@ class Expander {
   Expander(Study& study, std::filesystem::path folder) : study_(study), folder_(std::move(folder)) {}
 
   // The setup's axes go first, so that its points lie together.
-  void expand(Part part) {
+  void expand(StudyPart part) {
     const auto is_of_setup = [](const KeyValues& axis) {
       return axis.front().key != "traffic" && axis.front().key != "load" && axis.front().key != "seed";
     };
@@ -115,7 +115,7 @@ class Expander {
   }
 
  private:
-  void visit(const Part& part, std::size_t depth, Setup& setup, StudyPoint point) {
+  void visit(const StudyPart& part, std::size_t depth, Setup& setup, StudyPoint point) {
     if (depth == setup_axes_) {
       // A model file's own settings come before the study's.
       setup.request.model.changes.insert(setup.request.model.changes.end(), changes_.begin(), changes_.end());
@@ -201,11 +201,11 @@ void add_searches(Study& study) {
 
 Study read_study(const std::filesystem::path& path) {
   Study study{path.stem().string()};
-  std::vector<Part> parts(1);
+  std::vector<StudyPart> parts(1);
   LineReader reader = LineReader::open(path);
   for (const Assignment& line : read_assignments(reader)) blaming(line.place, [&] { read_line(line, study, parts); });
-  for (Part& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) {
-    for (const KeyValues& shared : Part(parts.front()).axes) {
+  for (StudyPart& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) {
+    for (const KeyValues& shared : StudyPart(parts.front()).axes) {
       if (part.find(shared.front().key) == nullptr) part.axes.push_back(shared);
     }
     for (const char* key : {"fabric", "load"}) {

@@ -13,7 +13,9 @@
 #include <weft/error.hpp>
 #include <weft/update.hpp>
 
+#include "engines/algorithms/ecube.hpp"
 #include "engines/turns/escape_tree.hpp"
+#include "update/plan.hpp"
 #include "update/stager.hpp"
 #include "verify/hardware_limits.hpp"
 #include "verify/mix.hpp"
@@ -60,9 +62,17 @@ class Planner {
         held_(held),
         goal_(goal),
         inactive_(inactive),
-        start_(fabric, held, goal, {.inactive = inactive}) {}
+        start_(fabric, held, goal, {.inactive = inactive}) {
+    require_fit(fabric, held, true);
+    require_fit(fabric, goal, false);
+    for (const Routing* each : {&held, &goal}) {
+      const std::vector<std::string> unknowns = each->provenance.knowledge.texts(Certainty::unknown);
+      if (!unknowns.empty()) throw Refusal("no stages can be proven, since " + unknowns.front());
+    }
+  }
 
-  std::vector<Stage> run() {
+  // Returns whether the stager has arrived.
+  std::pair<Stager, bool> go_directly() const {
     Stager direct = start_;
     const bool arrives = direct.finish(hitless);
     // A lost entry that has taken another way has to move again, and can stand in the way of others until then.
@@ -70,12 +80,21 @@ class Planner {
       Stager plain(fabric_, held_, goal_, {.inactive = inactive_, .bridges = false});
       if (plain.finish(hitless) &&
           (!arrives || plain.stages().size() == 2 || (!is_whole_in_two(direct) && is_whole_in_two(plain))))
-        return std::move(plain.stages());
+        return {std::move(plain), true};
     }
+    return {std::move(direct), arrives};
+  }
+
+  std::vector<Stage> run() {
+    auto [direct, arrives] = go_directly();
     if (arrives) return std::move(direct.stages());
     require_no_loop(fabric_, goal_);
     const Backbone new_tree = spanning_tree(fabric_, goal_.backbone);
     on_new_tree_ = routes_along(fabric_, new_tree);
+    if (Stager on_mesh = start_; leave_the_rings(on_mesh)) {
+      start_ = direct = on_mesh;
+      if (direct.finish(hitless)) return std::move(direct.stages());
+    }
     if (Stager onward = direct; over_new_tree(onward)) return std::move(onward.stages());
     const Backbone old_tree = spanning_tree(fabric_, held_.backbone);
     if (Stager on_old = start_; on_old.reach(routes_along(fabric_, old_tree), entries_only)) {
@@ -88,6 +107,14 @@ class Planner {
   }
 
  private:
+  // Lanes that follow the SL round a torus cannot change while routes need them.
+  bool leave_the_rings(Stager& stager) const {
+    if (lanes_by_turn(fabric_, held_.lanes)) return false;
+    const std::vector<ForwardingTables> way = way_to_a_mesh(fabric_);
+    return !way.empty() &&
+           std::ranges::all_of(way, [&](const ForwardingTables& tables) { return stager.reach(tables, entries_only); });
+  }
+
   // Whether later stages only move routes that work.
   bool is_whole_in_two(Stager& stager) const {
     const Routing& second = stager.stages().at(std::min<std::size_t>(1, stager.stages().size() - 1)).routing;
@@ -157,22 +184,27 @@ class Planner {
 
 }  // namespace
 
+DirectWay direct_way(const Fabric& fabric, const Routing& held, const Routing& goal,
+                     const std::vector<ChannelId>& inactive) {
+  auto [stager, arrives] = Planner(fabric, held, goal, inactive).go_directly();
+  return {std::move(stager.stages()), arrives};
+}
+
 Update plan_update(const Fabric& fabric, const Routing& held, const Routing& goal,
                    const std::vector<ChannelId>& inactive) {
-  require_fit(fabric, held, true);
-  require_fit(fabric, goal, false);
-  Update update{Planner(fabric, held, goal, inactive).run(), {}};
+  return checked_update(fabric, held, goal, Planner(fabric, held, goal, inactive).run());
+}
+
+Update checked_update(const Fabric& fabric, const Routing& held, const Routing& goal, std::vector<Stage> stages) {
+  Update update{std::move(stages), {}};
   const std::size_t count = update.stages.size();
   update.stages.back().routing = goal;
   for (std::size_t i = 0; i + 1 < count; ++i) {
     Routing& stage = update.stages[i].routing;
     stage.engine = goal.engine;
     stage.remark = fmt::format("this is stage {} of {} of an update, and not a routing to keep", i + 1, count);
-    stage.provenance.assumptions = goal.provenance.assumptions;
-    for (const std::string& assumption : held.provenance.assumptions) {
-      if (std::count(goal.provenance.assumptions.begin(), goal.provenance.assumptions.end(), assumption) == 0)
-        stage.provenance.assumptions.push_back(assumption);
-    }
+    stage.provenance.knowledge = goal.provenance.knowledge;
+    stage.provenance.knowledge.add(held.provenance.knowledge);
   }
   update.verdict = check_update(fabric, held, update.stages);
   if (!update.verdict.proven()) throw Refusal("the plan for the update fails its check");

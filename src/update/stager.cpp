@@ -102,7 +102,9 @@ void Stager::switch_lanes(Routing& next, Dependencies& graph) const {
     if (trial.adds_cycle_to(graph)) return std::swap(part, wanted);
     graph = std::move(trial);
   };
-  if (next.sls != goal_->sls) try_change(next.sls, goal_->sls);
+  // Open connections keep their SL, so the SLs wait for lanes that are safe under any, if the goal has such.
+  if (next.sls != goal_->sls && (!lanes_by_turn(*fabric_, goal_->lanes) || lanes_by_turn(*fabric_, now().lanes)))
+    try_change(next.sls, goal_->sls);
   if (!same_lanes_throughout(*fabric_, next.lanes, goal_->lanes)) try_change(next.lanes, goal_->lanes);
 }
 

@@ -15,6 +15,7 @@
 #include "verify/multicast.hpp"
 #include "verify/sound_loads.hpp"
 #include "verify/sound_routes.hpp"
+#include "verify/standing.hpp"
 #include "verify/transition.hpp"
 
 namespace weft {
@@ -148,27 +149,48 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
   return verdict;
 }
 
+// An application may also name an SL of its own, as sites tell NCCL to where only some SLs are adaptive.
+bool fails_on_other_sls(const Fabric& fabric, const Routing& routing) {
+  const auto is_partial = [](std::uint16_t sls) { return sls != 0 && sls != UINT16_MAX; };
+  if (routing.groups.empty() || std::ranges::none_of(routing.groups.sls, is_partial)) return false;
+  Routing widened = routing;
+  for (std::uint16_t& sls : widened.groups.sls) sls = sls == 0 ? 0 : UINT16_MAX;
+  const Verdict verdict = examine(fabric, widened, {.needs_loads = false});
+  return !verdict.loops.granted.empty() || verdict.reach.lost_pairs > 0;
+}
+
 }  // namespace
 
 Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options) {
+  const Routing* before = options.before;
   require_fit(fabric, routing, false);
-  if (options.before != nullptr) require_fit(fabric, *options.before, true);
+  if (before != nullptr) require_fit(fabric, *before, true);
   const std::optional<Routing> narrowed = without_missing_vls(fabric, routing);
   Verdict verdict = examine(fabric, narrowed ? *narrowed : routing, options);
-  // Tables that are safe with every packet on one VL are safe under any SLs and VLs.
-  if (!routing.lanes.is_single_lane() || !verdict.loops.granted.empty() || !verdict.loops.multicast.empty())
-    verdict.assumptions = routing.provenance.assumptions;
-  if (verdict.assumptions.empty() && std::ranges::count(routing.provenance.assumptions, assumes_static) > 0)
-    verdict.assumptions.emplace_back(assumes_static);
-  verdict.unknowns = routing.provenance.unknowns;
-  if (!verdict.unknowns.empty()) {
+  const CreditLoops& loops = verdict.loops;
+  const bool has_no_loop = loops.granted.empty() && loops.multicast.empty();
+  verdict.knowledge = doubts_that_matter(routing.provenance.knowledge,
+                                         {routing.lanes.is_single_lane() && has_no_loop, verdict.highest_vl > 0});
+  if (verdict.knowledge.overall() == Certainty::unknown) {
     verdict.multicast = MulticastVerdict::unchecked;
     return verdict;
   }
+  if (has_no_loop) {
+    assume_only({loops.all_lids.empty(), loops.mixed.empty(), loops.mixed.empty()}, verdict.knowledge);
+    if (fails_on_other_sls(fabric, narrowed ? *narrowed : routing))
+      verdict.knowledge.assume(Part::applications, "no application chooses an SL that the switches route adaptively");
+  }
+  // Such a subnet still needs its switches routed, but nothing can be said about its hosts.
+  if (fabric.host_count == 0) verdict.knowledge.lack(Part::tables, "the fabric has no hosts");
+  if (before != nullptr) {
+    const bool on_one_lane = before->lanes.is_single_lane() && routing.lanes.is_single_lane();
+    verdict.transition_knowledge =
+        doubts_that_matter(before->provenance.knowledge,
+                           {on_one_lane && verdict.transition_loop.empty(), !before->lanes.is_single_lane()});
+  }
   // A mix is worked out from the entries alone.
-  const Routing* before = options.before;
-  verdict.finished = Finished(before != nullptr && before->provenance.unknowns.empty() && before->groups.empty() &&
-                              routing.groups.empty());
+  verdict.finished = Finished(before != nullptr && verdict.transition_knowledge.overall() != Certainty::unknown &&
+                              before->groups.empty() && routing.groups.empty());
   return verdict;
 }
 

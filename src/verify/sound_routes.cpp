@@ -11,27 +11,6 @@ namespace {
 
 using Marks = std::vector<std::uint64_t>;
 
-// The one VL that every packet takes after each channel, if it takes VL 0 after an endpoint and none is dropped.
-// Engines have their own way to tell, which this must not rely on.
-std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fabric, const LaneMaps& lanes) {
-  IdVector<ChannelId, Vl> after(fabric.channels.size());
-  if (lanes.is_single_lane()) return after;
-  if (lanes.drops_any(sl_count - 1)) return std::nullopt;
-  for (SwitchId at : fabric.switches.ids()) {
-    if (fabric.leaving(at).empty()) continue;
-    for (Port in : connected_ports(fabric, at)) {
-      const ChannelId back = fabric.channel_at(at, in);
-      const Vl vl =
-          back == no_id<ChannelId> ? 0 : lanes.at_turn(at, in, fabric.exit_ports[fabric.leaving(at).first])[0];
-      for (ChannelId out : fabric.leaving(at)) {
-        if (lanes.at_turn(at, in, fabric.exit_ports[out]) != SlToVl::all_on(vl)) return std::nullopt;
-      }
-      if (back != no_id<ChannelId>) after[fabric.channels[back].reverse] = vl;
-    }
-  }
-  return after;
-}
-
 // A bit for each lane, channel, and port of the switch that it enters: whether a route makes that turn. As bits they
 // stay in the cache.
 class TurnMarks {
@@ -135,6 +114,25 @@ class TurnMarks {
 };
 
 }  // namespace
+
+std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fabric, const LaneMaps& lanes) {
+  IdVector<ChannelId, Vl> after(fabric.channels.size());
+  if (lanes.is_single_lane()) return after;
+  if (lanes.drops_any(sl_count - 1)) return std::nullopt;
+  for (SwitchId at : fabric.switches.ids()) {
+    if (fabric.leaving(at).empty()) continue;
+    for (Port in : connected_ports(fabric, at)) {
+      const ChannelId back = fabric.channel_at(at, in);
+      const Vl vl =
+          back == no_id<ChannelId> ? 0 : lanes.at_turn(at, in, fabric.exit_ports[fabric.leaving(at).first])[0];
+      for (ChannelId out : fabric.leaving(at)) {
+        if (lanes.at_turn(at, in, fabric.exit_ports[out]) != SlToVl::all_on(vl)) return std::nullopt;
+      }
+      if (back != no_id<ChannelId>) after[fabric.channels[back].reverse] = vl;
+    }
+  }
+  return after;
+}
 
 std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
                                                        unsigned& vls_in_use, bool may_have_holes) {

@@ -6,6 +6,10 @@
 
 namespace weft {
 
+// The one VL that every packet takes after each channel, if it takes VL 0 after an endpoint and none is dropped.
+// Engines have their own way to tell, which this must not rely on.
+std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fabric, const LaneMaps& lanes);
+
 // The dependencies of the routes from every switch to every LID, for tables whose lanes follow from the turn alone.
 // Returns nothing if the lanes are not that simple, or an entry is missing or leads nowhere.
 //

@@ -9,6 +9,8 @@
 #include "support/parallel.hpp"
 #include "verify/hardware_limits.hpp"
 #include "verify/mix.hpp"
+#include "verify/sound_routes.hpp"
+#include "verify/standing.hpp"
 
 namespace weft {
 namespace {
@@ -168,6 +170,55 @@ StepVerdict check_step(const Fabric& fabric, const Routing& before, const Stage&
   return verdict;
 }
 
+// For the endpoints and LIDs of the fabric. `earlier` may have further ones.
+bool have_other_sls(const Fabric& fabric, const PathSls& earlier, const PathSls& later) {
+  if (earlier == later) return false;
+  for (EndpointId source : fabric.hosts()) {
+    for (TargetId target : fabric.owner.ids()) {
+      if (earlier.sl(source, target) != later.sl(source, target) && fabric.owner[target] != source) return true;
+    }
+  }
+  return false;
+}
+
+bool lanes_ignore_sls(const Fabric& fabric, const LaneMaps& lanes) {
+  return lane_after_each_channel(fabric, lanes).has_value();
+}
+
+// A connection keeps the SL that it was opened with, so the first routing's SLs meet every later stage.
+bool open_connections_can_loop(const Fabric& fabric, const Routing& held, std::span<const Stage> stages) {
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Routing& before = i == 0 ? held : stages[i - 1].routing;
+    const Routing& after = stages[i].routing;
+    if (!have_other_sls(fabric, held.sls, after.sls) ||
+        (lanes_ignore_sls(fabric, before.lanes) && lanes_ignore_sls(fabric, after.lanes)))
+      continue;
+    const unsigned vl_span = std::max(before.lanes.vl_span(), after.lanes.vl_span());
+    const Dependencies granted = mixed_dependencies(fabric, before, after, stages[i].covers, vl_span);
+    const Routing lingering{"", before.tables, held.sls, before.lanes};
+    const Dependencies open = mixed_dependencies(fabric, lingering, after, stages[i].covers, vl_span);
+    if (granted.united_with(open).adds_cycle_to(granted)) return true;
+  }
+  return false;
+}
+
+Knowledge doubts_of_update(const Fabric& fabric, const Routing& held, std::span<const Stage> stages,
+                           const UpdateVerdict& verdict) {
+  Knowledge given = held.provenance.knowledge;
+  bool on_one_lane = held.lanes.is_single_lane();
+  for (const Stage& stage : stages) {
+    given.add(stage.routing.provenance.knowledge);
+    on_one_lane = on_one_lane && stage.routing.lanes.is_single_lane();
+  }
+  Knowledge knowledge = doubts_that_matter(given, {on_one_lane && verdict.old_loop_ends() == 0, !on_one_lane});
+  for (const StepVerdict& step : verdict.steps()) {
+    if (step.loop.empty()) assume_only(step.covers, knowledge);
+  }
+  if (open_connections_can_loop(fabric, held, stages))
+    knowledge.assume(Part::connections, "no connection stays open on its old SL");
+  return knowledge;
+}
+
 }  // namespace
 
 std::uint64_t UpdateVerdict::dropped_pairs() const {
@@ -176,9 +227,9 @@ std::uint64_t UpdateVerdict::dropped_pairs() const {
 }
 
 bool UpdateVerdict::proven() const {
-  return !steps_.empty() && std::none_of(steps_.begin(), steps_.end(), [](const StepVerdict& step) {
-    return step.adds_loop || step.circling_lids > 0;
-  });
+  return !steps_.empty() && knowledge_.overall() != Certainty::unknown &&
+         std::none_of(steps_.begin(), steps_.end(),
+                      [](const StepVerdict& step) { return step.adds_loop || step.circling_lids > 0; });
 }
 
 // A step adds no loop, so it has one exactly if the stage before it has.
@@ -197,6 +248,7 @@ UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<
   }
   if (std::ranges::any_of(routings, [](const Routing* each) { return !each->groups.empty(); }))
     throw Refusal("stages are proven for static routes only: switch adaptive routing off meanwhile");
+  verdict.knowledge_ = doubts_of_update(fabric, held, stages, verdict);
   const PairFates fates(fabric, std::move(routings));
   verdict.dropped_.resize(fabric.host_count);
   std::mutex merging;

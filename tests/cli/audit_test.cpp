@@ -130,7 +130,7 @@ TEST(Audit, ASubnetListMayCallItsSwitchesAdapters) {
 
 TEST(Audit, DiffAndCompareShowWhatACutoverChanges) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 -o new");
+  sandbox.run("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 --engine ecube -o new");
   const std::string diff = sandbox.run("weft diff old new --json").out;
   EXPECT_GT(number_at(diff, "/entries_changed"), 100);
   EXPECT_EQ(json_at(diff, "/sl_changes") + json_at(diff, "/transition_safe"), "264false");

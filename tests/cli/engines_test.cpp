@@ -63,7 +63,8 @@ TEST(RouteCommand, WarnsOfWhatAnEngineIsNotSafeAgainst) {
   EXPECT_EQ(d3r.status, 0);
   EXPECT_THAT(d3r.err, AllOf(HasSubstr("not reply_safe"), HasSubstr("dla")));
   EXPECT_THAT(d3r.out, HasSubstr("NOT safe alone"));
-  EXPECT_THAT(sandbox.run("weft route torus:5x5").err, AllOf(HasSubstr("path records"), HasSubstr("--sls 1")));
+  EXPECT_THAT(sandbox.run("weft route torus:5x5 --engine ecube").err,
+              AllOf(HasSubstr("path records"), HasSubstr("UCX and NCCL")));
   EXPECT_EQ(sandbox.run("weft route torus:5x5 --sls 1").err, "");
 }
 

@@ -4,6 +4,7 @@
 
 #include <weft/formats.hpp>
 
+#include "routing/assumptions.hpp"
 #include "support/command.hpp"
 
 namespace weft::test {
@@ -38,8 +39,23 @@ TEST_F(Released, RoutingIntoItsFolderLeavesNoStaleExport) {
 TEST_F(Released, AnImportKeepsItsTreesAndWhatItAssumed) {
   const Routing routing = load_routing(sandbox / "imported").routing;
   EXPECT_TRUE(routing.multicast && !routing.multicast->empty());
-  EXPECT_THAT(routing.provenance.assumptions,
-              testing::UnorderedElementsAre(assumes_vl_is_sl, assumes_multicast_on_sl0));
+  EXPECT_THAT(routing.provenance.knowledge.texts(Certainty::assumed),
+              testing::UnorderedElementsAre(assumes_static, assumes_vl_is_sl, assumes_multicast_on_sl0));
+}
+
+TEST_F(Released, GroupsInTheOldLayoutAndDrainsOpenWhole) {
+  for (const std::string folder : {"b47d150/adaptive", "b47d150/drained"}) {
+    const std::string checked = sandbox.output("weft check --json " + folder);
+    const std::string stored = read_file(sandbox / folder / "verdict.json");
+    for (const char* key : {"/verdict", "/adaptive_entries", "/max_load"})
+      EXPECT_EQ(json_at(checked, key), json_at(stored, key)) << folder << key;
+  }
+  EXPECT_EQ(load_routing(sandbox / "b47d150/drained").routing.provenance.drained.size(), 1U);
+}
+
+TEST_F(Released, WhatAnOldImportOverlookedIsAssumed) {
+  EXPECT_THAT(sandbox.output("weft check b47d150/imported"), HasSubstr("assuming that no switch routes adaptively"));
+  EXPECT_THAT(sandbox.output("weft check b47d150/masked"), HasSubstr("assuming that no switch uses hash-based"));
 }
 
 TEST_F(Released, PluginStateKeepsItsSls) {
@@ -49,12 +65,13 @@ TEST_F(Released, PluginStateKeepsItsSls) {
 }
 
 TEST_F(Released, ASweepIsReportedWithoutRunningAgain) {
-  const std::string results = read_file(sandbox / "sweep/results.csv");
-  std::filesystem::remove(sandbox / "sweep/results.csv");
-  const Outcome swept = sandbox.run("weft sweep ring.study -o sweep");
-  ASSERT_EQ(swept.status, 0) << swept.err;
-  EXPECT_EQ(read_file(sandbox / "sweep/results.csv"), results);
-  EXPECT_THAT(read_file(sandbox / "sweep/report.html"), HasSubstr("A ring"));
+  for (const std::string folder : {"sweep", "b47d150/sweep"}) {
+    const std::string results = read_file(sandbox / folder / "results.csv");
+    std::filesystem::remove(sandbox / folder / "results.csv");
+    sandbox.output("weft sweep ring.study -o " + folder);
+    EXPECT_EQ(read_file(sandbox / folder / "results.csv"), results);
+    EXPECT_THAT(read_file(sandbox / folder / "report.html"), HasSubstr("A ring"));
+  }
 }
 
 }  // namespace

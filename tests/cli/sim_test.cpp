@@ -24,7 +24,7 @@ TEST(SimCommand, AFolderRunsAsItsEngineDoes) {
   const Sandbox sandbox;
   const std::string rest = " --load 0.3 --cycles 20000 --csv";
   const std::string direct =
-      sandbox.run("weft route torus:5x5 -o out >log; weft sim torus:5x5 --routing ecube" + rest).out;
+      sandbox.run("weft route torus:5x5 --engine ecube -o out >log; weft sim torus:5x5 --routing ecube" + rest).out;
   EXPECT_THAT(direct, HasSubstr("\necube,true,uniform,1,0.3,"));
   EXPECT_EQ(sandbox.run("weft sim out" + rest).out, direct);
   EXPECT_EQ(sandbox.run("weft sim torus:5x5 --routing out" + rest).out, direct);
@@ -34,7 +34,7 @@ TEST(SimCommand, AFolderRunsAsItsEngineDoes) {
 TEST(SimCommand, ALaneThatNoRouteTakesGetsNoBuffer) {
   const Sandbox sandbox;
   const std::string sim = "weft sim out --load 0.9 --cycles 20000 --csv";
-  const std::string before = sandbox.run("weft route torus:5x5 -o out >log; " + sim).out;
+  const std::string before = sandbox.run("weft route torus:5x5 --engine ecube -o out >log; " + sim).out;
   // No route leaves by the port that it came in on. Port 2 leads to a switch.
   const std::string edit = "sed -i 's/^2   2   :.*/2   2   : 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7 7/' out/sl2vl.dump";
   ASSERT_EQ(sandbox.run(edit + "; grep -c ': 7 7' out/sl2vl.dump").out, "25\n");

@@ -27,7 +27,7 @@ TEST(Verdicts, EntriesAreComparedByLid) {
 
 TEST(Verdicts, AFileThatContradictsItselfIsRefused) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5 -o r --export ibdm");
+  sandbox.run("weft route torus:5 --engine ecube -o r --export ibdm");
   const auto said = [&](const std::string& make, const std::string& flag) {
     return sandbox.run(make + " >edited; weft check r/fabric.net --lfts r/lfts.dump " + flag + " edited");
   };
@@ -44,17 +44,17 @@ TEST(Verdicts, AnAssumptionIsPartOfTheVerdictInEveryOutput) {
   const Sandbox sandbox;
   sandbox.run("weft route dragonfly:a=3,h=1,p=1 --engine d3r -o r --export ibdm");
   const std::string check = "weft check r/fabric.net --lfts r/lfts.dump --path-sl r/paths.psl ";
-  const auto conditional = AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("assuming that each SL has the VL"));
+  const auto conditional = AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("that each SL has the VL"));
   EXPECT_THAT(sandbox.run(check + "-o saved --html page.html").out, conditional);
   EXPECT_THAT(sandbox.run("weft check saved").out, conditional);
   EXPECT_THAT(read_file(sandbox / "page.html"), HasSubstr("<h1 class=\"warn\">SAFE ON AN ASSUMPTION"));
   EXPECT_EQ(json_at(sandbox.run(check + "--json").out, "/verdict"), "\"assumed\"");
   EXPECT_EQ(json_at(sandbox.run("weft compare r --with saved --json").out, "/rows/0/verdict"), "\"assumed\"");
-  EXPECT_EQ(json_at(sandbox.run(check + "--sl2vl r/sl2vl.dump --json").out, "/assumptions"), "[]");
+  EXPECT_THAT(sandbox.run(check + "--sl2vl r/sl2vl.dump").out, Not(HasSubstr("each SL has the VL")));
   // With the lanes known, it is the SLs that are guessed.
   sandbox.run("weft route dragonfly:a=3,h=1,p=1 -o r");
   EXPECT_THAT(sandbox.run("weft check r/fabric.net --lfts r/lfts.dump --sl2vl r/sl2vl.dump").out,
-              HasSubstr("assuming that every path has SL 0"));
+              HasSubstr("that every path has SL 0"));
 }
 
 TEST(Verdicts, AMulticastRingIsUnsafeEvenWithNoMember) {
@@ -99,7 +99,9 @@ TEST(Verdicts, VlsAreComparedWithWhatEachLinkCarries) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("a VL that the link does not carry"));
   EXPECT_EQ(sandbox.run("weft check saved").status, 1);
-  EXPECT_THAT(sandbox.run("weft check r/fabric.net" + dumps).err, HasSubstr("can carry these VLs is unchecked"));
+  EXPECT_THAT(sandbox.run("weft check r/fabric.net" + dumps).out, HasSubstr("that every link runs the VLs"));
+  EXPECT_THAT(sandbox.output("sed s/v=1/v=2/ narrow >wide; weft check wide" + dumps),
+              Not(HasSubstr("every link runs")));
   EXPECT_THAT(sandbox.run("weft route narrow").out, AllOf(StartsWith("SAFE:"), HasSubstr("on 1 VL")));
 }
 
@@ -119,7 +121,8 @@ TEST(Verdicts, TablesReadBackMustBeThoseOfTheFolder) {
   const std::string differing = sandbox.run("paste r/lfts.dump other/lfts.dump | awk '/^0x/ && $2 != $7' | wc -l").out;
   EXPECT_THAT(outcome.out, StartsWith("NOT AS SAVED: " + std::to_string(std::stoi(differing)) + " of 1,250 entries"));
   EXPECT_EQ(json_at(sandbox.run("weft check r --lfts other/lfts.dump --json").out, "/passes"), "false");
-  EXPECT_THAT(sandbox.run("weft check r --lfts r/lfts.dump").out, AllOf(StartsWith("SAFE:"), HasSubstr("0 of 1,250")));
+  EXPECT_THAT(sandbox.run("weft check r --lfts r/lfts.dump").out,
+              AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("0 of 1,250")));
   sandbox.run("weft route torus:5x5 -o lanes");
   EXPECT_THAT(sandbox.run("weft check lanes --sl2vl r/sl2vl.dump").out, HasSubstr("the SL-to-VL tables differ"));
 }
@@ -127,7 +130,7 @@ TEST(Verdicts, TablesReadBackMustBeThoseOfTheFolder) {
 TEST(Verdicts, AFolderThatIsBeingReplacedIsReadWhole) {
   const Sandbox sandbox;
   // Either's tables loop under the other's lanes or SLs.
-  const std::string first = "weft route torus:5x5 -o r >/dev/null 2>&1";
+  const std::string first = "weft route torus:5x5 --engine ecube -o r >/dev/null 2>&1";
   const std::string second = "weft route torus:5x5 --vls 1 -o r >/dev/null";
   std::set<std::string> whole;
   for (const std::string& command : {first, second}) whole.insert(sandbox.run(command + "; weft check r 2>&1").out);

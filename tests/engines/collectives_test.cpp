@@ -129,7 +129,7 @@ TEST(Auto, TakesWeaveWhereItClearlyBeatsTheShapesOwnEngine) {
   const Fabric fabric = fabric_of("torus:4x4,p=2");
   EXPECT_EQ(routed(fabric, "ecube").verdict.loads.max_load, 48U);
   EXPECT_LE(routed(fabric).verdict.loads.max_load, 36U);
-  EXPECT_EQ(routed(fabric_of("torus:5x5,p=2")).routing.engine, "ecube");
+  EXPECT_EQ(routed(fabric_of("mesh:4x4,p=2")).routing.engine, "ecube");
 }
 
 TEST(Lmc, TheLidsOfAPortShareNoChannelOnAWholeTree) {

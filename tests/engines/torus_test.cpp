@@ -54,12 +54,13 @@ TEST(Flexible, BeatsUpdownWithEitherTree) {
 TEST(Auto, TakesTheEngineThatShapeAndBudgetCallFor) {
   for (const auto& [spec, vls, sls, engine] : {std::tuple("dragonfly:a=4,h=2,p=2", 4U, 16U, "dla"),
                                                {"dragonfly:a=4,h=2,p=2", 1, 16, "weave"},
-                                               {"torus:6x6", 2, 4, "ecube"},
+                                               {"torus:6x6", 2, 4, "weave"},
+                                               {"mesh:6x6", 2, 4, "ecube"},
                                                {"torus:6x6", 4, 1, "weave"},
                                                {"fattree:k=4", 4, 16, "weave"}}) {
     const CheckedRouting checked = routed(shuffled(spec), "auto", vls, sls);
     EXPECT_EQ(checked.routing.engine, engine) << spec;
-    EXPECT_TRUE(sls > 1 || checked.verdict.sl0_safe());
+    EXPECT_TRUE(checked.verdict.mixed_sl_safe());
   }
   EXPECT_EQ(routed(shuffled("fattree:k=8", 1, 0.03)).verdict.vls, 1U);
 }

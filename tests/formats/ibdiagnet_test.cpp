@@ -64,6 +64,87 @@ TEST_F(Ibdiagnet, WhatTheDumpDoesNotTellIsNotJudged) {
   expect_unjudged(R"(rm e/*.far; sed -i 's/^START_AR_INFO/&\nNodeGUID,e\n0x0002c90000100001,1/' e/*.db_csv)");
 }
 
+// The spines may then send a packet to either leaf, and the leaves to either spine.
+const std::string looping_groups =
+    "awk '/^Switch/ {n++} n > 2 && /^Group / {print; getline; print; print \"1 0 0 1,2,\"; next} "
+    "n > 2 && /^0x001/ {$3 = \"Free\"; $4 = 1} n <= 2 && /^0x001/ {$3 = \"Free\"; $4 = 1} 1' d/*.far >far; mv far "
+    "d/ibdiagnet2.far;";
+
+std::string with_state(const std::string& columns, const std::string& values) {
+  std::string rows = "NodeGUID," + columns;
+  for (char last : {'1', '2', '3', '4'}) rows += std::string("\\n0x0002c9000010000") + last + "," + values;
+  return "rm -rf e; cp -r d e; sed -i 's/^START_AR_INFO/&\\n" + rows + "/' e/*.db_csv;";
+}
+
+TEST_F(Ibdiagnet, GroupsCountOnEverySlThatAdaptsHashesOrHeals) {
+  ASSERT_EQ(run(looping_groups + "weft check d").status, 1);
+  const std::string columns =
+      "e,by_sl_en,enable_by_sl_mask,is_hbf_supported,by_sl_hbf_en,enable_by_sl_mask_hbf,fr_enabled";
+  for (const auto& [values, verdict] : {std::pair("0,0,0,0,0,0,0", "SAFE:"),
+                                        {"1,0,0,0,0,0,0", "UNSAFE"},
+                                        {"1,1,0xfffe,1,1,0xffff,0", "UNSAFE"},
+                                        {"0,0,0,1,0,0,0", "UNSAFE"},
+                                        {"0,0,0,1,1,0x0001,0", "UNSAFE"},
+                                        {"0,0,0,1,1,0,0", "SAFE:"},
+                                        {"0,0,0,0,0,0,1", "UNSAFE"},
+                                        {"1,1,0xfffe,1,1,0xfffe,0", "SAFE ON AN ASSUMPTION"}})
+    EXPECT_THAT(run(with_state(columns, values) + "weft check e").out, StartsWith(verdict)) << values;
+  EXPECT_THAT(run(with_state("e", "0") + "sed -i s/Free/HBF/ e/*.far; weft check e").out, StartsWith("UNSAFE"));
+  EXPECT_THAT(run(with_state("e,fr_enabled", "0,1") + "sed -i s/Free/Static/ e/*.far; weft check e").out,
+              StartsWith("UNSAFE"));
+  for (const char* values : {"0,0,0,1,0,0,0", "0,0,0,0,0,0,1"})
+    EXPECT_THAT(run(with_state(columns, values) + "rm e/*.far; weft check e").out, StartsWith("CANNOT JUDGE"))
+        << values;
+}
+
+TEST_F(Ibdiagnet, GroupsAreReadAndWrittenInTheRealLayout) {
+  const std::string heading = "Groups Definition:\nGroup     Sub Group   WHBF    Ports\n-----";
+  EXPECT_THAT(run("cat d/*.far").out, HasSubstr(heading));
+  EXPECT_THAT(run("weft check d -o r >log; cat r/groups.far").out, HasSubstr(heading));
+  const Outcome outcome = run(R"(sed 's/^Switch.*/dump_ar: &\nAR Enabled: 1\nGroup top: 1/' d/*.far >groups.txt;)"
+                              "weft check d/*.ibnetdiscover --lfts d/*.fdbs groups.txt --json");
+  EXPECT_EQ(number_at(outcome.out, "/adaptive_entries"), 4);
+  EXPECT_THAT(outcome.err, Not(HasSubstr("skipped")));
+}
+
+TEST_F(Ibdiagnet, AFolderWithoutTablesIsDiagnosedButNotJudged) {
+  const Outcome outcome = run("rm d/*.fdbs; echo 'File version: 2' >d/ibdiagnet2.far; weft check d");
+  EXPECT_THAT(outcome.out, AllOf(StartsWith("CANNOT JUDGE"), HasSubstr("--enable_output fdbs")));
+  EXPECT_THAT(run("weft health d").out, StartsWith("2 FINDINGS"));
+}
+
+TEST_F(Ibdiagnet, AFolderBringsItsSwitchesStateToEveryCommand) {
+  ASSERT_EQ(run("rm d/*.far; weft check d -o static && weft route d -o new").status, 0);
+  for (const std::string& change :
+       {with_state("e", "1"), with_state("e", "0") + "sed -i '/Switch/a PLFT_NUM: 1' e/*.fdbs;"}) {
+    for (const char* command : {"check e", "check static --lfts e", "check d/*.lst --lfts e", "update e new -o plan"}) {
+      const Outcome outcome = run(change + "weft " + command);
+      EXPECT_THAT(outcome.out, HasSubstr("CANNOT JUDGE")) << change << command << outcome.err;
+      EXPECT_EQ(outcome.status, 1);
+    }
+  }
+  EXPECT_NE(run("ls plan").status, 0);
+}
+
+TEST_F(Ibdiagnet, AVerdictDoesNotDependOnAFilesName) {
+  const std::string said = run("weft check d/*.ibnetdiscover --lfts d/*.fdbs").out;
+  EXPECT_THAT(said, AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("no switch routes adaptively")));
+  EXPECT_EQ(run("cp d/*.ibnetdiscover cluster.net; cp d/*.fdbs tables; weft check cluster.net --lfts tables").out,
+            said);
+}
+
+TEST_F(Ibdiagnet, LinksThatAreNotActiveAreAnAssumption) {
+  EXPECT_THAT(run("sed -i '/^0x0002c90000100003,0x[0-9a-f]*,1,/s/,4$/,2/' d/*.db_csv; weft check d").out,
+              HasSubstr("assuming that the links that were not active come up"));
+}
+
+TEST_F(Ibdiagnet, ANetDumpCutAfterACableBetweenSwitchesIsNeverRouted) {
+  const int first = std::stoi(run("grep -n -m1 spine d/*.net_dump").out);
+  const int last = std::stoi(run("grep -n ACT d/*.net_dump | tail -n 1").out);
+  for (int lines = first; lines < last; ++lines)
+    EXPECT_EQ(run("head -n " + std::to_string(lines) + " d/*.net_dump | weft route -").status, 2) << lines;
+}
+
 TEST_F(Ibdiagnet, KeysReachNoOutput) {
   const Outcome outcome =
       run("for c in info check route health whatif; do weft $c d; weft $c d --json; done 2>&1; weft check d -o r "

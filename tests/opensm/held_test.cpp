@@ -31,7 +31,7 @@ void set_switch(SimulatedFabric& simulated, const Fabric& fabric, SwitchId at, b
 TEST(SwitchesHold, LanesWhoseUpdateWasLostOnceTheyGetThrough) {
   const Fabric fabric = fabric_of("torus:5x5");
   SimulatedFabric simulated(fabric);
-  SubnetManager manager(simulated, "weft", saving);
+  SubnetManager manager(simulated, "weft-ecube", saving);
   manager.wait_until_up();
   simulated.drop_packets(fabric.node(SwitchId{3}), sl2vl_attribute);
   set_switch(simulated, fabric, SwitchId{12}, false);

@@ -46,14 +46,14 @@ void cut_ring_twice(SimulatedFabric& simulated, const Fabric& torus) {
 TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
   const Fabric fabric = fabric_of("torus:5x5");
   SimulatedFabric simulated(fabric);
-  auto master = std::make_unique<SubnetManager>(simulated, "weft", "sm_priority 9");
+  auto master = std::make_unique<SubnetManager>(simulated, "weft-ecube", "sm_priority 9");
   master->wait_until_up();
   const std::vector<unsigned> sls = sample_sls(simulated);
   EXPECT_GT(std::set(sls.begin(), sls.end()).size(), 1U);
 
   cut_ring_twice(simulated, fabric);
   master->sweep();
-  EXPECT_THAT(last_line_with(*master, "weft: engine"), HasSubstr("weave"));
+  EXPECT_THAT(master->log(), HasSubstr("takes weave's routes"));
   EXPECT_EQ(sample_sls(simulated), sls);
 
   // Under this engine only the state can bring them back.
@@ -62,7 +62,7 @@ TEST(PluginLife, SlsSurviveDamageARestartAndAFailover) {
   master->wait_until_up();
   EXPECT_EQ(sample_sls(simulated), sls);
 
-  SubnetManager standby(simulated, "weft",
+  SubnetManager standby(simulated, "weft-ecube",
                         "sminfo_polling_timeout 200\npolling_retry_number 2\ntransaction_timeout 200", "standby",
                         simulator_name(fabric.node(SwitchId{12})));
   standby.wait_for("Entering STANDBY state");

@@ -9,9 +9,9 @@ namespace {
 
 TEST(Live, JudgesWhatTheSwitchesHoldAndChangesNothing) {
   // Only its lanes keep Weft's routing of this torus free of loops.
-  for (const auto& [engine, is_safe] : {std::pair("weft", true), {"minhop", false}}) {
+  for (const auto& [engine, is_safe] : {std::pair("weft-ecube", true), {"minhop", false}}) {
     const SimulatedFabric simulated(fabric_of("torus:5"));
-    SubnetManager manager(simulated, engine, "event_plugin_options engine=ecube");
+    SubnetManager manager(simulated, engine);
     manager.wait_for("SUBNET UP");
     const std::string before = simulated.tool("dump_fts");
     const Outcome outcome = simulated.run_attached("weft check --live --json");

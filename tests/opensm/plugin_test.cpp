@@ -64,21 +64,41 @@ TEST(FileEngine, LoadsLftsDumpAndFollowsPortsToNewLids) {
   EXPECT_TRUE(simulated.read_tables(found) == routing.tables);
 }
 
-TEST(FileEngine, TakesAPlanStageByStage) {
+// The manual's block that starts with this text, with OpenSM's folder moved into the sandbox.
+std::string recipe(const Sandbox& sandbox, const std::string& start) {
+  return sandbox.output("sed -n '/^" + start +
+                        "/,/^```/p' '" WEFT_SOURCE_DIR "/docs/opensm.md' | sed \"\\$d; s#/etc/opensm#$PWD#\"");
+}
+
+TEST(FileEngine, TheManualsLinesNeverBringInMinhop) {
+  const SimulatedFabric simulated(fabric_of("torus:5x5"));
+  SubnetManager manager(simulated, "minhop", recipe(simulated.sandbox(), "routing_engine file"));
+  manager.wait_for("No routing engine able");
+  EXPECT_EQ(occurrences(manager.log(), "SUBNET UP"), 0U);
+}
+
+TEST(FileEngine, TheManualsScriptTakesAPlanStageByStage) {
   const SimulatedFabric simulated(fabric_of("torus:5x5"));
   const Sandbox& sandbox = simulated.sandbox();
-  const Outcome planned = sandbox.run(
-      "weft route sim.net --engine updown -o old >log; cp old/lfts.dump .; weft whatif old --fail s2-2:2 -o new >log; "
-      "weft update old new -o plan --json");
-  SubnetManager manager(simulated, "file", "lfts_file ../lfts.dump");
+  sandbox.output(
+      "weft route sim.net --engine updown -o old; cp old/lfts.dump .; ln lfts.dump opened; weft whatif old --fail "
+      "s2-2:2 -o new;"
+      "weft update old new -o plan; test -d plan/stage-2; mkdir bin");
+  SubnetManager manager(simulated, "minhop", recipe(sandbox, "routing_engine file"));
   manager.wait_until_up();
-  for (int stage = 1; stage <= number_at(planned.out, "/stages"); ++stage) {
-    sandbox.run(fmt::format("cp plan/stage-{}/lfts.dump .", stage));
-    manager.sweep();
-    write_text(sandbox / "held", simulated.tool("dump_fts"));
-    EXPECT_THAT(sandbox.run(fmt::format("weft check plan/stage-{} --lfts held --json", stage)).out,
-                testing::HasSubstr("\"entries_differing\": 0,"));
-  }
+  // These reach only this test's OpenSM and fabric.
+  write_text(sandbox / "bin/pkill", fmt::format("#!/bin/sh\nkill \"$1\" {}\n", manager.process().id()));
+  write_text(sandbox / "bin/dump_fts", "#!/bin/sh\nPATH=${PATH#*:} LD_PRELOAD=" WEFT_UMAD2SIM " dump_fts\n");
+  write_text(sandbox / "bin/sleep", "#!/bin/sh\nPATH=${PATH#*:} sleep 0.1\n");
+  write_text(sandbox / "apply", recipe(sandbox, "#!.bin.sh"));
+  const std::string apply = simulated.environment() + "chmod +x bin/*; PATH=$PWD/bin:$PATH sh apply ";
+  sandbox.output(apply + "plan");
+  EXPECT_TRUE(simulated.read_tables(simulated.discover()) == load_routing(sandbox / "new").routing.tables);
+  EXPECT_EQ(read_file(sandbox / "opened"), read_file(sandbox / "old/lfts.dump")) << "a file in use was written over";
+
+  sandbox.output("weft route sim.net --engine ecube -o lanes; weft update lanes lanes -o unfit; rm -r plan/stage-1");
+  for (const char* plan : {"plan", "unfit"}) EXPECT_NE(sandbox.run(apply + plan).status, 0) << plan;
+  EXPECT_EQ(read_file(sandbox / "lfts.dump"), read_file(sandbox / "new/lfts.dump"));
 }
 
 void expect_subnet_carries_lanes(const std::string& spec, const std::string& engine) {
@@ -143,6 +163,35 @@ TEST(Preflight, FindsWhatWouldKeepThePluginFromRouting) {
   EXPECT_THAT(said("s/engine weft,/engine weft-dal,/"), HasSubstr("did you mean 'weft-dla'"));
   write_text(sandbox / "other", "OpenSM 5.1.0\n");
   EXPECT_THAT(said("", "other"), testing::AllOf(HasSubstr("NOT READY"), HasSubstr("is OpenSM 5.1.0")));
+}
+
+TEST(Preflight, IsNotReadyForWhatWouldBeLostOrUnsafe) {
+  const Sandbox sandbox;
+  sandbox.output("weft route torus:5 -o old; weft route torus:5x5 --engine minhop --allow-loops -o loops || true");
+  const auto said = [&](const std::string& before, const std::string& after) {
+    write_text(sandbox / "conf", before + "\n" + read_file(WEFT_SOURCE_DIR "/examples/opensm.conf") + after + "\n");
+    return sandbox
+        .run("weft preflight conf --plugin '" WEFT_BINARY_DIR "/libweft_opensm.so' --opensm '" WEFT_OPENSM "'")
+        .out;
+  };
+  const std::string options = "event_plugin_options vls=4 ";
+  EXPECT_THAT(said("", options + "adopt=old rollback=old save=new metrics=weft.prom"), testing::StartsWith("READY"));
+  std::vector<std::array<std::string, 3>> cases{
+      {"event_plugin_name monitor", "", "drops monitor"},
+      {"event_plugin_options port=9100", "", "drops port"},
+      {"qos FALSE\nqos_sl2vl 0,15,15", "", "discards SL 1, 2"},
+      {"", "packet_life_time 0x14", "live for ever"},
+      {"", "leaf_head_of_queue_lifetime 20", "live for ever"},
+      {"", "routing_engine weft", "no_fallback"},
+      {"", "routing_engine ar_ftree\n" + options + "audit", "has no engine 'ar_ftree'"},
+      {"", "cn_guid_file absent", "cn_guid_file: absent"},
+      {"", options + "adopt=old save=./old", "would overwrite what adopt="},
+      {"", options + "rollback=old state=old", "would overwrite what rollback="},
+      {"", options + "rollback=loops", "does not pass"}};
+  for (const std::string key : {"adopt", "rollback", "drain", "flows", "jobs", "order", "shape", "metrics"})
+    cases.push_back({"", options + key + "=no/such", key + ": "});
+  for (const auto& [before, after, found] : cases)
+    EXPECT_THAT(said(before, after), testing::AllOf(testing::StartsWith("NOT READY"), HasSubstr(found)));
 }
 
 }  // namespace

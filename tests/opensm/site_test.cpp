@@ -58,7 +58,7 @@ TEST(Site, TheLogAndPreflightNameEachSettingWithNoEffect) {
   const std::vector<std::string> files{"root_guid_file", "ids_guid_file", "port_prof_ignore_file"};
   std::string settings = "sm_sl 1\nqos_swe_sl2vl 0,1\n";
   for (const std::string& name : files) settings += name + " guids\n";
-  SubnetManager manager(simulated, "weft", settings);
+  SubnetManager manager(simulated, "weft-ecube", settings);
   manager.wait_until_up();
   manager.sweep();
   const std::string preflight = simulated.sandbox().run("weft preflight sm/osm.conf --opensm /dev/null").out;

@@ -73,7 +73,7 @@ TEST(Reroute, KeepsEverySlThroughAnyHistory) {
 
 TEST(Reroute, SaysLoudlyWhenSlsMustChange) {
   const Fabric fabric = fabric_of("torus:5x5");
-  const Routing first = routed(fabric).routing;
+  const Routing first = routed(fabric, "ecube").routing;
   EXPECT_THAT(all_warnings(fabric, reroute(fabric, {"auto", {4, 1}}, fabric, first)),
               testing::Contains(testing::StartsWith("SLs CHANGE for 264 host pairs")));
   EXPECT_TRUE(reroute(fabric, {"weave"}, fabric, first).routing.sls == first.sls);
@@ -97,6 +97,43 @@ TEST(Reroute, ADeadCableTakesTwoStagesAndLeavesTheLoadBalanced) {
                   routed(damaged, "auto", repaired.verdict.vls).verdict.loads.max_load * 115 / 100);
     }
     EXPECT_GE(quick, 9U) << spec;
+  }
+}
+
+TEST(Reroute, ADeadSwitchOnATorusIsRepairedHitlesslyInFewStages) {
+  for (const char* spec : {"torus:8x8,p=2", "torus:5x5x5"}) {
+    for (const double dead : {0.0, 0.03}) {
+      const Fabric whole = shuffled(spec, 1, dead);
+      const Routing first = routed(whole).routing;
+      const unsigned count = std::min<unsigned>(case_count("WEFT_DEAD_SWITCHES", 4), whole.switches.size());
+      for (std::uint32_t turn = 0; turn < count; ++turn) {
+        // The first few include the hardest.
+        const std::size_t gone = (28 + 11 * turn) % whole.switches.size();
+        Cabling cabling = cabling_of(whole);
+        IdVector<NodeId, bool> is_dead(cabling.nodes.size());
+        is_dead[id_at<NodeId>(gone)] = true;
+        remove_nodes(cabling, is_dead);
+        const Fabric damaged = build_fabric(std::move(cabling));
+        const CheckedRouting repaired = reroute_as_planned(damaged, {}, whole, first);
+        const Update update = plan_update(damaged, carry_over(whole, first, damaged).held(), repaired.routing);
+        EXPECT_TRUE(repaired.verdict.standing() == Standing::proven && update.verdict.hitless())
+            << spec << dead << gone;
+        EXPECT_LE(update.stages.size(), 8U) << spec << dead << gone;
+      }
+    }
+  }
+}
+
+TEST(Reroute, AutoLeavesEcubeHitlesslyAndKeepsItsSls) {
+  for (const char* spec : {"torus:7", "torus:8x8", "torus:4x9,cables=2", "torus:5x5x3"}) {
+    for (std::uint64_t seed = 1; seed <= 2; ++seed) {
+      const Fabric fabric = shuffled(spec, seed, seed == 1 ? 0 : 0.01);
+      const Routing old = routed(fabric, "ecube").routing;
+      const CheckedRouting safe = reroute(fabric, {.options = {.vls = seed == 1 ? 4U : 2U}}, fabric, old);
+      EXPECT_TRUE(safe.verdict.mixed_sl_safe() && safe.verdict.fit_to_install() && safe.routing.sls == old.sls) << spec;
+      expect_naive_checker_agrees(fabric, safe.routing, safe.verdict);
+      EXPECT_TRUE(plan_update(fabric, old, safe.routing).verdict.hitless()) << spec << seed;
+    }
   }
 }
 
@@ -212,7 +249,7 @@ TEST(Auto, NeverRefusesLoopsOrLosesAPair) {
     const unsigned vls = 1 + random.below(8);
     const unsigned sls = 1U << random.below(5);
     const CheckedRouting checked = routed(fabric, "auto", vls, sls);
-    EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.reply_safe() &&
+    EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.mixed_sl_safe() &&
                 checked.verdict.multicast == MulticastVerdict::safe)
         << spec << " seed " << seed;
     EXPECT_TRUE(checked.routing.lanes.vl_span() <= vls && checked.routing.sls.highest() < sls)

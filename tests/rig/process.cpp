@@ -87,6 +87,12 @@ Outcome Sandbox::run(const std::string& command) const {
   return {status, read_file(path_ / ".out"), read_file(path_ / ".err")};
 }
 
+std::string Sandbox::output(const std::string& command) const {
+  Outcome outcome = run("set -e; " + command);
+  if (outcome.status != 0) throw std::runtime_error(command + " failed: " + outcome.err + outcome.out);
+  return std::move(outcome.out);
+}
+
 Cost cost_of(const Sandbox& sandbox, const std::string& command) {
   const Stopwatch stopwatch;
   Process process(fmt::format("{}exec {} >out 2>&1", sandbox.prelude(), command));

@@ -58,6 +58,8 @@ class Sandbox {
   // What a command line needs in front of it to run here.
   std::string prelude() const;
   Outcome run(const std::string& command) const;
+  // For commands that have to work. Throws std::runtime_error, with their errors, at the first that does not.
+  std::string output(const std::string& command) const;
 
  private:
   std::filesystem::path path_;

@@ -90,7 +90,8 @@ SubnetManager::SubnetManager(const SimulatedFabric& fabric, const std::string& e
       folder_ / "osm.conf",
       fmt::format("routing_engine {0},no_fallback\nevent_plugin_name weft_opensm\nqos TRUE\nlog_file {1}/osm.log\n"
                   "force_log_flush TRUE\ndump_files_dir {1}\nsweep_interval 0\nconsole off\n"
-                  "transaction_timeout 5000\nsubnet_timeout 11\npacket_life_time 11\nhead_of_queue_lifetime 11\n{2}\n",
+                  "transaction_timeout 5000\nsubnet_timeout 11\npacket_life_time 11\nhead_of_queue_lifetime 11\n"
+                  "leaf_head_of_queue_lifetime 11\n{2}\n",
                   engine, folder_.string(), settings));
   // ibsim's client library reads past the end of its own buffer, and OpenSM frees a request whose answer overtakes it.
   write_text(folder_ / "asan.supp", "interceptor_via_lib:libumad2sim.so\ninterceptor_via_lib:libibumad.so\n");

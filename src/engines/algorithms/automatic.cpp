@@ -41,13 +41,14 @@ Chosen route_automatically(const Fabric& fabric, EngineOptions options) {
       situation = fmt::format("a {} with hop weights", kind);
     } else if (options.demand.is_known()) {
       situation = fmt::format("known traffic on a {} needs a choice of routes", kind);
-    } else if (vls <= options.vls && sls <= options.sls) {
+    } else if (sls > 1) {
+      situation = "a torus, on which ecube would need applications to choose SLs";
+    } else if (vls <= options.vls) {
       return better_of_two(
           fabric, options,
           {(shape.is_grid() ? route_ecube : route_dla)(fabric, options), fmt::format("an intact {}", kind)});
     } else {
-      situation = fmt::format("{} would need {} and {} on this {}", shape.is_grid() ? "ecube" : "dla",
-                              counted(vls, "VL"), counted(sls, "SL"), kind);
+      situation = fmt::format("dla would need {} on this {}", counted(vls, "VL"), kind);
     }
   }
   Routing routing = route_weave_sparingly(fabric, options, sparing_share);

@@ -27,9 +27,7 @@ inline constexpr EngineTraits dla_traits{.sets_sls = false,
                                          .heeds_hop_weights = false,
                                          .rule_holds = dragonfly_rule_holds,
                                          .detour_lanes = dragonfly_detour_lanes};
-inline constexpr EngineTraits d3r_traits{.reply_safe = false,
-                                         .heeds_hop_weights = false,
-                                         .rule_holds = dragonfly_rule_holds,
-                                         .detour_lanes = dragonfly_detour_lanes};
+inline constexpr EngineTraits d3r_traits{
+    .heeds_hop_weights = false, .rule_holds = dragonfly_rule_holds, .detour_lanes = dragonfly_detour_lanes};
 
 }  // namespace weft

@@ -4,10 +4,12 @@
 
 #include "engines/algorithms/weave.hpp"
 #include "engines/balance/choice_grower.hpp"
+#include "engines/repair/repair.hpp"
 #include "engines/turns/escape_tree.hpp"
 #include "engines/turns/lane_plan.hpp"
 #include "topology/recognise/adjacency.hpp"
 #include "topology/recognise/grid.hpp"
+#include "topology/recognise/readings.hpp"
 
 namespace weft {
 namespace {
@@ -55,9 +57,13 @@ class Rows {
     return grid_.at(grid_.step(shape_.coordinates[at], d, up));
   }
 
+  // These two narrow down which routes cross the dateline of a whole ring.
+  void cross_only_beyond(std::size_t d, std::uint32_t place) { lowest_crossing_end_.at(d) = place + 1; }
+  void cross_only_at_an_end(std::size_t d) { crosses_at_an_end_.at(d) = true; }
+
   bool goes_up(const Coordinates& place, std::size_t d, std::uint32_t goal) const {
     const std::uint32_t cut = cut_above_[row(place, d)];
-    if (cut == whole) return (goal > place[d]) != crosses_dateline(shape_.dimensions[d], place[d], goal);
+    if (cut == whole) return (goal > place[d]) != crosses(d, place[d], goal);
     const std::uint32_t size = shape_.dimensions[d].size;
     return (goal + size - cut - 1) % size > (place[d] + size - cut - 1) % size;
   }
@@ -71,6 +77,13 @@ class Rows {
  private:
   static constexpr std::uint32_t whole = UINT32_MAX;
 
+  bool crosses(std::size_t d, std::uint32_t one, std::uint32_t other) const {
+    const Dimension& ring = shape_.dimensions[d];
+    const auto [low, high] = std::minmax(one, other);
+    if (!crosses_at_an_end_.at(d)) return high >= lowest_crossing_end_.at(d) && crosses_dateline(ring, one, other);
+    return is_ring(ring) && 2 * (high - low) >= ring.size && (low == 0 || high + 1 == ring.size);
+  }
+
   std::size_t row(Coordinates place, std::size_t d) const {
     place[d] = 0;
     return grid_.index(place) * most_dimensions + d;
@@ -79,6 +92,8 @@ class Rows {
   const Shape& shape_;
   GridIndex grid_;
   std::vector<std::uint32_t> cut_above_;
+  Coordinates lowest_crossing_end_{};
+  std::array<bool, most_dimensions> crosses_at_an_end_{};
   bool usable_ = true;
 };
 
@@ -107,8 +122,8 @@ ListChoices ordered_choices(const Fabric& fabric, const Shape& shape, const Rows
 
 // A comb from the origin: one row of the first dimension, the rows of the second through it, and so on. Its turns
 // against the dimension order all lead towards the origin on lane 0, where no route that has left it comes back.
-Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows) {
-  const auto origin = std::find(shape.coordinates.begin(), shape.coordinates.end(), Coordinates{});
+Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows, const Coordinates& root = {}) {
+  const auto origin = std::find(shape.coordinates.begin(), shape.coordinates.end(), root);
   return grow_tree(fabric, fabric.switches.ids().to_vector(),
                    static_cast<std::size_t>(origin - shape.coordinates.begin()), [&](ChannelId id) {
                      const Coordinates& from = shape.coordinates[fabric.channels[id].from];
@@ -117,8 +132,7 @@ Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows) {
                      const bool stray = std::find(shape.miscabled.begin(), shape.miscabled.end(),
                                                   std::min(id, fabric.channels[id].reverse)) != shape.miscabled.end();
                      if (d == most_dimensions || stray || rows.is_spare(from, to, d)) return 1U;
-                     return std::all_of(from.begin() + d + 1, from.end(), [](std::uint32_t x) { return x == 0; }) ? 0U
-                                                                                                                  : 1U;
+                     return std::equal(from.begin() + d + 1, from.end(), root.begin() + d + 1) ? 0U : 1U;
                    });
 }
 
@@ -181,12 +195,43 @@ bool ecube_rule_holds(const Fabric& fabric, const Routing& old, const EngineOpti
   return grid && has_ordered_routes(fabric, *grid);
 }
 
-std::string_view reason_to_stay_with_ecube(const Fabric& fabric, const EngineOptions& options) {
-  const std::optional<Shape> grid = fabric.hop_weights.empty() ? grid_of(fabric, options) : std::nullopt;
-  if (!grid || grid->faults() == 0) return {};
-  const auto [vls, sls] = ecube_budget(*grid);
-  if (vls > options.vls || sls > options.sls || !has_ordered_routes(fabric, *grid)) return {};
-  return "as before, since dimension order still reaches every pair";
+std::optional<Routing> ordered_routing_on_any_sl(const Fabric& fabric, const EngineOptions& options) {
+  const std::optional<Shape> grid = grid_of(fabric, options);
+  if (!grid || !has_ordered_routes(fabric, *grid)) return std::nullopt;
+  Rows rows(fabric, *grid);
+  std::array<unsigned, most_dimensions + 1> lane_after{};
+  Coordinates middle{};
+  unsigned lanes = 1;
+  for (std::size_t d = 0; d < grid->dimensions.size(); ++d) {
+    // A comb from a dateline would lead its traffic round the ring.
+    middle.at(d) = grid->dimensions[d].size / 2;
+    if (is_ring(grid->dimensions[d]) && lanes < options.vls) lane_after.at(d) = lanes++;
+    lane_after.at(d) != 0 ? rows.cross_only_at_an_end(d) : rows.cross_only_beyond(d, grid->dimensions[d].size);
+  }
+  const LanePlan plan = plan_lanes(fabric, [&](ChannelId id) {
+    return lane_after.at(
+        dimension_between(grid->coordinates[fabric.channels[id].from], grid->coordinates[fabric.heads[id]]));
+  });
+  Routing routing{"weave",
+                  route_within(fabric, ordered_choices(fabric, *grid, rows), options.demand),
+                  {},
+                  map_lanes(fabric, plan),
+                  comb_tree(fabric, *grid, rows, middle)};
+  rank_buffers(fabric, routing);
+  return routing;
+}
+
+std::vector<ForwardingTables> way_to_a_mesh(const Fabric& fabric) {
+  const std::optional<Shape> grid = Readings().grid(fabric);
+  if (!grid || !has_ordered_routes(fabric, *grid)) return {};
+  Rows rows(fabric, *grid);
+  std::vector<ForwardingTables> way;
+  for (std::uint32_t step = 1; 2 * step < std::ranges::max(grid->dimensions, {}, &Dimension::size).size; ++step) {
+    for (std::size_t d = 0; d < grid->dimensions.size(); ++d)
+      rows.cross_only_beyond(d, grid->dimensions[d].size / 2 + step);
+    way.push_back(route_within(fabric, ordered_choices(fabric, *grid, rows), {}));
+  }
+  return way;
 }
 
 }  // namespace weft

@@ -23,9 +23,18 @@ bool has_ordered_routes(const Fabric& fabric, const Shape& grid);
 PathSls ecube_sls(const Fabric& fabric, const Shape& grid);
 
 bool ecube_rule_holds(const Fabric& fabric, const Routing& old, const EngineOptions& options);
-std::string_view reason_to_stay_with_ecube(const Fabric& fabric, const EngineOptions& options);
+
+// A way from ecube's routes to those of a mesh, which have no loop on any lanes. Routes stop crossing the datelines in
+// the order of their higher ends, so that the switch at that end always parts them from the routes that still cross.
+// Empty unless the fabric is a grid on which every pair has a route in dimension order.
+std::vector<ForwardingTables> way_to_a_mesh(const Fabric& fabric);
+
+// Dimension order with lanes that ignore the SL. A route crosses a dateline only as its first or last hop on that ring,
+// and goes straight on in a lane of the ring's own, so no chain of waits passes the dateline. A ring for which the
+// budget has no lane is routed as a line.
+std::optional<Routing> ordered_routing_on_any_sl(const Fabric& fabric, const EngineOptions& options);
 
 inline constexpr EngineTraits ecube_traits{
-    .heeds_hop_weights = false, .rule_holds = ecube_rule_holds, .reason_to_stay = reason_to_stay_with_ecube};
+    .heeds_hop_weights = false, .rule_holds = ecube_rule_holds, .nearest_safe = ordered_routing_on_any_sl};
 
 }  // namespace weft

@@ -103,22 +103,24 @@ std::optional<TurnOrder> kept_order(const Fabric& fabric, const Routing& old, co
 }
 
 TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, const LanePlan& plan,
-                               const ChannelLoads& traffic, const Routing* fresh, std::uint64_t seed) {
+                               const ChannelLoads& traffic, const Routing* fresh, const EngineOptions& options) {
   const Routing& old = before.routing;
   TurnWeights kept(fabric, plan);
   // An entry in service outweighs a detour that is only wished for.
-  constexpr float in_service = 4;
+  const float in_service = options.variant % 2 == 0 ? 4 : 64;
   kept.add_entries(fabric, old.tables, fabric.owner.ids().to_vector(), in_service);
   TurnWeights wanted = kept;
   wanted.add_entries(fabric, with_wanted_detours(fabric, before, traffic), before.broken, 1);
   constexpr float merely_possible = 0.01F;
   if (fresh != nullptr) wanted.add_entries(fabric, fresh->tables, fabric.owner.ids().to_vector(), merely_possible);
   const bool whole = std::count(old.backbone.begin(), old.backbone.end(), no_id<ChannelId>) == fabric.piece_count;
+  constexpr unsigned most_trees = 8;
   TurnOrder best;
   double least = std::numeric_limits<double>::infinity();
   for (std::uint64_t attempt = 0;
-       attempt < (whole ? 1 : passes_within(fabric, effort::trying_trees, 2, 8)) && least > 0; ++attempt) {
-    const Backbone escape = whole ? old.backbone : rejoined(fabric, old.backbone, attempt);
+       attempt < (whole ? 1 : passes_within(fabric, effort::trying_trees, 2, most_trees)) && least > 0; ++attempt) {
+    const Backbone escape =
+        whole ? old.backbone : rejoined(fabric, old.backbone, attempt + most_trees * options.variant);
     const TurnGraph graph(fabric, wanted, escape, 0);
     const auto consider = [&](const BufferRanks& ranks) {
       if (const double forbidden = graph.forbidden_weight(ranks); forbidden < least) {
@@ -126,9 +128,12 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
         best = {plan, escape, ranks};
       }
     };
-    consider(sort_by_weight(graph));
-    if (least > 0)
-      consider(anneal(graph, sort_by_weight(TurnGraph(fabric, kept, escape, 0)), 4, 0, Random(seed, attempt)));
+    if (options.variant == 0) consider(sort_by_weight(graph));
+    const double heat = options.variant == 0 ? 0 : 0.02;
+    if (least > 0) {
+      consider(anneal(graph, sort_by_weight(TurnGraph(fabric, kept, escape, 0)), 4, heat,
+                      Random(options.seed, attempt + most_trees * options.variant)));
+    }
   }
   return best;
 }
@@ -141,8 +146,9 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
   ChannelLoads traffic = traffic_of(fabric, tables, options.demand);
   traffic.charge_for_hops();
   const float peak_before = traffic.peak_strain();
-  const std::optional<TurnOrder> kept = fresh == nullptr ? kept_order(fabric, old, plan) : std::nullopt;
-  const TurnOrder order = kept ? *kept : order_for_old_routes(fabric, before, plan, traffic, fresh, options.seed);
+  const std::optional<TurnOrder> kept =
+      fresh == nullptr && options.variant == 0 ? kept_order(fabric, old, plan) : std::nullopt;
+  const TurnOrder order = kept ? *kept : order_for_old_routes(fabric, before, plan, traffic, fresh, options);
 
   RankedGrower grower(fabric, order);
   Tree tree(fabric.switches.size());

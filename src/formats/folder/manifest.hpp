@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <weft/routing.hpp>
+
 namespace weft {
 
 // The input files of ibdmchk.
@@ -19,13 +21,11 @@ struct Manifest {
   std::string remark;
   std::vector<std::string> parts;  // listed, so that a lost file is an error and not a smaller routing
   std::string spec{};
-  std::vector<std::string> assumptions{};
+  Provenance provenance{};
   std::vector<std::string> warnings{};
-  std::vector<std::string> table_warnings{};        // those of `warnings` that are not about the fabric
   std::map<std::string, std::uintmax_t> exports{};  // by name and size, which tells them from a user's own
-  std::string settings{};
-  std::vector<std::pair<std::uint64_t, std::uint8_t>> drained{};
-  std::vector<std::string> unknowns{};
+  // Weft 0.1 read the SLs that are adaptive, and overlooked hash-based forwarding and self-healing on the others.
+  bool overlooks_hashing = false;
 
   bool has(std::string_view part) const;
 };

@@ -50,9 +50,13 @@ void require_replaceable_plan(const fs::path& folder, const std::vector<std::str
 
 void save_plan(const fs::path& folder, std::size_t stages,
                const std::function<void(std::size_t, const fs::path&)>& save_stage) {
-  for (const auto& [number, stage] : stages_in(folder)) remove_routing_folder(stage);
+  const auto name_of = [](std::size_t number) { return std::string(stage_name) + std::to_string(number); };
+  StagedFolder fresh(folder);
+  for (std::size_t number = 1; number <= stages; ++number) save_stage(number - 1, fresh.path() / name_of(number));
+  if (!fs::exists(folder)) return fresh.publish({});
+  for (const auto& [number, stage] : stages_in(folder)) fs::rename(stage, fresh.path() / ("old-" + name_of(number)));
   for (std::size_t number = stages; number > 0; --number)
-    save_stage(number - 1, folder / (std::string(stage_name) + std::to_string(number)));
+    fs::rename(fresh.path() / name_of(number), folder / name_of(number));
 }
 
 }  // namespace weft

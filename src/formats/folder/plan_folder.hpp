@@ -15,8 +15,9 @@ void remove_routing_folder(const std::filesystem::path& folder);
 // Throws InputError if the plan cannot be written, or would replace one of the `inputs` or a file that is not Weft's.
 void require_replaceable_plan(const std::filesystem::path& folder, const std::vector<std::string>& inputs);
 
-// Stages of two plans must never be mixed. So an earlier plan goes first, and stage-1 is the first to go and the last
-// to come: a plan that has it is whole. Stages are counted from 0 here.
+// Stages of two plans must never be mixed, and none may be missing. So all are written aside before an earlier plan is
+// touched. Then stage-1 is the first to go and the last to come: a plan that has it is whole. Stages are counted from 0
+// here.
 void save_plan(const std::filesystem::path& folder, std::size_t stages,
                const std::function<void(std::size_t stage, const std::filesystem::path&)>& save_stage);
 

@@ -77,13 +77,7 @@ void require_own(const fs::path& folder, const std::vector<std::string>& own, co
 enum class Storage : std::uint8_t { text, text_with_exports, compact };
 
 Manifest manifest_of(const Fabric& fabric, const Routing& routing, Storage form) {
-  Manifest manifest{routing.engine,
-                    routing.remark,
-                    {},
-                    fabric.spec,
-                    routing.provenance.assumptions,
-                    fabric.warnings,
-                    routing.provenance.warnings};
+  Manifest manifest{routing.engine, routing.remark, {}, fabric.spec, routing.provenance, fabric.warnings};
   if (!routing.backbone.empty()) manifest.parts.emplace_back("backbone");
   if (routing.multicast) manifest.parts.emplace_back("multicast");
   if (!routing.groups.empty()) manifest.parts.emplace_back("groups");
@@ -91,9 +85,6 @@ Manifest manifest_of(const Fabric& fabric, const Routing& routing, Storage form)
   // That is all that the first release can read of a compact folder, and all that it needs after a downgrade.
   if (routing.tables.empty() || form == Storage::compact) manifest.parts.emplace_back("only_sls");
   if (form == Storage::compact) manifest.parts.emplace_back("compact");
-  manifest.settings = routing.provenance.settings;
-  manifest.drained = routing.provenance.drained;
-  manifest.unknowns = routing.provenance.unknowns;
   return manifest;
 }
 
@@ -211,10 +202,7 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
   if (needs_tables && manifest.has("only_sls") && !manifest.has("compact"))
     throw InputError(printable(folder.string()) + ": this is the plugin's state, which holds SLs but no tables");
   SavedRouting saved{build_fabric(read_net(files.at("fabric.net"))),
-                     {.engine = manifest.engine,
-                      .remark = manifest.remark,
-                      .provenance = {manifest.assumptions, manifest.table_warnings, manifest.settings, manifest.drained,
-                                     manifest.unknowns}}};
+                     {.engine = manifest.engine, .remark = manifest.remark, .provenance = manifest.provenance}};
   require_lids(saved.fabric);
   saved.fabric.spec = manifest.spec;
   std::vector<std::string>& warnings = saved.fabric.warnings;
@@ -233,10 +221,13 @@ SavedRouting load_routing_folder(const fs::path& folder, bool needs_tables) {
   read("mcfdbs", saved.routing.multicast, read_mcfdbs);
   read("groups.far", saved.routing.groups, [&](LineReader& reader, const Fabric& fabric) {
     GroupDump dump = read_groups(reader, fabric);
-    if (!dump.unknowns.empty() || dump.entries != saved.routing.tables)
+    if (dump.knowledge.overall() != Certainty::known || dump.entries != saved.routing.tables)
       reader.fail("the file is damaged or cut short, or its static ports are not those of the folder's tables");
     return std::move(dump.groups);
   });
+  const AdaptiveGroups& groups = saved.routing.groups;
+  if (manifest.overlooks_hashing && (groups.empty() || std::ranges::min(groups.sls) != UINT16_MAX))
+    saved.routing.provenance.knowledge.assume(Part::groups, "no switch uses hash-based forwarding or self-healing");
   return saved;
 }
 

@@ -57,6 +57,14 @@ void require_writable_file(const fs::path& file) {
   require_permission(file, folder);
 }
 
+bool is_same_place(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  const auto resolved = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, ignored) / "", ignored) / "";
+  };
+  return fs::equivalent(one, other, ignored) || resolved(one) == resolved(other);
+}
+
 bool is_own_output(const fs::path& file) {
   std::error_code ignored;
   return fs::equivalent(file, "/dev/stdout", ignored) || fs::equivalent(file, "/dev/stderr", ignored);

@@ -10,6 +10,9 @@ namespace weft {
 void require_writable_folder(const std::filesystem::path& folder);
 void require_writable_file(const std::filesystem::path& file);
 
+// Neither needs to exist yet.
+bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other);
+
 // Whether this process's standard output or error goes to that file. The shell makes it before the command starts.
 bool is_own_output(const std::filesystem::path& file);
 

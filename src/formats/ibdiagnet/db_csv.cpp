@@ -130,11 +130,21 @@ class DbCsvReader {
   void read_adaptive() {
     const auto guid = sections_.require("NodeGUID"), enabled = sections_.require("e");
     const auto by_sl = sections_.find("by_sl_en"), mask = sections_.find("enable_by_sl_mask");
+    const auto can_hash = sections_.find("is_hbf_supported"), heals = sections_.find("fr_enabled");
+    const auto hashes_by_sl = sections_.find("by_sl_hbf_en"), hash_mask = sections_.find("enable_by_sl_mask_hbf");
+    const auto value = [&](Sections::Column column) { return parse_number(sections_.row()[column]); };
+    // A mask counts only where its flag says so. Without the flag, 0 may as well stand for a mask that is not in use.
+    const auto sls = [&](Sections::Column flag, Sections::Column bits) {
+      const bool counts = value(bits) && value(flag).value_or(*value(bits)) != 0;
+      return counts ? static_cast<std::uint16_t>(*value(bits)) : std::uint16_t{UINT16_MAX};
+    };
     while (sections_.next_row()) {
-      const std::optional<std::uint64_t> is_on = parse_number(sections_.row()[enabled]);
-      const auto sls = static_cast<std::uint16_t>(sections_.number_or_zero(mask));
-      const bool only_some = sls != 0 && (!by_sl || sections_.number_or_zero(by_sl) != 0);
-      if (is_on) adaptive_[sections_.number(guid)] = *is_on == 0 ? 0 : only_some ? sls : UINT16_MAX;
+      if (!value(enabled)) continue;
+      Adaptivity& state = adaptive_[sections_.number(guid)];
+      if (value(enabled) != 0U) state.adaptive_sls = sls(by_sl, mask) == 0 ? UINT16_MAX : sls(by_sl, mask);
+      if (value(can_hash).value_or(value(hashes_by_sl).value_or(0) | value(hash_mask).value_or(0)) != 0)
+        state.hashed_sls = sls(hashes_by_sl, hash_mask);
+      state.self_heals = value(heals).value_or(0) != 0;
     }
   }
 
@@ -156,7 +166,7 @@ class DbCsvReader {
     for (auto& [node, line] : nodes_) {
       if (node.is_switch()) node.port0 = port_row({node.guid, 0}, line).address;
       if (node.is_switch() && node.port0.port_guid == 0) node.port0.port_guid = node.guid;
-      if (adaptive_.contains(node.guid)) node.adaptive_sls = adaptive_[node.guid];
+      if (adaptive_.contains(node.guid)) node.adaptivity = adaptive_[node.guid];
       ends.blame(line);
       const std::string key = guid_text(node.guid);
       ends.add_node(key, std::move(node));
@@ -185,9 +195,10 @@ class DbCsvReader {
     }
     ends.blame(0);
     Cabling cabling = ends.finish();
+    cabling.inactive_cables = inactive;
     if (inactive > 0) {
-      cabling.warnings.push_back(fmt::format("{}: {} up but not active, and so carried no data. Weft counts on them",
-                                             reader_.name(), counted(inactive, "link was", "links were")));
+      cabling.warnings.push_back(fmt::format("{}: {} up but not active, and so carried no data", reader_.name(),
+                                             counted(inactive, "link was", "links were")));
     }
     return cabling;
   }
@@ -198,7 +209,7 @@ class DbCsvReader {
   std::vector<PortRow> ports_;
   std::vector<LinkRow> links_;
   std::vector<std::pair<PortKey, std::string>> labels_;
-  std::unordered_map<Guid, std::uint16_t> adaptive_;
+  std::unordered_map<Guid, Adaptivity> adaptive_;
 };
 
 }  // namespace

@@ -21,16 +21,14 @@ class GroupReader {
       : reader_(reader),
         fabric_(fabric),
         by_lid_(targets_by_lid(fabric)),
-        dump_{AdaptiveGroups::for_fabric(fabric),
-              ForwardingTables(fabric),
-              IdVector<SwitchId, bool>(fabric.switches.size()),
-              {}} {}
+        dump_{AdaptiveGroups::for_fabric(fabric), ForwardingTables(fabric),
+              IdVector<SwitchId, bool>(fabric.switches.size()), IdVector<SwitchId, bool>(fabric.switches.size())} {}
 
   GroupDump read() {
     while (reader_.next()) read_line(Scanner(reader_.line()));
     // A table has no last line of its own, but every one lists the same LIDs.
     if (!top_lids_.empty() &&
-        (part_ != Part::entries ||
+        (part_ != Table::entries ||
          (top_lids_.size() > 1 && top_lids_.back() < *std::min_element(top_lids_.begin(), top_lids_.end() - 1))))
       doubt("the last table of adaptive groups stops before the others do, as in a file cut short");
     if (std::ranges::max(dump_.groups.numbers) == 0) dump_.groups = {};
@@ -38,11 +36,9 @@ class GroupReader {
   }
 
  private:
-  enum class Part : std::uint8_t { none, groups, entries };
+  enum class Table : std::uint8_t { none, groups, entries };
 
-  void doubt(std::string_view what) {
-    if (std::ranges::count(dump_.unknowns, what) == 0) dump_.unknowns.emplace_back(what);
-  }
+  void doubt(std::string_view what) { dump_.knowledge.lack(Part::groups, what); }
 
   void read_line(Scanner line) {
     if (at_ != no_id<SwitchId> && line.take(sl_mask_comment)) {
@@ -52,18 +48,21 @@ class GroupReader {
     } else if (Scanner header = line; header.skip_past("Switch ") && header.rest().starts_with("0x")) {
       open_switch(header.integer<Guid>(16).value_or(0));
     } else if (line.take("Groups Definition")) {
-      open_part(Part::groups);
+      open_part(Table::groups);
     } else if (line.take("LFT Definition")) {
-      open_part(Part::entries);
+      open_part(Table::entries);
     } else if (line.take("PLFT_NUM")) {
       line.take(":");
       private_table_ = line.integer<unsigned>().value_or(1);
-    } else if (line.take("Group")) {
-      for (leading_columns_ = 0; !line.done() && line.word() != "Ports";) ++leading_columns_;
+    } else if (part_ == Table::groups && line.rest().ends_with("Ports") && line.take("Group")) {
+      // The heading "Sub Group" is two words.
+      leading_columns_ = 0;
+      while (!line.done()) leading_columns_ += line.word() == "Sub" || line.done() ? 0U : 1U;
     } else if (line.rest().starts_with("0x") || Scanner(line).integer<unsigned>()) {
-      if (part_ == Part::none) reader_.fail("this row is outside any table: the dump is damaged");
-      part_ == Part::groups ? read_group(line) : read_entry(line);
-    } else if (!line.take("LID")) {
+      if (part_ == Table::none) reader_.fail("this row is outside any table: the dump is damaged");
+      part_ == Table::groups ? read_group(line) : read_entry(line);
+    } else if (!line.take("LID") && (part_ != Table::none || at_ == no_id<SwitchId>)) {
+      // Before a switch's tables, any line is one of its status.
       reader_.skip();
     }
   }
@@ -74,11 +73,11 @@ class GroupReader {
     dump_.is_listed[at_] = true;
     numbers_.clear();
     top_lids_.push_back(0);
-    part_ = Part::none;
+    part_ = Table::none;
     private_table_ = 0;
   }
 
-  void open_part(Part part) {
+  void open_part(Table part) {
     if (at_ == no_id<SwitchId>) reader_.fail("this table comes before any switch: is the start of the file missing?");
     part_ = part;
   }
@@ -119,8 +118,11 @@ class GroupReader {
       return;
     }
     dump_.entries.set(at_, target, port);
-    if (!adapts) return;
-    const auto own = numbers_.find(*number);
+    dump_.hashes[at_] = dump_.hashes[at_] || state == "HBF";
+    const auto own = number ? numbers_.find(*number) : numbers_.end();
+    // Self-healing may move a static entry to another port of its group too.
+    const bool heals = fabric_.node(at_).adaptivity.value_or(Adaptivity{}).self_heals;
+    if (!adapts && !(heals && own != numbers_.end())) return;
     if (own == numbers_.end()) return doubt("entries name adaptive groups that the dump does not define");
     if (!dump_.groups.ports[at_][own->second].empty())
       dump_.groups.numbers[dump_.groups.place(at_, target)] = own->second;
@@ -131,7 +133,7 @@ class GroupReader {
   std::vector<TargetId> by_lid_;
   GroupDump dump_;
   SwitchId at_ = no_id<SwitchId>;
-  Part part_ = Part::none;
+  Table part_ = Table::none;
   unsigned private_table_ = 0;
   unsigned leading_columns_ = 2;                    // between a group's number and its ports
   std::map<std::uint16_t, std::uint16_t> numbers_;  // from the file's to Weft's
@@ -146,17 +148,17 @@ void write_groups(Output& out, const Fabric& fabric, const Routing& routing) {
   constexpr std::string_view rule = "------------------------------------";
   const AdaptiveGroups& groups = routing.groups;
   const std::vector<TargetId> targets = targets_in_lid_order(fabric);
-  out.write("# Adaptive groups, written by Weft. Stock OpenSM cannot install them.\n");
+  out.write("# Adaptive groups, written by Weft. Stock OpenSM cannot install them.\nFile version: 1\n");
   for (SwitchId at : fabric.switches.ids()) {
     out.print("\nSwitch {}\n", guid_text(fabric.node(at).guid));
     if (groups.sls[at] != UINT16_MAX) out.print("{} 0x{:04x}\n", sl_mask_comment, groups.sls[at]);
-    out.print("Groups Definition:\n{}\nGroup     SubGroup    WHBF    Ports\n", rule);
+    out.print("Groups Definition:\nGroup     Sub Group   WHBF    Ports\n{}\n", rule);
     for (std::size_t number = 1; number < groups.ports[at].size(); ++number) {
-      out.print("{:<10}0           N/A     ", number);
+      out.print("{:<10}0           0       ", number);
       for (Port port : groups.ports[at][number]) out.print("{},", port);
       out.write("\n");
     }
-    out.print("LFT Definition:\nPLFT_NUM: 0, top: 0x{:04x}\n{}\nLID       Static Port   Lid State   Group\n",
+    out.print("LFT Definition:\nPLFT_NUM: 0, top: 0x{:04x}\nLID       Static Port   Lid State   Group\n{}\n",
               fabric.lid(targets.back()), rule);
     for (TargetId target : targets) {
       const std::uint16_t number = groups.numbers[groups.place(at, target)];

@@ -13,7 +13,8 @@ struct GroupDump {
   AdaptiveGroups groups;     // empty if no entry has one
   ForwardingTables entries;  // the static ports that the file gives
   IdVector<SwitchId, bool> is_listed;
-  std::vector<std::string> unknowns;
+  IdVector<SwitchId, bool> hashes;  // whether any of its entries is for hash-based forwarding
+  Knowledge knowledge{};
 };
 
 inline constexpr std::string_view unknown_private_tables =

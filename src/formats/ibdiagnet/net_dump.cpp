@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -101,6 +102,18 @@ class NetDumpReader {
     return true;
   }
 
+  // Of a neighbour that has no table. An adapter's port is a number or follows its PCI address, while a switch's may
+  // be a cage, such as 1/17/2 or sw17p2. A switch may also keep the description that it was shipped with.
+  static bool is_told_to_be_a_switch(const Row& row) {
+    const std::string& label = row.far_label;
+    const bool is_cage = label.starts_with("sw") || (label.find('/') != std::string::npos &&
+                                                     label.find_first_not_of("0123456789/") == std::string::npos);
+    constexpr std::array shipped{"MF0;", "SwitchX", "SwitchIB", "Switch-IB", "Quantum", "Infiniscale"};
+    const auto is_shipped = [&](const char* start) { return row.far_name.starts_with(start); };
+    return row.far_name.find("Aggregation Node") == std::string::npos &&
+           (is_cage || std::ranges::any_of(shipped, is_shipped));
+  }
+
   // An adapter's label ends with the number of its port.
   Port far_port_of(const Row& row) {
     if (!ids_.contains(row.far_guid)) add({NodeKind::adapter, row.far_guid, row.far_name}, row.line);
@@ -117,7 +130,7 @@ class NetDumpReader {
         parse_integer<Port>(std::string_view(row.far_label).substr(row.far_label.rfind('/') + 1)).value_or(1), 1,
         highest_port);
     std::vector<Lid>& lids = adapter_lids_[row.far_guid];
-    if (port > 4 || (row.far_lid != 0 && std::ranges::count(lids, row.far_lid) > 0))
+    if (port > 4 || is_told_to_be_a_switch(row) || (row.far_lid != 0 && std::ranges::count(lids, row.far_lid) > 0))
       reader_.fail_at(row.line, fmt::format("the switch {} has no table: is the file truncated?", excerpt(far.name)));
     lids.push_back(row.far_lid);
     far.port_count = std::max(far.port_count, port);

@@ -31,13 +31,7 @@ std::unordered_map<Guid, std::vector<EndpointId>> endpoints_by_node(const Fabric
 
 }  // namespace
 
-PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::string>& warnings) {
-  std::vector<std::string> assumptions;
-  return read_psl(reader, fabric, warnings, assumptions);
-}
-
-PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::string>& warnings,
-                 std::vector<std::string>& assumptions) {
+PathSls read_psl(LineReader& reader, const Fabric& fabric, Provenance& provenance) {
   const auto by_guid = endpoints_by_node(fabric);
   const std::vector<TargetId> by_lid = targets_by_lid(fabric);
   IdVector<EndpointId, std::string> rows(fabric.endpoints.size());
@@ -71,7 +65,7 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
       }
     }
   }
-  reader.warn_of_skipped(warnings);
+  reader.warn_of_skipped(provenance.warnings);
   std::uint64_t assumed = 0;
   PathSls sls = sls_by_pair(fabric, [&](EndpointId source, std::span<char> row) {
     const std::string listed = std::move(rows[source]);
@@ -94,8 +88,9 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, std::vector<std::stri
     }
   });
   if (assumed > 0) {
-    assumptions.emplace_back("unlisted paths of switches have SL 0, and those to a further LID the SL of the first");
-    warnings.push_back(
+    provenance.knowledge.assume(Part::sls,
+                                "unlisted paths of switches have SL 0, and those to a further LID the SL of the first");
+    provenance.warnings.push_back(
         fmt::format("{}: {} not listed: those of switches count as SL 0, and a further LID of a host as its first",
                     reader.name(), counted(assumed, "path is", "paths are")));
   }

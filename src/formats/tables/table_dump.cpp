@@ -174,12 +174,12 @@ std::optional<Fabric> TableDump::fabric_with_lmc() const {
   return widened ? std::optional(build_fabric(std::move(cabling))) : std::nullopt;
 }
 
-std::uint64_t TableDump::entries_differing_from(const ForwardingTables& tables) const {
-  const std::size_t lids = fabric_.lid(targets_in_lid_order(fabric_).back()) + 1U;
+std::uint64_t TableDump::stray_entries(const Fabric& fabric) const {
+  const std::vector<TargetId> by_lid = targets_by_lid(fabric);
   std::uint64_t count = 0;
-  for (SwitchId at : ports_.ids()) {
-    for (std::size_t lid = 1; lid < std::max(lids, ports_[at].size()); ++lid)
-      count += port(at, lid) != (by_lid_[lid] == no_id<TargetId> ? no_route : tables.port(at, by_lid_[lid])) ? 1U : 0U;
+  for (const std::vector<Port>& ports : ports_) {
+    for (std::size_t lid = 1; lid < ports.size(); ++lid)
+      count += ports[lid] != no_route && by_lid[lid] == no_id<TargetId> ? 1U : 0U;
   }
   return count;
 }
@@ -198,8 +198,7 @@ bool TableDump::circles(const Fabric& fabric, std::size_t lid) const {
   return false;
 }
 
-ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& name,
-                                       std::vector<std::string>& warnings) const {
+ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& name, Provenance& provenance) const {
   ForwardingTables tables(fabric);
   const std::vector<TargetId> by_lid = targets_by_lid(fabric);
   std::vector<bool> routed(by_lid.size());
@@ -228,20 +227,20 @@ ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& 
   if (dead_ends > 0)
     signs.push_back(fmt::format("{} to ports without a cable", counted(dead_ends, "entry leads", "entries lead")));
   if (!signs.empty())
-    warnings.push_back(
+    provenance.warnings.push_back(
         fmt::format("{}: the tables may be from another day than the fabric: {}", name, join(signs, "; ")));
   if (circling != 0) {
-    warnings.push_back(fmt::format(
-        "{}: the entries for LID {}, which the fabric lacks, form a loop: packets still sent there can deadlock it",
-        name, circling));
+    provenance.warnings.push_back(
+        fmt::format("{}: the entries for LID {}, which the fabric lacks, form a loop", name, circling));
+    provenance.knowledge.assume(Part::tables, "no packet is sent to a LID that the fabric lacks");
   }
   return tables;
 }
 
 ForwardingTables read_lfts(LineReader& reader, const Fabric& fabric) {
   TableDump dump(fabric);
-  std::vector<std::string> unused;
-  dump.read(reader, unused);
+  Provenance unused;
+  dump.read(reader, unused.warnings);
   dump.require_whole(reader.name());
   return dump.tables_for(fabric, reader.name(), unused);
 }

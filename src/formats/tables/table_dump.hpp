@@ -22,9 +22,9 @@ class TableDump {
   // hosts.
   std::optional<Fabric> fabric_with_lmc() const;
   // For the fabric given at first, or the one above.
-  ForwardingTables tables_for(const Fabric& fabric, const std::string& name, std::vector<std::string>& warnings) const;
-  // Entries that are not those of `tables`, for LIDs that the fabric lacks too.
-  std::uint64_t entries_differing_from(const ForwardingTables& tables) const;
+  ForwardingTables tables_for(const Fabric& fabric, const std::string& name, Provenance& provenance) const;
+  // Those for LIDs that the fabric lacks.
+  std::uint64_t stray_entries(const Fabric& fabric) const;
 
   // Whether a switch has further tables, which only some ports and SLs use. Only the first is read.
   bool has_private_tables() const { return has_private_tables_; }

@@ -9,6 +9,7 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <weft/error.hpp>
@@ -44,6 +45,8 @@ class ArchiveReader {
   // Moves to the next file, and returns its path.
   std::optional<std::string> next() {
     for (archive_entry* entry = nullptr;;) {
+      // To pass over a compressed member is to unpack it, so that has to count too.
+      while (members_ > 0 && WEFT_ARCHIVE(filter_count)(handle_.get()) > 1 && !read().empty()) continue;
       const int status = WEFT_ARCHIVE(read_next_header)(handle_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
       if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) fail();
@@ -55,10 +58,19 @@ class ArchiveReader {
     }
   }
 
-  std::size_t read(std::vector<char>& buffer) {
-    const la_ssize_t count = WEFT_ARCHIVE(read_data)(handle_.get(), buffer.data(), buffer.size());
+  // The next part of the file; empty at its end.
+  std::span<char> read() {
+    const la_ssize_t count = WEFT_ARCHIVE(read_data)(handle_.get(), buffer_.data(), buffer_.size());
     if (count < 0) fail();
-    return static_cast<std::size_t>(count);
+    unpacked_ += static_cast<std::uint64_t>(count);
+    const auto packed = static_cast<std::uint64_t>(WEFT_ARCHIVE(filter_bytes)(handle_.get(), -1));
+    if (unpacked_ > freely_unpacked_bytes + most_unpacking_ratio * packed) {
+      throw InputError(
+          fmt::format("{}: it unpacks to more than the limit of {} times its size; if it is a real dump, "
+                      "unpack it and give the folder",
+                      printable(path_), most_unpacking_ratio));
+    }
+    return {buffer_.data(), static_cast<std::size_t>(count)};
   }
 
  private:
@@ -70,27 +82,28 @@ class ArchiveReader {
 
   std::string path_;
   std::unique_ptr<archive, int (*)(archive*)> handle_;
+  std::vector<char> buffer_ = std::vector<char>(1U << 16U);
   std::size_t members_ = 0;
+  std::uint64_t unpacked_ = 0;
 };
 
 #undef WEFT_ARCHIVE
 
 class MemberStream : private std::streambuf, public std::istream {
  public:
-  explicit MemberStream(std::shared_ptr<ArchiveReader> archive)
-      : std::istream(this), archive_(std::move(archive)), buffer_(1U << 16U) {
+  explicit MemberStream(std::shared_ptr<ArchiveReader> archive) : std::istream(this), archive_(std::move(archive)) {
     // Otherwise the stream would swallow the error that says what is wrong.
     exceptions(badbit);
   }
 
  private:
   int underflow() override {
-    setg(buffer_.data(), buffer_.data(), buffer_.data() + archive_->read(buffer_));
+    const std::span<char> part = archive_->read();
+    setg(part.data(), part.data(), part.data() + part.size());
     return gptr() == egptr() ? EOF : static_cast<unsigned char>(*gptr());
   }
 
   std::shared_ptr<ArchiveReader> archive_;
-  std::vector<char> buffer_;
 };
 
 }  // namespace

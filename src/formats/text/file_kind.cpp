@@ -76,14 +76,19 @@ FileKind sniff(LineReader& reader) {
 
 FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::string>>& skipped) {
   constexpr std::size_t longest_kept = 512;
-  if (holds_groups(reader.name())) return FileKind::groups;
+  // It may list no group, and then has no line that tells.
+  if (reader.name().ends_with(".far")) return FileKind::groups;
   while (reader.number() < most_sniffed_lines && reader.next()) {
     const std::string_view line = reader.line();
     constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port ", "## Summary:"};
     const bool comment = line.starts_with('#') &&
                          std::ranges::none_of(telling, [&](const char* start) { return line.starts_with(start); });
     if (line.empty() || comment) continue;
-    if (const FileKind kind = kind_of_line(reader.line()); kind != FileKind::unknown) {
+    // A switch's groups start as its multicast entries do, so only what follows tells them apart.
+    constexpr std::size_t longest_status = 4096;
+    const bool opens_groups = line.find("Switch 0x") != std::string_view::npos &&
+                              reader.ahead().substr(0, longest_status).find("Groups Definition") != std::string::npos;
+    if (const FileKind kind = opens_groups ? FileKind::groups : kind_of_line(line); kind != FileKind::unknown) {
       reader.put_back();
       return kind;
     }

@@ -27,8 +27,6 @@ enum class FileKind : std::uint8_t {
 
 // What a file with this line in it must be.
 FileKind kind_of_line(std::string_view text);
-// Only its name tells, since its first lines are those of an mcfdbs file.
-inline bool holds_groups(std::string_view file) { return file.ends_with(".far"); }
 
 // Skips to the first line that tells, and puts it back. Gives up after 200,000 lines.
 inline constexpr std::size_t most_sniffed_lines = 200'000;

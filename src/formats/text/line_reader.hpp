@@ -27,6 +27,8 @@ class LineReader {
   // Makes `next` stay on this line once, so that whoever has looked at it can hand it on.
   void put_back() { put_back_ = true; }
   std::string_view line() const { return line_; }
+  // Some of the text after this line, as far as it has been fetched.
+  std::string_view ahead() const { return unread_; }
   std::size_t number() const { return number_; }
   // False if the text stops in this line, as a file cut short does.
   bool line_is_terminated() const { return terminated_; }

@@ -11,6 +11,7 @@
 
 #include <weft/error.hpp>
 
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace weft {
@@ -40,6 +41,7 @@ void Output::write_formatted(fmt::string_view format, fmt::format_args arguments
 }
 
 void Output::flush() {
+  stop_if_cancelled();
   if (stream_ == nullptr) return;
   if (std::fwrite(buffer_.data(), 1, buffer_.size(), stream_) != buffer_.size() || std::fflush(stream_) != 0) {
     fail_to_write(name_, errno);

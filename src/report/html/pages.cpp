@@ -168,9 +168,9 @@ std::string update_page(const Cutover& cutover) {
   const Fabric& fabric = cutover.fabric;
   const UpdateVerdict& verdict = cutover.update.verdict;
   const bool is_good =
-      verdict.hitless() && cutover.assumptions.empty() && verdict.old_loop_ends() == 0 &&
+      cutover.standing() == Standing::proven && verdict.old_loop_ends() == 0 &&
       std::ranges::all_of(verdict.steps(), [](const StepVerdict& step) { return step.covers == every_use; });
-  Overlay overlay{.tables = &cutover.update.stages.back().routing.tables};
+  Overlay overlay{.tables = verdict.proven() ? &cutover.update.stages.back().routing.tables : nullptr};
   for (const Stage& stage : cutover.update.stages)
     overlay.further_measures.emplace_back(fmt::format("routes at stage {}", overlay.further_measures.size() + 1),
                                           load_under(fabric, stage.routing.tables, {}));
@@ -220,8 +220,8 @@ std::string whatif_page(const WhatIf& whatif, const Shape& shape) {
                          "all bandwidth, or cuts off {}",
                          100 * most.harm, 100 * most.bandwidth_lost, counted(most.hosts_cut_off, "host"));
   const Mood mood = !most.passes ? Mood::bad : most.hosts_cut_off > 0 ? Mood::warn : Mood::good;
-  return finish({headline, std::max(mood, mood_of(whatif.whole.verdict)), whatif_json(whatif), whatif_facts(whatif),
-                 whatif.fabric.warnings},
+  return finish({headline, std::max({mood, mood_of(whatif.whole.verdict), mood_of(whatif.of_source)}),
+                 whatif_json(whatif), whatif_facts(whatif), whatif.fabric.warnings},
                 whatif.fabric, shape, overlay_of(whatif.fabric, whatif.whole.verdict, &whatif.whole.routing.tables));
 }
 
@@ -236,7 +236,7 @@ std::string simulation_page(const Experiment& experiment, const Simulation& simu
   add_cycle(experiment.fabric, shown->deadlock, "The deadlock", overlay);
   if (experiment.checked) overlay.tables = &experiment.checked->routing.tables;
   const bool is_good = experiment.proven && (shown->completion || simulation.saturation()) &&
-                       (!experiment.checked || experiment.checked->verdict.assumptions.empty());
+                       (!experiment.checked || experiment.checked->verdict.standing() == Standing::proven);
   return finish({simulation_headline(experiment, simulation, *shown),
                  !shown->deadlock.empty() ? Mood::bad
                  : is_good                ? Mood::good

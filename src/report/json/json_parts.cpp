@@ -71,30 +71,35 @@ Json loop_json(const Fabric& fabric, const CreditLoop& loop) {
   return steps;
 }
 
+Json standing_json(Standing standing, const Knowledge& knowledge) {
+  return {{"verdict", to_string(standing)},
+          {"assumptions", knowledge.texts(Certainty::assumed)},
+          {"cannot_judge", knowledge.texts(Certainty::unknown)}};
+}
+
 Json verdict_json(const Verdict& verdict) {
   const Reachability& reach = verdict.reach;
-  return {{"passes", verdict.passes()},
-          {"verdict", to_string(verdict.standing())},
-          {"assumptions", verdict.assumptions},
-          {"cannot_judge", verdict.unknowns},
-          {"vls", verdict.vls},
-          {"sls", verdict.sls},
-          {"host_pairs", reach.host_pairs},
-          {"unreachable_pairs", reach.unreachable_pairs()},
-          {"disconnected_pairs", reach.disconnected_pairs},
-          {"lost_pairs", reach.lost_pairs},
-          {"forwarding_loop_pairs", reach.forwarding_loop_pairs},
-          {"lost_other_pairs", reach.lost_other_pairs},
-          {"deadlock_free", verdict.deadlock_free()},
-          {"reply_safe", verdict.reply_safe()},
-          {"sl0_safe", verdict.sl0_safe()},
-          {"mixed_sl_safe", verdict.mixed_sl_safe()},
-          {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
-          {"multicast", to_string(verdict.multicast)},
-          {"max_load", verdict.loads.max_load},
-          {"load_bound", verdict.loads.load_bound},
-          {"stretch", verdict.loads.stretch},
-          {"max_hops", verdict.loads.max_hops}};
+  Json json{{"passes", verdict.passes()}};
+  json.update(standing_json(verdict.standing(), verdict.knowledge));
+  json.update({{"vls", verdict.vls},
+               {"sls", verdict.sls},
+               {"host_pairs", reach.host_pairs},
+               {"unreachable_pairs", reach.unreachable_pairs()},
+               {"disconnected_pairs", reach.disconnected_pairs},
+               {"lost_pairs", reach.lost_pairs},
+               {"forwarding_loop_pairs", reach.forwarding_loop_pairs},
+               {"lost_other_pairs", reach.lost_other_pairs},
+               {"deadlock_free", verdict.deadlock_free()},
+               {"reply_safe", verdict.reply_safe()},
+               {"sl0_safe", verdict.sl0_safe()},
+               {"mixed_sl_safe", verdict.mixed_sl_safe()},
+               {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
+               {"multicast", to_string(verdict.multicast)},
+               {"max_load", verdict.loads.max_load},
+               {"load_bound", verdict.loads.load_bound},
+               {"stretch", verdict.loads.stretch},
+               {"max_hops", verdict.loads.max_hops}});
+  return json;
 }
 
 Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle) {

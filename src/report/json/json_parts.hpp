@@ -26,6 +26,7 @@ Json pairs_json(const Fabric& fabric, EndpointId destination, const std::vector<
 Json channel_json(const Fabric& fabric, ChannelId id);
 // null for no loop.
 Json loop_json(const Fabric& fabric, const CreditLoop& loop);
+Json standing_json(Standing standing, const Knowledge& knowledge);
 // The keys that `route`, `check` and `compare` have in common.
 Json verdict_json(const Verdict& verdict);
 

@@ -49,6 +49,7 @@ std::string routing_json(const Assessment& assessment) {
   if (checked.change) {
     json.update(change_json(*checked.change));
     json["transition_safe"] = checked.change->tables_known ? Json(checked.verdict.transition_safe()) : Json();
+    json["transition_assumptions"] = checked.verdict.transition_knowledge.texts(Certainty::assumed);
     json["transition_loop"] = cycle_json(fabric, checked.verdict.transition_loop);
   }
   if (assessment.job) {

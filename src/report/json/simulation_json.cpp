@@ -146,6 +146,11 @@ std::string simulation_json(const Experiment& experiment, const Simulation& simu
                {"throughput", simulation.throughput()},
                {"warnings", experiment.warnings},
                {"parameters", parameters_json(experiment)}});
+  if (experiment.checked) {
+    const Verdict& verdict = experiment.checked->verdict;
+    json.update(standing_json(verdict.standing(), verdict.knowledge));
+    json["max_load"] = verdict.loads.max_load;
+  }
   json.update(saturation_json(simulation));
   json.update(ceiling_json(simulation.ceiling));
   for (const sim::Point& point : simulation.points) json["points"].push_back(point_json(experiment, point, every_link));

@@ -67,17 +67,22 @@ std::string describe(const Fabric& fabric, const LostRoute& lost) {
                      endings.at(static_cast<std::size_t>(lost.cause)));
 }
 
+std::string assuming(const Knowledge& knowledge) {
+  const std::vector<std::string> assumptions = knowledge.texts(Certainty::assumed);
+  return assumptions.empty() ? "" : ", assuming that " + join(assumptions, " and that ");
+}
+
 std::string headline(const Verdict& verdict) {
   const Reachability& reach = verdict.reach;
   const std::string connected = counted(reach.host_pairs - reach.disconnected_pairs,
                                         reach.disconnected_pairs == 0 ? "host pair" : "connected host pair");
-  if (!verdict.unknowns.empty()) return "CANNOT JUDGE: " + join(verdict.unknowns, "; ");
+  if (!verdict.unknowns().empty()) return "CANNOT JUDGE: " + join(verdict.unknowns(), "; ");
   if (verdict.standing() == Standing::unchecked) return "UNCHECKED: nothing is proven about this routing";
-  const std::string assuming =
-      verdict.assumptions.empty() ? "" : ", assuming that " + join(verdict.assumptions, " and that ");
   if (verdict.passes()) {
-    return fmt::format("SAFE{}: no credit loop between hosts, and none of {} is lost{}",
-                       assuming.empty() ? "" : " ON AN ASSUMPTION", connected, assuming);
+    return fmt::format("SAFE{}: no credit loop between hosts, and none of {} is lost{}{}",
+                       verdict.standing() == Standing::proven ? "" : " ON AN ASSUMPTION", connected,
+                       assuming(verdict.knowledge),
+                       verdict.multicast == MulticastVerdict::unchecked ? ". Multicast is unchecked" : "");
   }
   std::vector<std::string> faults;
   if (!verdict.deadlock_free()) {
@@ -87,7 +92,7 @@ std::string headline(const Verdict& verdict) {
   }
   if (reach.lost_pairs > 0)
     faults.push_back(fmt::format("the tables lose {} of {}", grouped(reach.lost_pairs), connected));
-  return "UNSAFE: " + join(faults, ", and ") + assuming;
+  return "UNSAFE: " + join(faults, ", and ") + assuming(verdict.knowledge);
 }
 
 std::string headline(const Assessment& assessment) {
@@ -111,7 +116,7 @@ std::string headline(const Assessment& assessment) {
 }
 
 std::string verdict_list(const Verdict& verdict) {
-  if (verdict.standing() == Standing::unchecked) return "unchecked";
+  if (!verdict.finished.routing()) return "unchecked";
   return fmt::format(
       "deadlock_free {}, reply_safe {}, sl0_safe {}, deadlock_free_all_lids {}, mixed_sl_safe {}, multicast {}",
       yes_no(verdict.deadlock_free()), yes_no(verdict.reply_safe()), yes_no(verdict.sl0_safe()),
@@ -136,9 +141,8 @@ WorstLoop worst_loop(const Verdict& verdict) {
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
   std::vector<std::string> warnings = fabric.warnings;
   warnings.insert(warnings.end(), checked.warnings.begin(), checked.warnings.end());
-  if (!checked.routing.remark.empty() && checked.routing.remark != imported_whole_remark)
-    warnings.push_back(checked.routing.remark);
-  if (!checked.routing.groups.empty() && imported_part(checked.routing.remark).empty()) {
+  if (!checked.routing.remark.empty()) warnings.push_back(checked.routing.remark);
+  if (!checked.routing.groups.empty() && !checked.routing.provenance.is_imported) {
     warnings.emplace_back(
         "stock OpenSM cannot install adaptive groups, with or without Weft's plugin. They are for the simulator, and "
         "for a subnet manager that can program them");
@@ -163,18 +167,18 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
   if (!verdict.reply_safe()) {
     warnings.emplace_back(
         "not reply_safe: the accepting side of a Linux connection answers on the initiator's SL, not on the SL of its "
-        "own path, and those answers can close a credit loop. Use the engine auto, which is always reply-safe (it "
-        "takes dla on a dragonfly)");
+        "own path, and those answers can close a credit loop. The engine auto, which takes dla on a "
+        "dragonfly, is safe whatever SLs applications use");
   }
   if (!verdict.sl0_safe()) {
     warnings.emplace_back(
-        "not sl0_safe: applications must take their SL from path records. Jobs that send everything on SL 0, as many "
-        "MPI setups do, can deadlock the fabric. Route with --sls 1 to be safe whatever they do");
+        "not sl0_safe: applications must take their SL from path records. UCX and NCCL cannot, and send "
+        "everything on SL 0, so they can deadlock the fabric. The engine auto is safe whatever they do");
   }
   if (verdict.reply_safe() && verdict.sl0_safe() && !verdict.mixed_sl_safe()) {
     warnings.emplace_back(
         "not mixed_sl_safe: the fabric can deadlock when some applications send on SL 0 and others on the SL of their "
-        "path record, although either kind is safe alone. Route with --sls 1 to be safe whatever they do");
+        "path record, although either kind is safe alone. The engine auto is safe whatever they do");
   }
   if (!verdict.deadlock_free_all_lids()) {
     warnings.emplace_back(
@@ -200,12 +204,13 @@ std::string change_summary(const Change& change, const Verdict& verdict) {
   if (!change.tables_known)
     return change_counts(change) + "; the earlier tables are unknown, so the transition is unchecked";
   return fmt::format(
-      "{}; {}", change_counts(change),
+      "{}; {}{}", change_counts(change),
       !verdict.finished.transition() ? "the transition is unchecked"
       : !verdict.transition_safe()
           ? "a mix of old and new entries can loop until every switch is updated; weft update plans stages that cannot"
       : change.multicast_known ? "no mix of old and new entries can loop"
-                               : "no mix of old and new unicast entries can loop, and multicast is unchecked");
+                               : "no mix of old and new unicast entries can loop, and multicast is unchecked",
+      verdict.finished.transition() ? assuming(verdict.transition_knowledge) : "");
 }
 
 std::string cycle_lines(const Fabric& fabric, const std::vector<TracedHop>& cycle) {

@@ -23,6 +23,8 @@ std::string describe(const Fabric& fabric, TargetId id);
 std::string describe(const Fabric& fabric, const LoopStep& step);
 std::string describe(const Fabric& fabric, const LostRoute& lost);
 
+// ", assuming that ... and that ...", or nothing.
+std::string assuming(const Knowledge& knowledge);
 // "SAFE: ...", "SAFE ON AN ASSUMPTION: ...", "UNSAFE: ..." "CANNOT JUDGE: ..." or "UNCHECKED: ...".
 std::string headline(const Verdict& verdict);
 // The same, unless the switches hold something else or a job's flows are lost.

@@ -78,11 +78,10 @@ Facts routing_facts(const Assessment& assessment) {
                     100 * job->slowest_flow, counted(job->shared.size(), "shared link")));
     if (job->bottleneck != no_id<ChannelId>) facts.emplace_back("bottleneck", describe(fabric, job->bottleneck));
   }
-  const std::string& remark = assessment.checked.routing.remark;
-  const std::string_view imported = imported_part(remark);
-  if (!imported.empty() && remark.size() > imported.size() + 2)
-    facts.emplace_back("assumed", remark.substr(imported.size() + 2));
-  if (verdict.passes() && imported.empty()) {
+  const Routing& routing = assessment.checked.routing;
+  if (routing.provenance.is_imported && !routing.remark.empty() && !verdict.passes())
+    facts.emplace_back("missing", routing.remark);
+  if (verdict.passes() && !routing.provenance.is_imported) {
     facts.emplace_back(
         "lfts.dump",
         assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"

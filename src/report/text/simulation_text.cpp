@@ -86,8 +86,8 @@ std::string_view to_string(sim::State state) {
 std::vector<std::string> routing_labels(const Experiment& experiment) {
   std::vector<std::string> labels;
   if (!experiment.proven)
-    labels.emplace_back(experiment.checked && experiment.checked->verdict.unknowns.empty() ? "has a credit loop"
-                                                                                           : "UNPROVEN");
+    labels.emplace_back(experiment.checked && experiment.checked->verdict.unknowns().empty() ? "has a credit loop"
+                                                                                             : "UNPROVEN");
   if (experiment.scenario.kind.oracle) labels.emplace_back("oracle: it reads queues that no switch could know");
   if (experiment.scenario.kind.adaptive)
     labels.emplace_back(experiment.policy ? "simulated only: standard InfiniBand tables cannot hold it"
