@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Weft VERSION 0.1.0 LANGUAGES CXX)
+project(Weft VERSION 0.2.0 LANGUAGES CXX)
 
 option(WEFT_TESTS "Offer the tests and benchmarks as targets" OFF)
 option(WEFT_WARNINGS_AS_ERRORS "Fail the build on a warning in src/" OFF)

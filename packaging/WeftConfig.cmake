@@ -1,4 +1,5 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
-find_dependency(TBB)
+find_dependency(EXPAT)
+find_dependency(Threads)
 include(${CMAKE_CURRENT_LIST_DIR}/WeftTargets.cmake)

@@ -33,6 +33,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 # Never opensm, whose package starts a subnet manager. MPI is loaded only under its launcher.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libfmt${fmt_VERSION_MAJOR}, libtbb12, libarchive13")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libfmt-dev, libtbb-dev, nlohmann-json3-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libfmt${fmt_VERSION_MAJOR}, libexpat1, libarchive13")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libfmt-dev, libexpat1-dev")
 include(CPack)

@@ -1,12 +1,12 @@
 Name:           weft
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Deadlock-free routing for InfiniBand fabrics
 License:        Unspecified
 Source0:        weft.tar.gz
 
 BuildRequires:  gcc-c++ >= 12, cmake >= 3.22, ninja-build
-BuildRequires:  fmt-devel, cli11-devel, json-devel, tbb-devel >= 2021, boost-devel, libarchive-devel, opensm-devel
+BuildRequires:  fmt-devel, cli11-devel, json-devel, expat-devel, /usr/bin/esbuild, boost-devel, libarchive-devel, opensm-devel
 # Never opensm itself, whose service would start a subnet manager.
 Recommends:     libarchive
 
@@ -21,7 +21,7 @@ configuration and starts no service.
 
 %package devel
 Summary:        Weft's library and headers
-Requires:       %{name} = %{version}-%{release}, fmt-devel, tbb-devel
+Requires:       %{name} = %{version}-%{release}, fmt-devel, expat-devel
 
 %description devel
 The static library and the headers for programs that are built on Weft.

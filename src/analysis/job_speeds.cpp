@@ -132,7 +132,7 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
   const std::array cuts = cuts_of(fabric, rates, servers);
   const Timer timer{fabric, tables, rates, cuts};
   std::vector<JobSpeeds> of_job(jobs);
-  parallel_queue(jobs, [&](std::size_t nth) {
+  parallel_for(jobs, [&](std::size_t nth) {
     const std::size_t job = jobs - 1 - nth;  // the largest first
     Random random(0, job);
     const auto members = random_job(servers, shares.at(job % shares.size()), random);

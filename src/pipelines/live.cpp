@@ -22,20 +22,29 @@ namespace {
 // A subnet administrator that answers for one path at a time is not asked more often than this.
 constexpr std::size_t most_single_path_queries = 20'000;
 
-// Commands hold only fixed words and numbers. What a tool says on standard error reaches the user.
-bool try_tool(const std::string& command, const std::function<void(std::string_view)>& take) {
+// Discovering the largest subnet takes minutes, and so does reading its tables.
+constexpr unsigned seconds_for_a_dump = 1800;
+constexpr unsigned seconds_for_a_query = 30;
+
+// Commands hold only fixed words and numbers. What a tool says on standard error reaches the user. Throws InputError if
+// it does not end in time.
+bool try_tool(const std::string& command, unsigned seconds, const std::function<void(std::string_view)>& take) {
+  const std::string limited =
+      fmt::format("PATH=$PATH:/usr/sbin:/sbin; timeout --foreground -k 5 {} {}", seconds, command);
   // NOLINTNEXTLINE(bugprone-command-processor): the commands are fixed texts with numbers
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(("PATH=$PATH:/usr/sbin:/sbin; " + command).c_str(), "re"),
-                                                       pclose);
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe(popen(limited.c_str(), "re"), pclose);
   if (!pipe) return false;
   std::array<char, 1U << 16U> buffer{};
   while (const std::size_t count = std::fread(buffer.data(), 1, buffer.size(), pipe.get()))
     take({buffer.data(), count});
-  return pclose(pipe.release()) == 0;
+  constexpr int timed_out = 124;
+  const int status = pclose(pipe.release());
+  if (WEXITSTATUS(status) == timed_out) throw InputError(fmt::format("{} did not end within {} s", command, seconds));
+  return status == 0;
 }
 
-void run_tool(const std::string& command, Output& out) {
-  if (try_tool(command, [&](std::string_view text) { out.write(text); })) return;
+void run_tool(const std::string& command, unsigned seconds, Output& out) {
+  if (try_tool(command, seconds, [&](std::string_view text) { out.write(text); })) return;
   throw InputError(fmt::format(
       "{} failed. --live needs infiniband-diags, an active port, and the right to use it, which root has", command));
 }
@@ -65,7 +74,7 @@ class ScratchFolder {
 // Adds the SL to each LID that the answer has a path record for.
 void ask_for_paths(const std::string& arguments, std::map<Lid, unsigned>& sls) {
   std::string answer;
-  try_tool("saquery PR " + arguments, [&](std::string_view text) { answer += text; });
+  try_tool("saquery PR " + arguments, seconds_for_a_query, [&](std::string_view text) { answer += text; });
   std::optional<std::uint64_t> lid;
   for (LineReader reader = LineReader::from_text("saquery", answer); reader.next();) {
     const std::string_view line = reader.line();
@@ -97,7 +106,8 @@ bool write_path_sls(Output& out, const Fabric& fabric) {
 void write_switch_lanes(Output& out, const Fabric& fabric) {
   for (SwitchId at : fabric.switches.ids()) {
     for (Port port : connected_ports(fabric, at)) {
-      if (port != 0) run_tool(fmt::format("smpquery sl2vl {} {}", fabric.node(at).port0.lid, port), out);
+      if (port != 0)
+        run_tool(fmt::format("smpquery sl2vl {} {}", fabric.node(at).port0.lid, port), seconds_for_a_query, out);
     }
   }
 }
@@ -107,7 +117,7 @@ void write_switch_lanes(Output& out, const Fabric& fabric) {
 SavedRouting read_live_routing() {
   const ScratchFolder folder;
   const auto dump = [&](const char* name, const char* command) {
-    return folder.file(name, [&](Output& out) { run_tool(command, out); });
+    return folder.file(name, [&](Output& out) { run_tool(command, seconds_for_a_dump, out); });
   };
   DumpFiles files{dump("ibnetdiscover", "ibnetdiscover -f"), {dump("dump_fts", "dump_fts")}};
   files.multicast = dump("multicast", "dump_fts -M");

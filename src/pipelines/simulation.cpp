@@ -16,7 +16,7 @@ namespace weft {
 namespace {
 
 void run_jobs_alone(const Experiment& experiment, const sim::RunPlan& together, sim::Point& point) {
-  parallel_queue(point.jobs.size(), [&](std::size_t job) {
+  parallel_for(point.jobs.size(), [&](std::size_t job) {
     if (point.jobs.size() == 1) return void(point.jobs[job].alone = point.jobs[job].completion);
     const sim::Pattern alone = sim::pattern_of_schedule(experiment.fabric, {{together.traffic->schedule->jobs[job]}});
     sim::RunPlan plan = together;
@@ -41,7 +41,7 @@ std::vector<sim::Point> run_points(const Experiment& experiment, const sim::RunP
   if (loads.empty()) return sim::search_saturation(experiment.scenario, plan);
   std::vector<sim::Point> points(loads.size());
   // The highest loads take longest, so they start first.
-  parallel_queue(loads.size(), [&](std::size_t turn) {
+  parallel_for(loads.size(), [&](std::size_t turn) {
     const std::size_t index = loads.size() - 1 - turn;
     sim::RunPlan own = plan;
     own.load = loads[index];

@@ -125,7 +125,7 @@ WhatIf try_failures(Fabric fabric, CheckedRouting whole, const RouteRequest& req
   const double bandwidth = permutation_bandwidth(result.fabric, result.whole.routing.tables);
   std::mutex counting;
   std::size_t done = 0;
-  parallel_queue(failures.size(), [&](std::size_t i) {
+  parallel_for(failures.size(), [&](std::size_t i) {
     result.worst_first[i] = consequence_of(result, bandwidth, request, failures[i]);
     const std::scoped_lock lock(counting);
     progress(++done, failures.size());

@@ -21,7 +21,7 @@ void pause_briefly() { std::this_thread::sleep_for(std::chrono::milliseconds(2))
 void run_points(const Study& study, const Identities& identities, const Exchange& exchange) {
   PointRunner runner(study);
   std::atomic<bool> failed = false;
-  parallel_queue(thread_count(), [&](std::size_t) {
+  parallel_for(thread_count(), [&](std::size_t) {
     try {
       for (Json next = exchange({}); !next.is_null() && !failed;) {
         const auto point = next.get<std::size_t>();

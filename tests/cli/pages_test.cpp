@@ -101,7 +101,7 @@ TEST(Page, StepsThroughALoopSearchesAndClears) {
     seen.push(explorer.details.querySelector("h2").textContent);
     dispatchEvent(new KeyboardEvent("keydown", { key: "Escape" }));
     explorer.view.canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "+" }));
-    return [...seen, explorer.details.children.length, explorer.view.zoom.scale()].join("|");)"),
+    return [...seen, explorer.details.children.length, explorer.view.zoom.scale].join("|");)"),
       AllOf(testing::StartsWith("2 of 7: "), HasSubstr("|25 of 63 rows|1 row|1 row|s0 (0x0200000001000000)|0|1.6")));
 }
 

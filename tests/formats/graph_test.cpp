@@ -39,13 +39,21 @@ TEST(GraphFiles, AreReadAsOtherToolsWriteThem) {
             "2 6 8");
 }
 
+TEST(GraphFiles, GraphMlMayBeOneLongLine) {
+  std::string text = "\xef\xbb\xbf<?xml version='1.0'?><graphml><graph edgedefault='undirected'>";
+  for (int i = 0; i < 5000; ++i)
+    text += fmt::format("<node id='n{0}'/><edge source='n{0}' target='n{1}'/>", i, (i + 1) % 5000);
+  EXPECT_EQ(counts_in(text + "</graph></graphml>"), "5000 5000 10000");
+}
+
 TEST(GraphFiles, MistakesAreNamed) {
   for (const auto& [text, cause] :
        {std::pair("a b\nb c d\n", "g:2: expected two switch names"),
         {"a b\na p=many\n", "g:2: the number of hosts"},
         {"a b\na p=4\na p=2\n", "g:3: this switch was given another"},
         {"router 0 node 1\nrouter 1 node 1\n", "g:2: node 1 is on two routers"},
-        {"<graphml>\n<graph>\n<node id=", "not well-formed XML"},
+        {"<graphml>\n<graph>\n<node id=", "g:3: this is not well-formed XML"},
+        {"<graphml><graph><node id='a'><graph/></node></graph></graphml>", "has several"},
         {"<graphml><graph><node id='a'/><edge source='a' target='x'/></graph></graphml>", "'x', which is no node"}}) {
     EXPECT_THAT(counts_in(text), testing::HasSubstr(cause));
   }

@@ -73,7 +73,7 @@ TEST(Statistics, IntervalsCoverTheLongRunMean) {
     for (double share : {0.6, 0.95}) {
       const std::array lengths{20'000U, 60'000U, 200'000U, 1'000'000U};
       std::vector<sim::Point> runs(lengths.size() * seeds);
-      parallel_queue(runs.size(), [&, name = traffic, load = share * saturation](std::size_t i) {
+      parallel_for(runs.size(), [&, name = traffic, load = share * saturation](std::size_t i) {
         runs[i] = run_point(experiment, name, load, lengths.at(i / seeds) / 2, lengths.at(i / seeds), i);
       });
       double mean = 0;

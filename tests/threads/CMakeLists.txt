@@ -1,4 +1,4 @@
-# One build for two checks: the tests of threads under ThreadSanitizer, and that the last release's example builds with
+# One build for two checks: the tests of threads under ThreadSanitizer, and that the example builds with
 # Weft as a part of it, without MPI and OpenSM's headers.
 cmake_minimum_required(VERSION 3.22)
 project(WeftThreads LANGUAGES CXX)
@@ -11,7 +11,7 @@ set(OPENSM_INCLUDE_DIR OFF CACHE PATH "")
 set(WEFT_QUICK_OUTER ON CACHE BOOL "")
 set(WEFT_GIT_URL unused CACHE STRING "")
 set(FETCHCONTENT_SOURCE_DIR_WEFT ${root} CACHE PATH "")
-add_subdirectory(../released/extend extend EXCLUDE_FROM_ALL)
+add_subdirectory(../../examples/extend extend EXCLUDE_FROM_ALL)
 
 find_package(GTest REQUIRED)
 find_package(fmt REQUIRED)

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <boost/property_tree/ptree.hpp>
-#include <boost/property_tree/xml_parser.hpp>
 #include <map>
-#include <sstream>
 
+#include "formats/fabric/graphml.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/text/settings_file.hpp"
 #include "support/setting.hpp"
@@ -84,69 +82,22 @@ std::optional<std::array<std::string_view, 2>> edge_in(std::string_view text) {
   return is_weight || is_heading(names) || line.take("#") || line.take("{") ? std::optional(names) : std::nullopt;
 }
 
-using Xml = boost::property_tree::ptree;
-
-Xml read_xml_text(LineReader& reader) {
-  constexpr std::size_t most_bytes = 64U << 20U;
-  constexpr int deepest = 100;
-  std::string text;
-  const std::size_t first = reader.number();
-  for (int depth = 0; reader.next(); text += '\n') {
-    const std::string_view line = reader.line();
-    for (std::size_t i = 0; i < line.size() && depth <= deepest; ++i) {
-      const std::string_view two = line.substr(i, 2);
-      depth += two == "</" || two == "/>" ? -1 : line[i] == '<' && two != "<?" && two != "<!" ? 1 : 0;
-      depth = std::max(depth, 0);
-    }
-    if (depth > deepest) reader.fail("elements are nested more than 100 deep");
-    if (text.append(line).size() > most_bytes) reader.fail("the file is longer than the limit of 64 MiB");
-  }
-  std::istringstream stream(text);
-  Xml xml;
-  try {
-    read_xml(stream, xml);
-  } catch (const boost::property_tree::xml_parser_error& error) {
-    reader.fail_at(first + error.line() - 1, "this is not well-formed XML: " + error.message());
-  }
-  return xml;
-}
-
 }  // namespace
 
 Cabling read_graphml(LineReader& reader, std::uint32_t hosts) {
-  const Xml xml = read_xml_text(reader);
-  const auto graph = xml.get_child_optional("graphml.graph");
-  if (!graph) reader.fail("found no <graph> inside <graphml>");
-  const auto attribute = [](const Xml& element, const char* name) {
-    return element.get(Xml::path_type(std::string("<xmlattr>/") + name, '/'), "");
-  };
-  std::map<std::string, std::string> meanings;
-  for (const auto& [tag, key] : xml.get_child("graphml")) {
-    if (tag != "key") continue;
-    meanings[attribute(key, "id")] = attribute(key, "attr.name");
-    if (const auto usual = key.get_optional<std::string>("default"); usual && attribute(key, "attr.name") == "hosts")
-      hosts = blaming(reader.name(), [&] { return hosts_in(*usual); });
-  }
+  const GraphMl file = parse_graphml(reader);
+  if (file.usual_hosts) hosts = blaming(reader.name(), [&] { return hosts_in(*file.usual_hosts); });
   GraphBuilder builder(hosts);
-  for (const auto& [tag, node] : *graph) {
-    if (tag != "node") continue;
-    const std::string id = attribute(node, "id");
-    const std::uint32_t number = builder.number_of(id);
-    for (const auto& part : node) {
-      const std::string meaning = part.first == "data" ? meanings[attribute(part.second, "key")] : "";
-      const std::string& value = part.second.data();
-      if (meaning == "hosts") blaming(reader.name() + ": node " + excerpt(id), [&] { builder.set_hosts(id, value); });
-      if (meaning == "name" || meaning == "label") builder.graph.switches[number].first = printable(trim(value));
-    }
+  for (const GraphMl::Node& node : file.nodes) {
+    const std::uint32_t number = builder.number_of(node.id);
+    if (node.hosts)
+      blaming(reader.name() + ": node " + excerpt(node.id), [&] { builder.set_hosts(node.id, *node.hosts); });
+    if (node.name) builder.graph.switches[number].first = printable(trim(*node.name));
   }
-  const bool is_directed = attribute(*graph, "edgedefault") != "undirected";
   const std::size_t declared = builder.graph.switches.size();
-  for (const auto& [tag, edge] : *graph) {
-    if (tag != "edge") continue;
-    const std::string source = attribute(edge, "source");
-    const std::string target = attribute(edge, "target");
+  for (const auto& [source, target] : file.edges) {
     // In an undirected graph each edge is a cable, whichever way it is written.
-    is_directed ? builder.link(source, target) : builder.add_cable(source, target);
+    file.is_directed ? builder.link(source, target) : builder.add_cable(source, target);
     if (builder.graph.switches.size() > declared)
       throw InputError(fmt::format("{}: an edge leads to {}, which is no node", reader.name(),
                                    excerpt(builder.graph.switches.back().first)));

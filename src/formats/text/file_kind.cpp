@@ -35,7 +35,6 @@ FileKind kind_of_line(std::string_view text) {
   const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
   Scanner line(text);
   if (is_net_line(line) || text == "Non-Chassis Nodes" || text.starts_with("Chassis 1")) return FileKind::net;
-  if (text.starts_with("<?xml") || text.starts_with("<graphml")) return FileKind::graphml;
   if (Scanner rest = line; (rest.take("router ") || rest.take("node ")) && rest.integer<unsigned>() &&
                            (rest.take("router ") || rest.take("node ")))
     return FileKind::anynet;
@@ -78,7 +77,9 @@ FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::strin
   constexpr std::size_t longest_kept = 512;
   // It may list no group, and then has no line that tells.
   if (reader.name().ends_with(".far")) return FileKind::groups;
-  while (reader.number() < most_sniffed_lines && reader.next()) {
+  while (reader.number() < most_sniffed_lines) {
+    if (reader.next_starts_with("<?xml") || reader.next_starts_with("<graphml")) return FileKind::graphml;
+    if (!reader.next()) break;
     const std::string_view line = reader.line();
     constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port ", "## Summary:"};
     const bool comment = line.starts_with('#') &&

@@ -20,6 +20,7 @@ namespace weft {
 namespace {
 
 constexpr std::size_t longest_ending = 3;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 // Colours, "erase to the end of the line" as grep adds it, and the modes that a shell sets around a paste.
 std::size_t terminal_code_length(std::string_view text) {
@@ -99,10 +100,23 @@ bool LineReader::next() {
     clean_pasted(line_, cleaned_);
     line_ = {cleaned_.data(), cleaned_.size()};
   }
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
   line_ = trim(line_);
   return true;
+}
+
+bool LineReader::next_starts_with(std::string_view start) {
+  if (put_back_) return false;
+  if (unread_.size() < longest_line) fill();
+  std::string_view rest = unread_.substr(unread_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+  if (rest.starts_with(start)) unread_ = rest;
+  return rest.starts_with(start);
+}
+
+std::string_view LineReader::next_bytes() {
+  if (unread_.empty()) fill();
+  return std::exchange(unread_, {});
 }
 
 void LineReader::fail_at(std::size_t line, std::string_view cause) const {

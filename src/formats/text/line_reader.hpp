@@ -29,6 +29,10 @@ class LineReader {
   std::string_view line() const { return line_; }
   // Some of the text after this line, as far as it has been fetched.
   std::string_view ahead() const { return unread_; }
+  // Whether the next line starts so, after any blanks. It may be of any length, and is then left to `next_bytes`.
+  bool next_starts_with(std::string_view start);
+  // The rest of the text as it is, piece by piece. Empty at its end.
+  std::string_view next_bytes();
   std::size_t number() const { return number_; }
   // False if the text stops in this line, as a file cut short does.
   bool line_is_terminated() const { return terminated_; }

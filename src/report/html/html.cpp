@@ -69,13 +69,11 @@ std::string html_page(std::string_view title, std::string_view body, std::string
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 {}<style>{}</style></head><body>
-{}{}</body></html>
+{}<script type="module">{}</script>
+{}</body></html>
 )",
-                     html_element("title", title), assets::page_css, body,
-                     fmt::format("<script id=\"d3\">/* D3: Copyright 2010-2016 Michael Bostock, BSD 3-Clause License "
-                                 "*/\n{}</script>\n<script type=\"module\">{}</script>\n{}",
-                                 body.find("id=\"picture\"") == std::string_view::npos ? "" : assets::d3_js,
-                                 assets::page_js, script.empty() ? "" : fmt::format("<script>{}</script>", script)));
+                     html_element("title", title), assets::page_css, body, assets::page_js,
+                     script.empty() ? "" : fmt::format("<script>{}</script>", script));
 }
 
 }  // namespace weft

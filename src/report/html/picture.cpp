@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "report/html/assets.hpp"
 #include "report/html/html.hpp"
 #include "report/html/layout.hpp"
 #include "report/json/json_parts.hpp"
@@ -112,8 +111,6 @@ void add_cables(const Fabric& fabric, const Overlay& overlay, Json& data) {
 std::string picture_html(const Fabric& fabric, const Shape& shape, const Overlay& overlay) {
   if (fabric.channels.size() > 400'000)
     return html_element("p", "The fabric has over 200,000 cables between switches, too many to draw.", "note");
-  if (*assets::d3_js == 0)
-    return html_element("p", "This build of Weft lacks D3, and so cannot draw the fabric.", "note");
   Json data{{"width", Layout::width},
             {"grid", shape.is_grid()},
             {"arrangements", arrangements_json(fabric, shape, overlay.servers)},

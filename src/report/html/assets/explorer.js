@@ -154,14 +154,16 @@ export class Explorer {
     this.loads.replaceChildren();
     if (values.length === 0) return;
     add(this.loads, "h2", `Channels by ${measureName}`);
-    const bins = d3.layout.histogram().bins(range[1] > range[0] ? 30 : 1)(values);
-    const tallest = d3.max(bins, (bin) => bin.y);
+    const bins = new Array(range[1] > range[0] ? 30 : 1).fill(0);
+    const width = (range[1] - range[0]) / bins.length;
+    for (const value of values) ++bins[Math.min(bins.length - 1, Math.floor((value - range[0]) / (width || 1)))];
+    const tallest = Math.max(...bins);
     const histogram = add(this.loads, "div", "", "histogram");
-    for (const { x, dx, y } of bins) {
+    bins.forEach((count, i) => {
       const bar = add(histogram, "div");
-      bar.title = `${shown(y)} channels from ${shown(x)} to ${shown(x + dx)}`;
-      bar.style.height = y === 0 ? "0" : `max(2px, ${(100 * y) / tallest}%)`;
-    }
+      bar.title = `${shown(count)} channels from ${shown(range[0] + i * width)} to ${shown(range[0] + (i + 1) * width)}`;
+      bar.style.height = count === 0 ? "0" : `max(2px, ${(100 * count) / tallest}%)`;
+    });
     add(
       this.loads,
       "p",

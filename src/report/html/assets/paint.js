@@ -72,14 +72,19 @@ class Painter {
     const { stops } = this.colours;
     const colour = (/** @type {number} */ share) => {
       const position = Math.min(share, 0.9999) * (stops.length - 1);
-      return d3.interpolateLab(stops[Math.floor(position)], stops[Math.floor(position) + 1])(position % 1);
+      const [from, to] = stops.slice(Math.floor(position));
+      const mixed = [1, 3, 5].map((digit) => {
+        const [one, other] = [from, to].map((stop) => parseInt(stop.slice(digit, digit + 2), 16));
+        return one + (other - one) * (position % 1);
+      });
+      return `rgb(${mixed})`;
     };
     const [low, high] = scene.range;
     const inView = scene.lines
       .map((line) => ({ line, a: frame.project(line.a), b: frame.project(line.b) }))
       .filter(({ a, b }) => this.isInView(a, b));
     const drawn = inView.slice(-mostLinesDrawn);
-    const palette = d3.range(shades + 1).map((i) => colour(i / shades));
+    const palette = Array.from({ length: shades + 1 }, (_, i) => colour(i / shades));
     for (const { line, a, b } of drawn) {
       pen.strokeStyle = palette[Math.round(shades * (high > low ? (line.value - low) / (high - low) : 0.3))];
       pen.lineWidth = drawn.length > 400 ? 0.7 : 1.3 + Math.min(2, Math.log2(line.cables) / 3);

@@ -11,6 +11,11 @@
 // Past this many, the lines between two groups are drawn as one.
 const mostLines = 1500;
 
+/** @param {number[]} values */
+export function extent(values) {
+  return values.reduce(([low, high], each) => [Math.min(low, each), Math.max(high, each)], [Infinity, -Infinity]);
+}
+
 export class Scene {
   /** @param {Model} model */
   constructor(model) {
@@ -39,8 +44,8 @@ export class Scene {
     this.groups = groups.map((name) => ({ name, members: [], x: 0, y: 0, width: 0, height: 0, isOpen }));
     for (const each of this.model.switches) this.groupOf(each).members.push(each);
     for (const group of this.groups) {
-      const [left, right] = d3.extent(group.members, (each) => this.places[each.id].x);
-      const [top, bottom] = d3.extent(group.members, (each) => this.places[each.id].y);
+      const [left, right] = extent(group.members.map((each) => this.places[each.id].x));
+      const [top, bottom] = extent(group.members.map((each) => this.places[each.id].y));
       Object.assign(group, {
         x: (left + right) / 2,
         y: (top + bottom) / 2,
@@ -55,7 +60,7 @@ export class Scene {
   measure(position) {
     const { name, values } = this.model.data.measures[position] ?? { name: "", values: [] };
     [this.measureName, this.values] = [name, values];
-    this.range = values.length > 0 ? d3.extent(values) : [0, 0];
+    this.range = values.length > 0 ? extent(values) : [0, 0];
   }
 
   /** @param {Switch} at */

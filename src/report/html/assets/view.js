@@ -1,7 +1,8 @@
 // The drawing of the fabric, with its zoom, its legend and what is highlighted on it.
 import { add, addButton, addChoice, shown } from "./dom.js";
 import { pageColours, paint } from "./paint.js";
-import { Scene } from "./scene.js";
+import { extent, Scene } from "./scene.js";
+import { Zoom } from "./zoom.js";
 
 /**
  * @typedef {import("./model.js").Switch} Switch
@@ -28,13 +29,7 @@ export class View {
       ariaLabel: "The fabric. Arrow keys move it, + and - zoom, and 0 shows all.",
     });
     this.legend = add(parent, "p", "", "note");
-    this.zoom = d3.behavior
-      .zoom()
-      .scaleExtent([1, 200])
-      .on("zoom", () => this.draw());
-    d3.select(this.canvas)
-      .call(this.zoom)
-      .on("dblclick.zoom", () => {});
+    this.zoom = new Zoom(this.canvas, () => this.draw());
     this.addTools(tools);
     this.listen();
   }
@@ -78,7 +73,7 @@ export class View {
     const { canvas } = this;
     canvas.onclick = (event) => {
       // A drag ends in a click too.
-      if (event.defaultPrevented) return;
+      if (this.zoom.wasDragged) return;
       const { at, group } = this.under(event);
       if (at && this.scene.groupOf(at).isOpen) return this.onChoose(at);
       if (!group) return;
@@ -95,9 +90,8 @@ export class View {
       const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 }[event.key];
       if (event.ctrlKey || event.metaKey || (!move && factor === undefined)) return;
       event.preventDefault();
-      const [x, y] = this.zoom.translate();
-      if (move) this.zoom.translate([x + move[0], y + move[1]]);
-      this.zoomBy(factor ?? 1);
+      if (move) this.zoom.move(move[0], move[1]);
+      if (factor !== undefined) this.zoomBy(factor);
     };
     for (const event of ["resize", "beforeprint", "afterprint"]) addEventListener(event, () => this.draw());
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.draw();
@@ -107,8 +101,8 @@ export class View {
   frame() {
     const width = this.canvas.clientWidth;
     const fit = width / this.scene.model.data.width;
-    const scale = fit * this.zoom.scale();
-    const [left, top] = this.zoom.translate();
+    const scale = fit * this.zoom.scale;
+    const { left, top } = this.zoom;
     const project = (/** @type {Point} */ { x, y }) => ({ x: left + x * scale, y: top + y * scale });
     return { width, height: Math.ceil(fit * this.scene.arrangement.height) + 16, scale, project };
   }
@@ -118,7 +112,7 @@ export class View {
     const { scene } = this;
     const { project, scale } = this.frame();
     const distances = scene.places.map(project).map(({ x, y }) => Math.hypot(x - offsetX, y - offsetY));
-    const least = d3.min(distances);
+    const [least] = extent(distances);
     const group = scene.groups.find((each) => {
       const { x, y } = project(each);
       return (
@@ -133,13 +127,7 @@ export class View {
   /** @param {number} factor about the middle; 0 shows all */
   zoomBy(factor) {
     const { width, height } = this.frame();
-    const scale = Math.max(1, Math.min(200, this.zoom.scale() * factor));
-    const change = scale / this.zoom.scale();
-    const [x, y] = this.zoom.translate();
-    this.zoom
-      .scale(scale)
-      .translate(scale === 1 ? [0, 0] : [width / 2 + (x - width / 2) * change, height / 2 + (y - height / 2) * change]);
-    this.draw();
+    this.zoom.enlarge(factor, width / 2, height / 2);
   }
 
   /**
