@@ -16,7 +16,7 @@ void against_ibdmchk() {
     write_text(sandbox / "root", "0x0200000001000000\n");
     SubnetManager(simulated, engine, "log_flags 0x43\nroot_guid_file ../root\nevent_plugin_options audit save=saved")
         .wait_for("SUBNET UP", 1, 600);
-    sandbox.run("weft check sm/saved -o own --export ibdm");
+    sandbox.output("weft check sm/saved -o own --export ibdm");
     const Cost theirs = cost_of(sandbox,
                                 "ibdmchk -s sm/opensm-subnet.lst -f sm/opensm.fdbs -m sm/opensm.mcfdbs -c "
                                 "own/paths.psl -d sm/opensm-sl2vl.dump");
@@ -34,7 +34,7 @@ void against_ibdmchk() {
 void growth_with_file_size() {
   const Sandbox sandbox;
   for (const char* spec : {"fattree:k=22,cables=2", "fattree:k=36,cables=2", "fattree:k=52,cables=2"}) {
-    sandbox.run(fmt::format("weft gen {} -o f.net", spec));
+    sandbox.output(fmt::format("weft gen {} -o f.net", spec));
     const Cost cost = cost_of(sandbox, "weft info f.net");
     const double size = static_cast<double>(std::filesystem::file_size(sandbox / "f.net")) / 1e6;
     fmt::print("weft info on {:5.1f} MB: {:.3f} s and {:.1f} MB of memory for each MB\n", size, cost.seconds / size,

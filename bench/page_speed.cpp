@@ -32,7 +32,7 @@ int main(int argc, char** argv) try {
   for (int i = 1; i < argc; ++i) {
     const weft::test::Sandbox sandbox;
     const std::string fabric = std::filesystem::exists(argv[i]) ? std::filesystem::absolute(argv[i]).string() : argv[i];
-    sandbox.run(fmt::format("weft route '{}' --html page.html", fabric));
+    sandbox.output(fmt::format("weft route '{}' --html page.html", fabric));
     fmt::print("{}: {:.2f} MB, {}\n", argv[i], static_cast<double>(file_size(sandbox / "page.html")) / 1e6,
                weft::test::ask_page(sandbox, "page.html", weft::test::timing));
   }

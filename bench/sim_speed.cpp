@@ -5,8 +5,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include <weft/basics.hpp>
 #include "rig/process.hpp"
-#include "support/stopwatch.hpp"
 
 namespace weft::test {
 namespace {

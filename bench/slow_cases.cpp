@@ -42,7 +42,7 @@ void run_all(const std::string& earlier, const std::vector<std::string>& chosen)
     const auto& [command, spec, dead_links] = cases.at(i);
     if (!chosen.empty() && std::ranges::count(chosen, std::to_string(i + 1)) == 0) continue;
     const Sandbox sandbox;
-    sandbox.run(fmt::format("weft gen {} --fail-links {} --shuffle -o f.net", spec, dead_links));
+    sandbox.output(fmt::format("weft gen {} --fail-links {} --shuffle -o f.net", spec, dead_links));
     const Fabric fabric = load_routable_fabric(sandbox / "f.net");
     const double seconds = cost_of(sandbox, fmt::format("weft {} f.net", command)).seconds;
     fmt::print("{:<56} {:8.2f} {:9.0f} {:>9}", fmt::format("{} {} {}", command, spec, dead_links), seconds,

@@ -3,8 +3,8 @@
 
 #include <sys/resource.h>
 
+#include <weft/basics.hpp>
 #include "opensm/osm.hpp"
-#include "support/stopwatch.hpp"
 
 namespace {
 

@@ -9,8 +9,8 @@
 #include <weft/pipelines.hpp>
 #include <weft/update.hpp>
 
-#include "pipelines/cutover.hpp"
-#include "support/stopwatch.hpp"
+#include <weft/basics.hpp>
+#include <weft/change.hpp>
 
 namespace weft {
 namespace {
@@ -20,9 +20,9 @@ struct Event {
   CheckedRouting checked;
   std::size_t stages = 0;
   bool hitless = true;
-  double seconds = 0;  // to plan
+  double seconds = 0;  // to repair and plan
 
-  double load() const { return static_cast<double>(checked.verdict.loads.max_load); }
+  double load() const { return static_cast<double>(loads_of(fabric, checked.routing).max_load); }
 };
 
 Fabric without(const Fabric& whole, const std::vector<std::size_t>& dead) {
@@ -47,15 +47,11 @@ void add_dead_cable(const Fabric& whole, Random& random, std::vector<std::size_t
 }
 
 Event after(const Event& last, Fabric fabric) {
-  Event next{std::move(fabric), {}};
-  next.checked = reroute(next.fabric, {}, last.fabric, last.checked.routing);
   const Stopwatch stopwatch;
-  const CarriedOver before = carry_over(last.fabric, last.checked.routing, next.fabric);
-  const Update update = plan_reroute(next.fabric, before, next.checked);
-  next.seconds = stopwatch.seconds();
-  next.stages = update.stages.size();
-  next.hitless = update.verdict.hitless();
-  return next;
+  Next found = next(Held{last.fabric, last.checked.routing}, fabric);
+  const double seconds = stopwatch.seconds();
+  return {std::move(fabric), std::move(found.goal), found.plan.value().stages.size(), found.plan->verdict.hitless(),
+          seconds};
 }
 
 double share_changed(const Event& event) { return 100 * event.checked.change.value_or(Change{}).share_changed(); }
@@ -81,8 +77,8 @@ void try_cables(const Event& whole, double routing_seconds, unsigned cables, uns
     figures[1].push_back(share_changed(loss));
     figures[2].push_back(loss.seconds / routing_seconds);
     if (trial >= with_fresh) continue;
-    const Verdict fresh = route_and_check(loss.fabric, {.options = {.vls = loss.checked.verdict.vls}}).verdict;
-    figures[3].push_back(loss.load() / static_cast<double>(fresh.loads.max_load));
+    const Routing fresh = route_and_check(loss.fabric, {.options = {.vls = loss.checked.verdict.vls}}).routing;
+    figures[3].push_back(loss.load() / static_cast<double>(loads_of(loss.fabric, fresh).max_load));
     const Event back = after(loss, whole.fabric);
     dropping += back.hitless ? 0U : 1U;
     figures[4].push_back(static_cast<double>(back.stages));
@@ -128,9 +124,8 @@ int main(int count, char** words) try {
   };
   weft::Event whole{weft::load_routable_fabric(arguments.at(1)), {}};
   const weft::Stopwatch stopwatch;
-  whole.checked = weft::route_and_check(whole.fabric, {.needs_loads = false});
+  whole.checked = weft::route_and_check(whole.fabric, {});
   const double seconds = stopwatch.seconds();
-  whole.checked.verdict = weft::check(whole.fabric, whole.checked.routing);
   weft::try_cables(whole, seconds, number(2, 40), number(4, 5));
   if (number(3, 200) > 0) weft::run_history(whole, number(3, 200));
 } catch (const std::exception& error) {

@@ -105,16 +105,15 @@ Assessment routed(const Fabric& fabric, const std::string& engine, unsigned vls,
   return interruptibly([&] {
     require_hosts(fabric);
     require_lids(fabric);
-    CheckedRouting checked = route_and_check(fabric, {engine, {vls, sls, seed}});
-    return assess(fabric, adaptive ? with_adaptive_groups(fabric, std::move(checked)) : std::move(checked));
+    return assess(fabric, next({}, fabric, {.request = {engine, {vls, sls, seed}}, .adds_groups = adaptive}).goal);
   });
 }
 
+std::string json_of(const Assessment& routing) { return to_json(document_of(routing)); }
+
 void save(const Assessment& routing, const std::string& folder) {
-  if (!routing.checked.verdict.fit_to_install())
-    throw Refusal("nothing was written, since the routing is not proven safe");
   interruptibly([&] {
-    save_routing_folder(folder, routing.fabric, routing.checked.routing, routing_json(routing), false);
+    save_routing_folder(folder, prove(routing.fabric, routing.checked.routing), json_of(routing));
     return true;
   });
 }
@@ -126,10 +125,7 @@ std::pair<std::string, nb::object> simulated(const Fabric& fabric, const Assessm
   ExperimentPlan plan{.policy_vls = vls, .model = model};
   name_routing(plan, routing);
   if (tables != nullptr) plan.tables = tables->checked.routing;
-  plan.tune = [&, named = plan.tune](sim::Model& own, const Fabric& network) {
-    if (named) named(own, network);
-    for (const auto& [key, value] : parameters) sim::set_parameter(own, network, key, value);
-  };
+  for (const auto& [key, value] : parameters) plan.changes.push_back({key, value, "parameters"});
   std::vector<double> use;
   std::size_t points = 0;
   std::string json = interruptibly([&] {
@@ -139,7 +135,7 @@ std::pair<std::string, nb::object> simulated(const Fabric& fabric, const Assessm
     for (const sim::Point& point : simulation.points) {
       for (ChannelId id : fabric.channels.ids()) use.push_back(point.channel_use(id));
     }
-    return simulation_json(*experiment, simulation, false);
+    return to_json(document_of(*experiment, simulation));
   });
   return {std::move(json), array_of(std::move(use), {points, fabric.channels.size()})};
 }
@@ -151,7 +147,7 @@ void add_fabric(nb::module_& module) {
       .def("channels", channel_rows)
       .def("targets", target_rows)
       .def("json",
-           [](const Fabric& fabric) { return interruptibly([&] { return fabric_json(fabric, recognise(fabric)); }); });
+           [](const Fabric& fabric) { return interruptibly([&] { return to_json(document_of(survey(fabric))); }); });
   module.def("load_fabric", [](const std::string& source) {
     return interruptibly([&] { return load_fabric(source, most_generated_hosts); });
   });
@@ -169,8 +165,8 @@ void add_routing(nb::module_& module) {
              const auto& routes = routing.checked.verdict.loads.routes;
              return array_of(std::vector<std::uint64_t>(routes.begin(), routes.end()), {routes.size()});
            })
-      .def("json", routing_json)
-      .def("text", [](const Assessment& routing) { return text_of(routing_text(routing)); })
+      .def("json", json_of)
+      .def("text", [](const Assessment& routing) { return text_of(to_text(document_of(routing))); })
       .def("save", save);
   module.def("route", routed);
   module.def("routing_from", routing_from);

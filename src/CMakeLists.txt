@@ -32,16 +32,17 @@ execute_process(COMMAND ${WEFT_ESBUILD} main.js --bundle --format=esm --log-leve
                 WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/report/html/assets COMMAND_ERROR_IS_FATAL ANY)
 configure_file(report/html/assets.hpp.in generated/report/html/assets.hpp @ONLY)
 
-include_directories(.)
-sources_in(inner_sources support+fabric+routing+topology+analysis+verify+update engines sim)
-sources_in(outer_sources formats+diagnose pipelines+report+sweep)
+sources_in(inner_sources support+fabric+routing+topology+analysis+verify engines+change
+                         sim/core+sim/congestion+sim/policies+sim/schedule+sim/stats+sim/traffic)
+sources_in(outer_sources formats+diagnose+import control+report+sim/experiments+sim/sweep)
 add_library(weft_outer OBJECT ${outer_sources})
-target_include_directories(weft_outer PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(weft_outer PRIVATE . ../include ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(weft_outer PRIVATE ${fmt} ${expat} Boost::headers nlohmann_json::nlohmann_json)
 target_compile_definitions(weft_outer PRIVATE
   WEFT_LOADER_FOLDERS="/usr/local/lib:/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}:/usr/lib64:/usr/lib")
 add_library(weft STATIC ${inner_sources} $<TARGET_OBJECTS:weft_outer>)
-target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+# The command, the plugin and the Python module see only the public headers.
+target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include> PRIVATE .)
 add_library(Weft::weft ALIAS weft)
 target_compile_features(weft PUBLIC cxx_std_20)
 target_link_libraries(weft PUBLIC ${fmt} PRIVATE ${expat} Threads::Threads ${CMAKE_DL_LIBS}
@@ -75,6 +76,7 @@ set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 if(MPI_CXX_FOUND)
   add_library(weft_mpi MODULE mpi/messenger.cpp)
+  target_include_directories(weft_mpi PRIVATE .)
   target_link_libraries(weft_mpi PRIVATE MPI::MPI_CXX)
   add_dependencies(weft_command weft_mpi)
 else()

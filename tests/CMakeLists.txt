@@ -18,7 +18,7 @@ set_source_files_properties(rig/browser.cpp rig/process.cpp rig/subnet_rig.cpp P
 target_include_directories(weft_rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_rig PUBLIC weft)
 target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
-                                           WEFT_OPENSM="${WEFT_OPENSM}" WEFT_UMAD2SIM="${UMAD2SIM}"
+                                           WEFT_CXX="${CMAKE_CXX_COMPILER}" WEFT_OPENSM="${WEFT_OPENSM}" WEFT_UMAD2SIM="${UMAD2SIM}"
                            PRIVATE WEFT_PRELOAD="${sanitizer_runtime} ${UMAD2SIM}")
 add_dependencies(weft_rig weft_command weft_opensm)
 
@@ -36,7 +36,7 @@ add_library(full_disk MODULE rig/tools/full_disk.cpp)
 set_target_properties(full_disk PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
 add_dependencies(weft_rig other_plugin full_disk)
 
-sources_in(test_sources support+opensm+cli fabric+formats+verify+shape+diagnose engines+sim+pipelines+threads)
+sources_in(test_sources support+opensm+control+cli fabric+formats+verify+shape+diagnose engines+sim+change+threads)
 add_executable(weft_tests ${test_sources})
 # The tests' own code is not what takes the time, or what the sanitizers are for, and it compiles far faster this way.
 target_compile_options(weft_tests PRIVATE -O0 -fno-sanitize=all -g0)

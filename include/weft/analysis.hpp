@@ -31,6 +31,20 @@ ShortestPaths shortest_paths(const Fabric& fabric);
 // The number of hosts in each piece.
 std::vector<std::uint64_t> hosts_per_piece(const Fabric& fabric);
 
+// Of the routes between hosts that arrive, to each host's base LID.
+struct Loads {
+  IdVector<ChannelId, std::uint64_t> routes;
+  std::uint64_t max_load = 0;
+  std::uint64_t load_bound = 0;  // no routing that connects every pair has a lower max_load
+  double stretch = 1;
+  unsigned max_hops = 0;
+};
+
+// Under adaptive groups they are those of `spread_load`.
+Loads loads_of(const Fabric& fabric, const Routing& routing);
+// The same routes by the tables alone, and a lost one as far as it gets.
+IdVector<ChannelId, std::uint64_t> routes_started(const Fabric& fabric, const ForwardingTables& tables);
+
 // The mean, over seeded random permutations of the hosts and over their flows, of the share of its own link's
 // rate that a flow gets on its most crowded channel. A flow that does not arrive counts as 0.
 double permutation_bandwidth(const Fabric& fabric, const ForwardingTables& tables, std::uint64_t seed = 1);
@@ -72,7 +86,8 @@ IdVector<ChannelId, double> load_under(const Fabric& fabric, const ForwardingTab
 
 // The routes between these hosts' base LIDs that cross each channel. Where a switch has several ways, each gets an
 // equal share.
-IdVector<ChannelId, double> spread_load(const Fabric& fabric, Hardware hardware, const std::vector<EndpointId>& hosts);
+IdVector<ChannelId, double> spread_load(const Fabric& fabric, const Routing& routing,
+                                        const std::vector<EndpointId>& hosts);
 
 // How fast collectives run, as a share of their speed if every flow had a link as fast as the job's fastest port to
 // itself. A phase is as slow as its slowest flow. Each is a mean over seeded jobs, one at a time, on an eighth to all
@@ -87,5 +102,14 @@ struct JobSpeeds {
 
 // Nothing for fewer than two servers.
 std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables& tables, const Servers& servers);
+
+struct JobRequest {
+  std::string hosts;  // a Slurm host list; empty for no job
+  std::string adapters = "*";
+  JobPattern pattern = JobPattern::ring;
+};
+
+// Nothing without a host list.
+std::optional<JobLoad> load_of_job(const Fabric& fabric, const Routing& routing, const JobRequest& request);
 
 }  // namespace weft

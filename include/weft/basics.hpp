@@ -1,10 +1,12 @@
 #pragma once
 
-// Typed ids and seeded random numbers, which all other headers build on.
+// Typed ids, seeded random numbers and time, which all other headers build on.
 
+#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <type_traits>
 #include <utility>
@@ -116,6 +118,17 @@ class Random {
  private:
   static constexpr std::uint64_t step = 0x9e3779b97f4a7c15U;
   std::uint64_t state_;
+};
+
+// Told of each piece of long work that is finished, by one thread at a time.
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace weft

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the library throws, and how its calls are limited and stopped. It neither prints nor exits.
+// What the library throws, and how its calls are stopped. It neither prints nor exits.
 
 #include <atomic>
 #include <functional>
@@ -18,12 +18,14 @@ struct Refusal : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Of a routing that was to be saved or installed.
+struct Unproven : Refusal {
+  Unproven() : Refusal("nothing was written, since the routing is not proven safe") {}
+};
+
 struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("cancelled") {}
 };
-
-// Runs `work` with at most `threads` threads; 0 means one per core. No result depends on it.
-void with_threads(unsigned threads, const std::function<void()>& work);
 
 // Runs `work`. Soon after another thread sets `stop`, the library's calls inside it throw Cancelled.
 void run_cancellable(const std::atomic<bool>& stop, const std::function<void()>& work);

@@ -249,4 +249,13 @@ Plug far_plug(const Fabric& fabric, SwitchId at, Port port);
 std::string describe(const Fabric& fabric, SwitchId id);
 std::string describe(const Fabric& fabric, EndpointId id);
 
+// `NAME` or `NAME:PORT`, where the port is a number or a label. Port 0 stands for the whole switch; any other must have
+// a cable. A host's name stands for the switch ports that it is plugged into.
+struct SwitchPort {
+  SwitchId at;
+  Port port;
+};
+std::vector<SwitchPort> switch_ports_named(const Fabric& fabric, std::string_view text);
+SwitchPort switch_port_named(const Fabric& fabric, std::string_view text);
+
 }  // namespace weft

@@ -4,10 +4,14 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
+#include <vector>
 
 #include <weft/fabric.hpp>
+#include <weft/files.hpp>
 #include <weft/routing.hpp>
+#include <weft/verify.hpp>
 
 namespace weft {
 
@@ -32,11 +36,18 @@ void require_replaceable(const std::filesystem::path& folder, bool with_ibdm_fil
 // Whether a routing folder may have a file of this name.
 bool is_routing_file(std::string_view name);
 
-// The routing appears whole or not at all. Files that Weft did not write stay untouched.
-void save_routing_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
-                         const std::string& verdict_json, bool with_ibdm_files);
-// The same with the tables in binary, and nothing for other programs to read.
-void save_compact_folder(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing);
+// `compact` has the tables in binary, and nothing for other programs to read. The exports are ibdmchk's input files.
+enum class Storage : std::uint8_t { text, text_with_exports, compact };
+
+// The routing appears whole or not at all. Files that Weft did not write stay untouched. A `Proven<Routing>` is a
+// `Proven<Stage>` too.
+void save_routing_folder(const std::filesystem::path& folder, const Proven<Stage>& proven,
+                         const std::string& verdict_json, Storage form = Storage::text);
+// The same for any routing, as evidence. One that cannot be proven is marked as imported, and so is not Weft's own.
+void save_as_found(const std::filesystem::path& folder, const Fabric& fabric, const Routing& routing,
+                   const std::string& verdict_json, Storage form = Storage::text);
+// Removes the files that Weft wrote, and the folder if no other is left.
+void remove_routing_folder(const std::filesystem::path& folder);
 
 bool is_routing_folder(const std::filesystem::path& folder);
 // A routing saved without tables, as the first release's plugin state is, loads only if they are not needed.
@@ -50,6 +61,8 @@ struct DumpFiles {
   std::string path_sls{};
   std::string sl2vl{};
   std::string multicast{};
+
+  bool is_empty() const { return tables.empty() && (fabric + path_sls + sl2vl + multicast).empty(); }
 };
 
 // Fills in what is not given yet from a folder or archive, such as OpenSM's or ibdiagnet's. Throws InputError if two
@@ -72,10 +85,18 @@ struct Deviation {
 // Puts the given dumps in the place of the saved routing's own parts.
 Deviation read_back(const DumpFiles& files, SavedRouting& saved);
 
+struct FoundRouting {
+  SavedRouting saved;
+  std::optional<Deviation> deviation{};  // if dumps were read back into a routing folder
+};
+
+// What `weft check` makes of a source, which may be of any kind, and of further dumps.
+FoundRouting load_with_dumps(const std::string& source, DumpFiles files);
+
 // Whether this is a routing folder, or a folder or archive of dumps with forwarding tables among them.
 bool holds_routing(const std::string& source);
 // Any of those.
-SavedRouting load_routing(const std::string& folder);
+SavedRouting load_routing(const std::string& folder, bool needs_tables = true);
 
 // A folder's routing on a fabric that is cabled alike. Speeds and names are that fabric's, and so are the VLs of its
 // links where it states them. Throws InputError if its hosts or cables are others.
@@ -83,5 +104,24 @@ SavedRouting load_routing_on(Fabric fabric, const std::string& folder);
 
 // Gives nodes the names in a file of `0xGUID "name"` lines, as the InfiniBand tools take it.
 void apply_node_name_map(Fabric& fabric, const std::string& file);
+
+// In ibnetdiscover's format, which ibsim loads too.
+void write_net(Output& out, const Fabric& fabric);
+
+// With the records in a random order.
+void write_shuffled_net(Output& out, const Fabric& fabric, std::uint64_t seed);
+
+// The routing of the fabric that this machine is attached to, as the standard tools read it. They set nothing.
+// Path SLs and SL-to-VL tables take far more queries, so they are asked for only if one lane shows a loop.
+SavedRouting read_live_routing();
+
+// Throws InputError if the plan cannot be written, or would replace one of the `inputs` or a file that is not Weft's.
+void require_replaceable_plan(const std::filesystem::path& folder, const std::vector<std::string>& inputs);
+
+// Stages of two plans must never be mixed, and none may be missing. So all are written aside before an earlier plan is
+// touched. Then stage-1 is the first to go and the last to come: a plan that has it is whole. Stages are counted from 0
+// here.
+void save_plan(const std::filesystem::path& folder, std::size_t stages,
+               const std::function<void(std::size_t stage, const std::filesystem::path&)>& save_stage);
 
 }  // namespace weft

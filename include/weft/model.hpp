@@ -90,6 +90,8 @@ struct Model {
   }
 };
 
+inline constexpr std::uint64_t most_cycles = 500'000'000;
+
 // `ib` or `booksim`. BookSim's reference networks differ in latency and buffers by shape.
 Model preset_model(std::string_view name, ShapeKind shape);
 

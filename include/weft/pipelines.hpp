@@ -2,9 +2,14 @@
 
 // What the commands do, with no printing: route or re-route, check the result, and assess it.
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include <weft/analysis.hpp>
 #include <weft/engine.hpp>
 #include <weft/formats.hpp>
+#include <weft/text.hpp>
 #include <weft/verify.hpp>
 
 namespace weft {
@@ -25,12 +30,14 @@ struct RouteRequest {
   EngineOptions options{};
   std::string shape_file{};
   std::optional<Engine> own_engine{};  // a program's own, in place of `engine`
-  bool needs_loads = true;
   TrafficRequest traffic{};
   // Switches and cables, as `NAME[:PORT]`, that no route between hosts may use. Under `traffic.lenient`, one that is
   // unknown or would cut hosts off is only a warning.
   std::vector<std::string> drain{};
 };
+
+// What `route` takes as flags and the plugin as `key=value`.
+std::span<const Setting<RouteRequest>> route_settings();
 
 // `auto`, then the registered engines.
 std::vector<std::string> engine_names();
@@ -81,13 +88,14 @@ CheckedRouting reroute(const Fabric& fabric, const RouteRequest& request, const 
 struct Assessment {
   Fabric fabric;
   CheckedRouting checked;
+  Loads loads{};
   double permutation_bandwidth = 0;
-  // As under OpenSM's `file` engine: without the path SLs and SL-to-VL tables, and with any multicast trees.
-  bool lfts_alone_safe = false;
-  std::optional<JobLoad> job{};
-  bool lfts_alone_unicast_safe = false;  // the same with no multicast
-  std::optional<Deviation> deviation{};  // from the routing that the switches were meant to hold
   std::optional<JobSpeeds> jobs{};
+  std::optional<JobLoad> job{};
+  // As under OpenSM's `file` engine: without the path SLs and SL-to-VL tables, and with any multicast trees or none.
+  bool lfts_alone_safe = false;
+  bool lfts_alone_unicast_safe = false;
+  std::optional<Deviation> deviation{};  // from the routing that the switches were meant to hold
 
   bool passes() const {
     return checked.verdict.passes() && !(job && job->lost_flows > 0) && !(deviation && deviation->any());
@@ -106,5 +114,26 @@ Assessment assess_saved(SavedRouting saved);
 
 // `after`, with what changes when it takes the place of `before`.
 Assessment assess_cutover(const Assessment& before, SavedRouting after);
+
+struct Contender {
+  std::string name;
+  std::string engine{};   // what `auto` took, or what made a saved routing
+  std::string refusal{};  // if the engine refused, there is none of what follows
+  std::optional<Verdict> verdict{};
+  Loads loads{};
+  double permutation_bandwidth = 0;
+  std::optional<JobSpeeds> jobs{};
+  std::optional<JobLoad> job{};
+  std::optional<double> seconds{};  // to route and check; nothing for a saved routing
+};
+
+struct Comparison {
+  Fabric fabric;
+  std::vector<Contender> contenders;
+};
+
+// Engines run one after another, so that their times can be compared.
+Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folders,
+                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job);
 
 }  // namespace weft

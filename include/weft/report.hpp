@@ -1,28 +1,102 @@
 #pragma once
 
-// Results as the commands show them: as text, as JSON, and as one web page that needs no network.
+// A result becomes one document, from which its text, its JSON and its web page are all made.
 
-#include <string>
-
-#include <weft/pipelines.hpp>
+#include <weft/control.hpp>
+#include <weft/diagnose.hpp>
 #include <weft/sim.hpp>
 
 namespace weft {
 
-std::string fabric_text(const Fabric& fabric, const Shape& shape);
-std::string fabric_json(const Fabric& fabric, const Shape& shape);
-std::string fabric_page(const Fabric& fabric, const Shape& shape);
+// Good only if there is nothing to do or to doubt.
+enum class Mood : std::uint8_t { plain, good, warn, bad };
 
-std::string routing_text(const Assessment& assessment);
-std::string routing_json(const Assessment& assessment);
-std::string routing_page(const Assessment& assessment, const Shape& shape);
+struct Row {
+  // A place on the picture of the fabric: a node, or the cable to another node or in a port.
+  struct Mark {
+    Guid from = 0;
+    Guid to = 0;
+    Port port = 0;
+    bool is_missing = false;
+  };
 
-std::string simulation_text(const Experiment& experiment, const Simulation& simulation);
-// `with_limits` adds the shape, the ceiling, and the load that was not steady, as the command does.
-std::string simulation_text(const Experiment& experiment, const Simulation& simulation, bool with_limits);
-// `every_link` adds the use of each channel and VL; otherwise only the busiest are listed.
-std::string simulation_json(const Experiment& experiment, const Simulation& simulation, bool every_link);
+  std::vector<std::string> cells;  // if they are fewer than the columns, the last is a remark that runs on
+  Mood mood = Mood::plain;
+  std::vector<Mark> marks{};
+};
+
+// Without rows it is a note.
+struct Section {
+  enum class Form : std::uint8_t {
+    table,
+    list,
+    steps
+  };  // in text only a table names its columns, and steps are numbered
+
+  std::string heading{};
+  std::vector<std::string> columns{};
+  Form form = Form::table;
+  std::string key{};  // where the JSON has a list of the same rows, if it does
+  std::size_t most_rows_in_text = SIZE_MAX;
+  std::size_t text_columns = 1;  // these come first; the others hold figures
+  bool has_faults = false;       // the picture marks them from the start
+  std::vector<Row> rows{};
+  std::string charts{};  // as SVG
+
+  Row& add(std::vector<std::string> cells) { return rows.emplace_back(Row{std::move(cells)}); }
+};
+
+// It may refer to the result that it was made from, which must outlive it.
+struct Document {
+  // The rest of the JSON, and the picture. They are worked out only if they are asked for.
+  struct Details;
+
+  std::string headline{};
+  Mood mood = Mood::plain;
+  bool passes = true;  // else the command exits with 1
+  std::vector<std::string> warnings{};
+  std::vector<std::pair<std::string, std::string>> facts{};
+  std::vector<Section> sections{};
+  bool is_measurement = false;  // its facts say it all, so only its page has the headline
+  std::shared_ptr<const Details> details{};
+
+  void add(Section section) {
+    if (!section.rows.empty()) sections.push_back(std::move(section));
+  }
+};
+
+// The shape file, if any, is for the picture.
+Document document_of(const Assessment& assessment, const std::string& shape_file = "");
+Document document_of(const Comparison& comparison, const std::string& shape_file = "");
+Document document_of(const WhatIf& whatif);
+Document document_of(const Cutover& cutover);
+Document document_of(const RoutingDiff& diff);
+Document document_of(const Survey& survey);
+Document document_of(const Diagnosis& diagnosis);
+Document document_of(const Fabric& fabric, const std::vector<Path>& paths);
+Document document_of(const Fabric& fabric, const std::array<Crossing, 2>& crossings);
+Document document_of(const std::vector<Finding>& preflight);
+// `every_link` adds the use of each channel and VL to the JSON; otherwise only the busiest are listed.
+Document document_of(const Experiment& experiment, const Simulation& simulation, bool every_link = false);
+
+// The text is the warnings, which a command prints on standard error, and then the body.
+std::string warnings_text(const std::vector<std::string>& warnings);
+std::string body_text(const Document& document);
+inline std::string to_text(const Document& document) { return warnings_text(document.warnings) + body_text(document); }
+std::string to_json(const Document& document);
+// One page that needs no network.
+std::string to_html(const Document& document);
+
+inline std::string simulation_text(const Experiment& experiment, const Simulation& simulation) {
+  return to_text(document_of(experiment, simulation));
+}
+
+// For other programs.
+
 std::string simulation_csv(const Experiment& experiment, const Simulation& simulation);
-std::string simulation_page(const Experiment& experiment, const Simulation& simulation);
+std::string faults_csv(const Faults& faults);
+std::string fabric_counts_json(const Fabric& fabric);
+// `slurm`, `slurm-block`, `cables` or `dot`; see docs/fabrics.md. It adds a warning about what it leaves out.
+std::string exported(const std::string& format, const Survey& survey, std::vector<std::string>& warnings);
 
 }  // namespace weft

@@ -119,6 +119,9 @@ class LaneMaps {
 // starts on VL 0. Such a routing is safe under any SLs if it is under one.
 std::optional<IdVector<ChannelId, Vl>> lanes_by_turn(const Fabric& fabric, const LaneMaps& lanes);
 
+// At every turn into a channel, and at every endpoint.
+bool same_lanes(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other);
+
 // Calls `visit(in port, out channel)` for each way from a connected port of the switch into a channel.
 template <class Visit>
 void each_turn(const Fabric& fabric, SwitchId at, Visit visit) {
@@ -234,24 +237,15 @@ struct Routing {
   bool needs_only_tables() const { return sls.highest() == 0 && lanes.is_single_lane(); }
 };
 
-// Only what the hardware holds of a routing's unicast part. The proofs of routes take this, so nothing that an engine
-// claims about its work can reach them.
-struct Hardware {
-  Hardware(const Routing& routing)
-      : tables(routing.tables), sls(routing.sls), lanes(routing.lanes), groups(routing.groups) {}
-
-  const ForwardingTables& tables;
-  const PathSls& sls;
-  const LaneMaps& lanes;
-  const AdaptiveGroups& groups;
-};
+// Throws InputError unless the routing has this fabric's size.
+void require_fit(const Fabric& fabric, const Routing& routing, bool may_have_stale_lids);
 
 // Calls `visit(port)` for each port that a packet may leave the switch by. The entry's own may have no cable. If the
 // port that it came in on does not matter, `in` is `no_route`.
 template <class Visit>
-void each_way(const Fabric& fabric, Hardware hardware, SwitchId at, Port in, TargetId target, Sl sl, Visit visit) {
-  const Port fixed = hardware.tables.port(at, target);
-  const std::span<const Port> group = hardware.groups.of(at, target, sl);
+void each_way(const Fabric& fabric, const Routing& routing, SwitchId at, Port in, TargetId target, Sl sl, Visit visit) {
+  const Port fixed = routing.tables.port(at, target);
+  const std::span<const Port> group = routing.groups.of(at, target, sl);
   if (group.empty() || fixed != in || fixed == no_route) visit(fixed);
   for (Port port : group) {
     if (port != in && port != fixed && fabric.socket(at, port).connected()) visit(port);

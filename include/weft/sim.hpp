@@ -142,17 +142,34 @@ struct ExperimentPlan {
   RouteRequest route{};  // its shape always counts, and its engine unless one of the next two is given
   std::optional<Routing> tables{};
   std::optional<sim::PolicyKind> policy{};
-  bool fecn = false;  // adds InfiniBand's congestion control
+  bool adaptive = false;  // adds adaptive groups to the tables
+  bool fecn = false;      // adds InfiniBand's congestion control
   unsigned policy_vls = 8;
   bool allow_unproven = false;
   std::string model = "ib";                                // a preset
-  std::function<void(sim::Model&, const Fabric&)> tune{};  // changes to it
-  bool adaptive = false;                                   // adds adaptive groups to the tables
+  std::vector<Assignment> changes{};                       // to its parameters, by name
+  std::function<void(sim::Model&, const Fabric&)> tune{};  // further ones
 };
 
-// Sets the plan's engine or policy by a name that `weft sim --routing` takes, other than a folder. It may set `tune`.
+// `ib`, `booksim`, or a model file, whose lines become the plan's first changes.
+void choose_model(ExperimentPlan& plan, const std::string& name);
+
+// Sets the plan's engine or policy by a name that `weft sim --routing` takes, other than a folder.
 // Throws InputError for an unknown one.
 void name_routing(ExperimentPlan& plan, const std::string& routing);
+
+// Loads a fabric or a routing folder, and does the same for any name. An empty one stands for the folder's routing, or
+// auto.
+Fabric open_source(const std::string& source, const std::string& routing, ExperimentPlan& plan);
+std::vector<std::string> routing_names();
+
+struct Described {
+  std::string_view name;
+  std::string_view summary;
+};
+// What `Workload::traffic` may name, and the parameters of a model.
+std::vector<Described> traffic_kinds();
+std::vector<Described> model_parameters();
 
 // A network with its routing, ready to run.
 struct Experiment;
@@ -197,5 +214,15 @@ std::optional<sim::Ceiling> ceiling_of(const Experiment& experiment, const Workl
 
 // The payload that a sender gets through, on average.
 double payload_gigabits(const Experiment& experiment, const sim::Point& point);
+
+// `0.3`, `0.1:0.9:0.2`, or several of those apart by commas.
+std::vector<double> parse_loads(std::string_view text);
+
+// The PATH of a traffic such as file:PATH; empty if it reads none.
+std::string file_of_traffic(std::string_view traffic);
+
+// The fabric with what its ports' counters would show after the run, as a .db_csv file. The workload must have asked
+// for them.
+void write_counters(Output& out, const Experiment& experiment, const sim::Point& point);
 
 }  // namespace weft

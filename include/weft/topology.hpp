@@ -8,7 +8,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include <weft/fabric.hpp>
@@ -108,27 +107,6 @@ struct Shape {
                std::uint32_t present);
 };
 
-// A shape as a variant. Each alternative shows only what its kind has, and refers to the shape's own data.
-struct IrregularForm {};
-struct GridForm {
-  const std::vector<Dimension>& dimensions;
-  const IdVector<SwitchId, Coordinates>& coordinates;
-};
-// A dragonfly or a Dragonfly+.
-struct GroupForm {
-  const IdVector<SwitchId, std::uint32_t>& group;
-  std::uint32_t count;
-  std::uint32_t size;
-  std::uint32_t cables_between;
-};
-struct TreeForm {
-  const IdVector<SwitchId, std::uint32_t>& level;
-  std::uint32_t count;
-};
-using Form = std::variant<IrregularForm, GridForm, GroupForm, TreeForm>;
-Form form_of(const Shape& shape);
-Form form_of(Shape&& shape) = delete;
-
 std::string_view to_string(ShapeKind kind);
 // "dragonfly: 33 groups of 8 switches, 1 cable between each two".
 std::string shape_summary(const Shape& shape);
@@ -151,15 +129,14 @@ Shape dragonfly_with(const Fabric& fabric, const IdVector<SwitchId, std::uint32_
 // Places must be distinct. A dimension wraps if cables join its two ends.
 Shape grid_with(const Fabric& fabric, const IdVector<SwitchId, Coordinates>& coordinates, std::size_t dimension_count);
 
-// The cables, to hosts too, that run below the usual speed of their kind: each as its switch and port.
+// The cables, to hosts too, that run below the usual speed of their kind: each as its switch and port. So is a whole
+// level that is slower than another.
 struct SlowCable {
   SwitchId at;
   Port port;
   LinkSpeed speed;
   LinkSpeed usual;
 };
-std::vector<SlowCable> slow_cables(const Fabric& fabric);
-// With a shape, also a whole level that is slower than another.
 std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape);
 
 }  // namespace weft

@@ -57,9 +57,12 @@ class UpdateVerdict {
 UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<const Stage> stages);
 
 struct Update {
-  std::vector<Stage> stages;  // the last is the goal
+  std::vector<Proven<Stage>> stages;  // the last is the goal
   UpdateVerdict verdict;
 };
+
+// As `check_update`. Throws Refusal unless its verdict is `proven`.
+Update prove_update(const Fabric& fabric, const Routing& held, std::vector<Stage> stages);
 
 // `inactive` channels come up only after the first stage, which so moves no working route onto them.
 // Throws Refusal if the goal has a credit loop between hosts, or the plan fails its check.

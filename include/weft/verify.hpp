@@ -2,7 +2,9 @@
 
 // The proofs: whether a routing delivers every packet, and whether it is free of credit loops.
 
+#include <concepts>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -77,15 +79,6 @@ struct Reachability {
   std::uint64_t unreachable_pairs() const { return disconnected_pairs + lost_pairs; }
 };
 
-// Of the routes between hosts that arrive, to each host's base LID.
-struct Loads {
-  IdVector<ChannelId, std::uint64_t> routes;
-  std::uint64_t max_load = 0;
-  std::uint64_t load_bound = 0;  // no routing that connects every pair has a lower max_load
-  double stretch = 1;
-  unsigned max_hops = 0;
-};
-
 struct CheckOptions;
 struct Verdict;
 
@@ -109,7 +102,6 @@ enum class Standing : std::uint8_t { unchecked, proven, assumed, refuted };
 // It fails closed: until `check` has finished, every question below is answered with no.
 struct Verdict {
   Reachability reach;
-  Loads loads;
   CreditLoops loops;
   MulticastVerdict multicast = MulticastVerdict::unchecked;
   // A cycle that some mix of the earlier routing's entries and this one's could close. Empty if none can, or if none
@@ -143,12 +135,42 @@ struct Verdict {
 // Judges a routing from its finished tables alone. Nothing in this folder is shared with an engine.
 
 struct CheckOptions {
-  bool needs_loads = true;          // a sound routing takes longer to measure than to prove
   const Routing* before = nullptr;  // what the switches hold until they get this routing, in the ids of this fabric
   bool takes_shortcuts = true;      // else it follows every route, which is what the shortcuts are tested against
 };
 
 Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& options = {});
+
+struct Stage;
+struct Update;
+
+// A routing with its fabric, which nothing can change any more. Saving a routing as Weft's own takes one, and so does
+// installing it. A `Proven<Routing>` has no loop and loses no pair. A `Proven<Stage>` adds no loop on the way from the
+// one before it.
+template <class Claim>
+class Proven {
+ public:
+  // What may be kept for good may also be passed through.
+  template <std::same_as<Routing> Whole>
+  requires std::same_as<Claim, Stage> Proven(const Proven<Whole>& whole)
+      : fabric_(whole.fabric_), routing_(whole.routing_) {}
+
+  const Fabric& fabric() const { return *fabric_; }
+  const Routing& routing() const { return *routing_; }
+
+ private:
+  friend Proven<Stage>;
+  friend Proven<Routing> prove(Fabric fabric, Routing routing);
+  friend Update prove_update(const Fabric& fabric, const Routing& held, std::vector<Stage> stages);
+  Proven(std::shared_ptr<const Fabric> fabric, Routing routing)
+      : fabric_(std::move(fabric)), routing_(std::make_shared<const Routing>(std::move(routing))) {}
+
+  std::shared_ptr<const Fabric> fabric_;
+  std::shared_ptr<const Routing> routing_;
+};
+
+// Throws Unproven unless the routing is `fit_to_install`. An imported one only has to pass.
+Proven<Routing> prove(Fabric fabric, Routing routing);
 
 // Whether the forwarding tables stay free of credit loops when every packet shares one VL, between all LIDs.
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables);
@@ -162,6 +184,6 @@ struct Trace {
 };
 
 // Follows one packet hop by hop. A forwarding loop is followed far enough to show every dependency on it.
-Trace trace(const Fabric& fabric, Hardware hardware, EndpointId source, TargetId target, Sl sl);
+Trace trace(const Fabric& fabric, const Routing& routing, EndpointId source, TargetId target, Sl sl);
 
 }  // namespace weft

@@ -2,8 +2,8 @@
 
 #include <weft/analysis.hpp>
 
+#include <weft/threads.hpp>
 #include "fabric/distances.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <queue>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft {
 namespace {

@@ -4,6 +4,7 @@
 #include <weft/analysis.hpp>
 #include <weft/error.hpp>
 #include "analysis/link_rates.hpp"
+#include "fabric/names.hpp"
 
 namespace weft {
 namespace {
@@ -117,6 +118,11 @@ JobLoad job_load(const Fabric& fabric, const ForwardingTables& tables,
   }
   sharing.finish(job);
   return job;
+}
+
+std::optional<JobLoad> load_of_job(const Fabric& fabric, const Routing& routing, const JobRequest& request) {
+  if (request.hosts.empty()) return std::nullopt;
+  return job_load(fabric, routing.tables, select_servers(fabric, request.hosts, request.adapters), request.pattern);
 }
 
 }  // namespace weft

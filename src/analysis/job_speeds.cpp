@@ -2,9 +2,9 @@
 
 #include <weft/analysis.hpp>
 
+#include <weft/threads.hpp>
 #include "analysis/link_rates.hpp"
 #include "routing/collectives.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 namespace {

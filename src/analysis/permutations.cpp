@@ -4,8 +4,8 @@
 #include <weft/analysis.hpp>
 #include <weft/basics.hpp>
 
+#include <weft/threads.hpp>
 #include "analysis/link_rates.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 

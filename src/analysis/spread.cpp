@@ -8,7 +8,7 @@
 
 #include <weft/analysis.hpp>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft {
 namespace {
@@ -20,9 +20,9 @@ constexpr std::size_t most_adaptive_hops = 64;
 
 class Spreader {
  public:
-  Spreader(const Fabric& fabric, Hardware hardware)
+  Spreader(const Fabric& fabric, const Routing& routing)
       : fabric_(fabric),
-        hardware_(hardware),
+        routing_(routing),
         total_(fabric.channels.size()),
         arriving_(fabric.channels.size()),
         leaving_(fabric.channels.size()),
@@ -33,7 +33,7 @@ class Spreader {
     for (SwitchId at : senders.ids()) {
       if (senders[at] > 0) split(at, senders[at], target, sl);
     }
-    const std::size_t most_hops = hardware_.groups.empty() ? fabric_.switches.size() : most_adaptive_hops;
+    const std::size_t most_hops = routing_.groups.empty() ? fabric_.switches.size() : most_adaptive_hops;
     for (std::size_t hop = 0; !due_.empty(); ++hop) {
       std::swap(arriving_, leaving_);
       const std::vector<SwitchId> reached = std::exchange(due_, {});
@@ -51,7 +51,7 @@ class Spreader {
   void split(SwitchId at, double own, TargetId target, Sl sl) {
     std::array<bool, no_route + 1> is_way{};
     double ways = 0;
-    each_way(fabric_, hardware_, at, no_route, target, sl, [&](Port port) {
+    each_way(fabric_, routing_, at, no_route, target, sl, [&](Port port) {
       is_way[port] = true;
       ++ways;
     });
@@ -72,7 +72,7 @@ class Spreader {
   }
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   IdVector<ChannelId, std::uint64_t> total_;
   // Of this hop and the next, each under the channel that leads back.
   IdVector<ChannelId, double> arriving_;
@@ -83,17 +83,18 @@ class Spreader {
 
 }  // namespace
 
-IdVector<ChannelId, double> spread_load(const Fabric& fabric, Hardware hardware, const std::vector<EndpointId>& hosts) {
+IdVector<ChannelId, double> spread_load(const Fabric& fabric, const Routing& routing,
+                                        const std::vector<EndpointId>& hosts) {
   IdVector<ChannelId, std::uint64_t> total(fabric.channels.size());
   std::mutex merging;
   parallel_slices(hosts.size(), [&](std::size_t begin, std::size_t end) {
-    Spreader spreader(fabric, hardware);
-    std::vector<IdVector<SwitchId, double>> senders(hardware.sls.highest() + 1U);
+    Spreader spreader(fabric, routing);
+    std::vector<IdVector<SwitchId, double>> senders(routing.sls.highest() + 1U);
     for (EndpointId destination : std::span(hosts).subspan(begin, end - begin)) {
       const TargetId target = fabric.endpoints[destination].targets.first;
       for (auto& on_one_sl : senders) on_one_sl.assign(fabric.switches.size(), 0);
       for (EndpointId source : hosts)
-        senders[hardware.sls.sl(source, target)][fabric.endpoints[source].at] += source == destination ? 0 : 1;
+        senders[routing.sls.sl(source, target)][fabric.endpoints[source].at] += source == destination ? 0 : 1;
       for (std::size_t sl = 0; sl < senders.size(); ++sl) spreader.send(senders[sl], target, static_cast<Sl>(sl));
     }
     const std::scoped_lock lock(merging);

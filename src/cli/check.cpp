@@ -1,53 +1,24 @@
-#include <filesystem>
-
-#include <weft/formats.hpp>
-
-#include "cli/common.hpp"
-#include "cli/interrupt.hpp"
-#include "pipelines/dump_folder.hpp"
-#include "pipelines/live.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
 
-Assessment assess_source(const Arguments& arguments) {
-  const std::string source = arguments.text("SOURCE");
-  DumpFiles files{"", arguments.all("--lfts"), arguments.text("--path-sl"), arguments.text("--sl2vl"),
-                  arguments.text("--mcfdbs")};
-  const bool has_dumps = !files.tables.empty() || !(files.path_sls + files.sl2vl + files.multicast).empty();
-  const auto assessed = [&](SavedRouting saved) { return assess_saved(named(arguments, std::move(saved))); };
-  if (arguments.has("--live") == arguments.has("SOURCE") || (arguments.has("--live") && has_dumps))
-    throw InputError("give either a SOURCE or --live; see --help");
-  if (arguments.has("--live")) {
-    SavedRouting live;
-    tidily([&] { live = read_live_routing(); });
-    return assessed(std::move(live));
-  }
-  if (has_dumps && is_routing_folder(source)) {
-    SavedRouting saved = load_routing_folder(source);
-    const Deviation deviation = read_back(files, saved);
-    Assessment assessment = assessed(std::move(saved));
-    assessment.deviation = deviation;
-    return assessment;
-  }
-  if (is_folder_or_archive(source) && !is_routing_folder(source))
-    return assessed(import_routing(with_files_in(source, files)));
-  if (!has_dumps && !std::filesystem::is_regular_file(source)) return assessed(load_routing(source));
-  if (files.tables.empty())
-    throw InputError("to check a fabric, give its forwarding tables with --lfts; to route it, use weft route");
-  files.fabric = source;
-  return assessed(import_routing(files));
-}
-
 Status run_check(const Arguments& arguments) {
   check_save_options(arguments);
   const JobRequest job = job_request(arguments);
-  Assessment assessment = assess_source(arguments);
+  const DumpFiles files{"", arguments.all("--lfts"), arguments.text("--path-sl"), arguments.text("--sl2vl"),
+                        arguments.text("--mcfdbs")};
+  const bool is_live = arguments.has("--live");
+  if (is_live == arguments.has("SOURCE") || (is_live && !files.is_empty()))
+    throw InputError("give either a SOURCE or --live; see --help");
+  FoundRouting found = is_live ? FoundRouting{} : load_with_dumps(arguments.text("SOURCE"), files);
+  if (is_live) tidily([&] { found.saved = read_live_routing(); });
+  Assessment assessment = assess_saved(named(arguments, std::move(found.saved)));
+  assessment.deviation = found.deviation;
   apply_server_settings(arguments, assessment);
   assessment.job = load_of_job(assessment.fabric, assessment.checked.routing, job);
-  save_if_asked(arguments, assessment);
-  print_assessment(arguments, assessment);
-  return assessment.passes() ? Status::fine : Status::bad_verdict;
+  save_evidence(arguments, assessment);
+  return present(arguments, document_of(assessment));
 }
 
 }  // namespace

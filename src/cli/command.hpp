@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "support/setting.hpp"
+#include <weft/text.hpp>
 
 namespace weft::cli {
 

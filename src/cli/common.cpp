@@ -1,16 +1,6 @@
-#include "cli/common.hpp"
+#include "common.hpp"
 
 #include <unistd.h>
-
-#include <weft/formats.hpp>
-
-#include "cli/interrupt.hpp"
-#include "formats/text/output.hpp"
-#include "report/diagnosis_report.hpp"
-#include "report/html/pages.hpp"
-#include "report/text/phrases.hpp"
-#include "report/text/routing_report.hpp"
-#include "support/stopwatch.hpp"
 
 namespace weft::cli {
 
@@ -36,10 +26,9 @@ std::vector<Option> with_finding_options(std::vector<Option> options) {
   return options;
 }
 
-Status settle_findings(const Arguments& arguments, const Faults& faults) {
-  if (arguments.has("--csv"))
-    save_file(arguments.text("--csv"), [&](Output& out) { out.write(diagnosis_csv(faults)); });
-  return arguments.has("--strict") && !faults.empty() ? Status::bad_verdict : Status::fine;
+Status settle_findings(const Arguments& arguments, const Faults& faults, bool is_complete) {
+  if (arguments.has("--csv")) save_file(arguments.text("--csv"), [&](Output& out) { out.write(faults_csv(faults)); });
+  return arguments.has("--strict") && !(faults.empty() && is_complete) ? Status::bad_verdict : Status::fine;
 }
 
 std::vector<Option> with_route_settings(std::vector<Option> options) {
@@ -74,10 +63,10 @@ Option compact_option() {
   return {"--compact", "", "save the tables in binary, at a fiftieth of the size; only Weft reads them"};
 }
 
-void save_in(const std::filesystem::path& folder, const Arguments& arguments, const Assessment& assessment) {
-  if (arguments.has("--compact")) return save_compact_folder(folder, assessment.fabric, assessment.checked.routing);
-  save_routing_folder(folder, assessment.fabric, assessment.checked.routing, routing_json(assessment),
-                      arguments.has("--export"));
+Storage storage_of(const Arguments& arguments) {
+  return arguments.has("--compact")  ? Storage::compact
+         : arguments.has("--export") ? Storage::text_with_exports
+                                     : Storage::text;
 }
 
 std::vector<Option> with_save_options(std::vector<Option> options) {
@@ -96,8 +85,20 @@ void check_save_options(const Arguments& arguments) {
   if (!arguments.has("--output")) throw InputError("--export adds files to the output folder, so it needs -o DIR");
 }
 
-void save_if_asked(const Arguments& arguments, const Assessment& assessment) {
-  if (arguments.has("--output")) tidily([&] { save_in(arguments.text("--output"), arguments, assessment); });
+void save_own(const Arguments& arguments, const Assessment& assessment) {
+  if (!arguments.has("--output")) return;
+  const Proven<Routing> proven = prove(assessment.fabric, assessment.checked.routing);
+  tidily([&] {
+    save_routing_folder(arguments.text("--output"), proven, to_json(document_of(assessment)), storage_of(arguments));
+  });
+}
+
+void save_evidence(const Arguments& arguments, const Assessment& assessment) {
+  if (!arguments.has("--output")) return;
+  tidily([&] {
+    save_as_found(arguments.text("--output"), assessment.fabric, assessment.checked.routing,
+                  to_json(document_of(assessment)), storage_of(arguments));
+  });
 }
 
 void save_file(const std::string& path, const Writer& writer) {
@@ -108,21 +109,16 @@ void print(std::string_view text) {
   write_stream(stdout, "standard output", [&](Output& out) { out.write(text); });
 }
 
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) fmt::print(stderr, "warning: {}\n", warning);
+void print_warnings(const std::vector<std::string>& warnings) { fmt::print(stderr, "{}", warnings_text(warnings)); }
+
+Status present(const Arguments& arguments, const Document& document, const std::optional<std::string>& instead) {
+  print_warnings(document.warnings);
+  print(instead ? *instead : arguments.has("--json") ? to_json(document) : body_text(document));
+  if (arguments.has("--html")) save_file(arguments.text("--html"), [&](Output& out) { out.write(to_html(document)); });
+  return document.passes ? Status::fine : Status::bad_verdict;
 }
 
-void print_assessment(const Arguments& arguments, const Assessment& assessment, Readings known) {
-  print_warnings(all_warnings(assessment.fabric, assessment.checked));
-  print(arguments.has("--json") ? routing_json(assessment) : routing_text(assessment));
-  write_page_if_asked(arguments, [&] {
-    const std::string stated = arguments.text("--shape");
-    return routing_page(assessment,
-                        stated.empty() ? known.best(assessment.fabric) : shape_of(assessment.fabric, stated));
-  });
-}
-
-std::function<void(std::size_t, std::size_t)> progress_of(const std::string& noun, bool in_logs) {
+Progress progress_of(const std::string& noun, bool in_logs) {
   return [=, terminal = isatty(STDERR_FILENO) != 0, stopwatch = Stopwatch(), next_line = 0.0](
              std::size_t done, std::size_t total) mutable {
     if (!terminal && (!in_logs || (done < total && stopwatch.seconds() < next_line))) return;
@@ -134,10 +130,6 @@ std::function<void(std::size_t, std::size_t)> progress_of(const std::string& nou
 
 Option html_option() {
   return {"--html", output_file, "also write one offline page, with the fabric drawn by its shape"};
-}
-
-void write_page_if_asked(const Arguments& arguments, const std::function<std::string()>& page) {
-  if (arguments.has("--html")) save_file(arguments.text("--html"), [&](Output& out) { out.write(page()); });
 }
 
 std::vector<Option> with_job_options(std::vector<Option> options) {

@@ -1,8 +1,4 @@
-#include <weft/formats.hpp>
-
-#include "cli/common.hpp"
-#include "report/comparison_report.hpp"
-#include "report/html/pages.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
@@ -15,11 +11,7 @@ Status run_compare(const Arguments& arguments) {
     engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
   const Comparison comparison = compare_engines(named(arguments, load_routable_fabric(arguments.text("FABRIC"))),
                                                 arguments.all("--with"), engines, request, job_request(arguments));
-  print_warnings(comparison.fabric.warnings);
-  print(arguments.has("--json") ? comparison_json(comparison) : comparison_text(comparison));
-  write_page_if_asked(arguments,
-                      [&] { return comparison_page(comparison, shape_of(comparison.fabric, request.shape_file)); });
-  return Status::fine;
+  return present(arguments, document_of(comparison, request.shape_file));
 }
 
 }  // namespace

@@ -1,11 +1,6 @@
 #include <cmath>
 
-#include <weft/topology.hpp>
-
-#include "cli/common.hpp"
-#include "formats/fabric/net_writer.hpp"
-#include "formats/folder/targets.hpp"
-#include "report/fabric_report.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
@@ -32,7 +27,7 @@ Status run_gen(const Arguments& arguments) {
   print_warnings(fabric.warnings);
   const Writer writer = [&](Output& out) { shuffle ? write_shuffled_net(out, fabric, seed) : write_net(out, fabric); };
   if (arguments.has("--output")) save_file(arguments.text("--output"), writer);
-  if (arguments.has("--json")) print(counts_only_json(fabric));
+  if (arguments.has("--json")) print(fabric_counts_json(fabric));
   if (!arguments.has("--output") && !arguments.has("--json")) write_stream(stdout, "standard output", writer);
   return Status::fine;
 }

@@ -1,32 +1,14 @@
-#include "cli/common.hpp"
-#include "pipelines/diagnosis.hpp"
-#include "report/diagnosis_report.hpp"
-#include "report/html/pages.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
 
 Status run_health(const Arguments& arguments) {
-  const std::string source = arguments.text("SOURCE");
-  const JobRequest job = job_request(arguments);
-  SavedRouting saved = named(arguments, routing_or_stand_in(source));
-  Fabric& fabric = saved.fabric;
-  Evidence evidence{arguments.has("--counters") ? Counters{} : load_counters(source, false)};
-  for (const std::string& file : arguments.all("--counters"))
-    append_counters(evidence.counters, load_counters(file, true));
-  if (arguments.has("--since")) evidence.earlier = load_counters(arguments.text("--since"), true);
-  evidence.reach = check(fabric, saved.routing, {.needs_loads = false}).reach;
-  if (!job.hosts.empty()) {
-    for (const std::vector<EndpointId>& server : select_servers(fabric, job.hosts, job.adapters))
-      evidence.job.insert(evidence.job.end(), server.begin(), server.end());
-  }
-  const Diagnosis health{fabric, health_faults(fabric, saved.routing, evidence, fabric.warnings),
-                         !evidence.counters.totals.empty() || evidence.counters.leaves_out_zeros};
-  print_warnings(fabric.warnings);
-  print(arguments.has("--json") ? diagnosis_json(health) : diagnosis_text(health));
-  write_page_if_asked(arguments, [&] { return diagnosis_page(health); });
-  const Status status = settle_findings(arguments, health.faults);
-  return arguments.has("--strict") && health.has_counters == false ? Status::bad_verdict : status;
+  const HealthRequest request{arguments.text("SOURCE"), arguments.all("--counters"), arguments.text("--since"),
+                              job_request(arguments)};
+  const Diagnosis health = diagnose_health(named(arguments, routing_or_stand_in(request.source)), request);
+  present(arguments, document_of(health));
+  return settle_findings(arguments, health.faults, health.is_clean());
 }
 
 }  // namespace

@@ -1,37 +1,16 @@
-#include <weft/formats.hpp>
-#include <weft/topology.hpp>
-
-#include "cli/common.hpp"
-#include "diagnose/patterns.hpp"
-#include "report/fabric_report.hpp"
-#include "report/html/pages.hpp"
-#include "report/text/exports.hpp"
-#include "topology/recognise/readings.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
 
-std::string exported(const std::string& format, const Fabric& fabric, const Shape& shape, const Roles& roles) {
-  one_of("export format", format, {"slurm", "slurm-block", "cables", "dot"});
-  if (format == "cables") return cables_csv(fabric);
-  if (format == "dot") return graphviz_text(fabric, shape);
-  print_warnings(slurm_warnings(fabric));
-  return format == "slurm" ? slurm_topology(fabric, shape, roles) : slurm_blocks(fabric, shape, roles);
-}
-
 Status run_info(const Arguments& arguments) {
-  Fabric fabric = named(arguments, load_fabric(arguments.text("FABRIC"), most_generated_hosts));
-  const Shape shape = shape_of(fabric, arguments.text("--shape"));
-  if (!arguments.has("--shape")) warn_of_other_readings(fabric, shape, fabric.warnings);
-  print_warnings(fabric.warnings);
-  const Roles roles = roles_of(fabric, server_rules(route_request(arguments).traffic));
-  print(arguments.has("--export") ? exported(arguments.text("--export"), fabric, shape, roles)
-        : arguments.has("--json") ? fabric_json(fabric, shape, roles)
-                                  : fabric_text(fabric, shape, roles));
-  write_page_if_asked(arguments, [&] { return fabric_page(fabric, shape, roles); });
-  return arguments.has("--csv") || arguments.has("--strict")
-             ? settle_findings(arguments, cabling_faults(fabric, shape, roles))
-             : Status::fine;
+  const Survey found = survey(named(arguments, load_fabric(arguments.text("FABRIC"), most_generated_hosts)),
+                              arguments.text("--shape"), server_rules(route_request(arguments).traffic));
+  Document document = document_of(found);
+  std::optional<std::string> instead;
+  if (arguments.has("--export")) instead = exported(arguments.text("--export"), found, document.warnings);
+  present(arguments, document, instead);
+  return settle_findings(arguments, found.faults);
 }
 
 }  // namespace

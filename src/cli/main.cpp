@@ -6,12 +6,11 @@
 #include <csignal>
 #include <iostream>
 
-#include "cli/command.hpp"
-#include "cli/common.hpp"
-#include "cli/output_file.hpp"
-#include "cli/reference.hpp"
-#include "formats/text/output.hpp"
-#include "support/parallel.hpp"
+#include <weft/files.hpp>
+#include <weft/threads.hpp>
+#include "command.hpp"
+#include "common.hpp"
+#include "reference.hpp"
 
 namespace weft::cli {
 namespace {
@@ -52,6 +51,15 @@ Arguments arguments_of(const CLI::App& parser, const Command& command) {
   return arguments;
 }
 
+void check_output_file(const Arguments& arguments, const std::string& option) {
+  std::vector<std::string> inputs;
+  for (const auto& [key, values] : arguments.given) {
+    for (const std::string& value : key == option ? std::vector<std::string>{} : values)
+      inputs.push_back(key == "--traffic" || key == "--then" ? file_of_traffic(value) : value);
+  }
+  require_harmless_output(option, arguments.text(option), inputs, arguments.text("--output"));
+}
+
 Status run(int argc, char** argv) {
   const std::vector<Command> commands = all_commands();
   CLI::App app("Weft: deadlock-free routing for InfiniBand fabrics", "weft");
@@ -87,7 +95,7 @@ Status run(int argc, char** argv) {
   const Command& command = find_named(commands, "command", parser.get_name());
   const Arguments arguments = arguments_of(parser, command);
   for (const Option& option : command.options) {
-    if (option.value_name == output_file) check_output_file(arguments, option.key());
+    if (option.value_name == output_file && arguments.has(option.key())) check_output_file(arguments, option.key());
   }
   Status status = Status::fine;
   with_threads(static_cast<unsigned>(arguments.number("--threads", 1, 4096, 0)),

@@ -1,6 +1,4 @@
-#include "cli/common.hpp"
-#include "pipelines/diagnosis.hpp"
-#include "report/diagnosis_report.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
@@ -9,18 +7,11 @@ Status run_path(const Arguments& arguments) {
   if (arguments.has("--through") ? arguments.has("SRC") : !arguments.has("DST"))
     throw InputError("give either a source and a destination, or --through; see --help");
   const auto [fabric, routing] = named(arguments, routing_or_stand_in(arguments.text("SOURCE")));
-  print_warnings(fabric.warnings);
-  if (arguments.has("--through")) {
-    const SwitchPort cable = switch_port_named(fabric, arguments.text("--through"));
-    if (cable.port == 0) throw InputError("--through needs a cable: add :PORT to the switch's name");
-    const auto [there, back] = crossings(fabric, routing, cable);
-    print((arguments.has("--json") ? crossings_json : crossings_text)(fabric, {there, back}));
-    return Status::fine;
-  }
-  const std::vector<Path> paths = paths_between(fabric, routing, arguments.text("SRC"), arguments.text("DST"));
-  print((arguments.has("--json") ? paths_json : paths_text)(fabric, paths));
-  return std::ranges::any_of(paths, [](const Path& path) { return path.loss.has_value(); }) ? Status::bad_verdict
-                                                                                            : Status::fine;
+  if (arguments.has("--through"))
+    return present(arguments, document_of(fabric, crossings(fabric, routing,
+                                                            switch_port_named(fabric, arguments.text("--through")))));
+  return present(arguments,
+                 document_of(fabric, paths_between(fabric, routing, arguments.text("SRC"), arguments.text("DST"))));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-#include "cli/common.hpp"
-#include "report/preflight_report.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
@@ -8,8 +7,7 @@ Status run_preflight(const Arguments& arguments) {
   const std::vector<Finding> findings =
       preflight(arguments.text("CONFIG", "/etc/opensm/opensm.conf"), arguments.text("--opensm", "/usr/sbin/opensm"),
                 arguments.text("--plugin"));
-  print(arguments.has("--json") ? preflight_json(findings) : preflight_text(findings));
-  return is_ready(findings) ? Status::fine : Status::bad_verdict;
+  return present(arguments, document_of(findings));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-#include "cli/reference.hpp"
+#include "reference.hpp"
 
 #include <fmt/format.h>
 
-#include "pipelines/experiment.hpp"
+#include <weft/sim.hpp>
 
 namespace weft::cli {
 namespace {
@@ -41,7 +41,7 @@ std::string man_page(const std::vector<Command>& commands) {
 std::string bash_completion(const std::vector<Command>& commands) {
   std::string cases =
       fmt::format("    *:--engine) words='{}' ;;\n    *:--routing) words='{}' ;;\n    *:--traffic) words='{}' ;;\n",
-                  join(engine_names(), " "), join(routing_names(), " "), join(names_of(sim::patterns()), " "));
+                  join(engine_names(), " "), join(routing_names(), " "), join(names_of(traffic_kinds()), " "));
   for (const Command& command : commands) {
     std::vector<std::string> flags{"--help"};
     for (const Option& option : command.options) {

@@ -1,42 +1,29 @@
-#include <weft/formats.hpp>
-#include <weft/pipelines.hpp>
-
-#include "cli/common.hpp"
-#include "pipelines/cutover.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
 
 Status run_route(const Arguments& arguments) {
-  RouteRequest request = route_request(arguments);
-  request.engine = arguments.text("--engine", "auto");
-  one_of("engine", request.engine, engine_names());
-  request.drain = arguments.all("--drain");
-  const bool adaptive = arguments.has("--adaptive");
-  if (adaptive && arguments.has("--drain"))
-    throw InputError("adaptive groups would lead routes over what is drained: choose one");
+  Site site{.request = route_request(arguments), .adds_groups = arguments.has("--adaptive"), .needs_plan = false};
+  site.request.engine = engine_names()[one_of("engine", arguments.text("--engine", "auto"), engine_names())];
+  site.request.drain = arguments.all("--drain");
   check_save_options(arguments);
   Fabric fabric = named(arguments, load_routable_fabric(arguments.text("FABRIC")));
-  request = with_readings(std::move(request));
-  std::optional<SavedRouting> earlier;
-  if (arguments.has("--from")) {
-    const std::string folder = arguments.text("--from");
-    earlier = is_routing_folder(folder) ? load_routing_folder(folder, false) : load_routing(folder);
-  }
-  CheckedRouting checked = earlier ? reroute_as_planned(fabric, request, earlier->fabric, earlier->routing)
-                                   : route_and_check(fabric, request);
-  if (adaptive) checked = with_adaptive_groups(fabric, std::move(checked));
-  Assessment assessment = assess(std::move(fabric), std::move(checked));
+  const SavedRouting earlier = arguments.has("--from") ? load_routing(arguments.text("--from"), false) : SavedRouting{};
+  CheckedRouting goal =
+      next(arguments.has("--from") ? std::optional(Held{earlier.fabric, earlier.routing}) : std::nullopt, fabric, site)
+          .goal;
+  Assessment assessment = assess(std::move(fabric), std::move(goal));
   apply_server_settings(arguments, assessment);
-  const Verdict& verdict = assessment.checked.verdict;
-  const bool writable =
-      verdict.fit_to_install() || (arguments.has("--allow-loops") && traits_of(request.engine).may_loop);
-  if (writable) save_if_asked(arguments, assessment);
-  print_assessment(arguments, assessment, std::move(*request.options.readings));
-  if (!writable && arguments.has("--output")) {
+  const Document document = document_of(assessment, site.request.shape_file);
+  try {
+    (arguments.has("--allow-loops") && traits_of(site.request.engine).may_loop ? save_evidence : save_own)(arguments,
+                                                                                                           assessment);
+  } catch (const Unproven&) {
+    present(arguments, document);
     throw Refusal("nothing was written, since the routing has a loop. --allow-loops writes minhop's all the same");
   }
-  return verdict.passes() ? Status::fine : Status::bad_verdict;
+  return present(arguments, document);
 }
 
 }  // namespace

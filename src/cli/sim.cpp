@@ -1,32 +1,20 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "cli/common.hpp"
-#include "diagnose/port_readings.hpp"
-#include "report/html/pages.hpp"
-#include "report/text/simulation_report.hpp"
-#include "sim/core/parameters.hpp"
-#include "sim/schedule/schedule.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
 
-ExperimentRequest experiment_request(const Arguments& arguments) {
-  ExperimentRequest request{arguments.text("SOURCE"), arguments.text("--routing"), route_request(arguments)};
+std::shared_ptr<const Experiment> experiment_of(const Arguments& arguments) {
+  ExperimentPlan plan{.route = route_request(arguments), .allow_unproven = arguments.has("--allow-unproven")};
   // The seed is the traffic's: with it the routing stays the one that `weft route` gives.
-  request.route.options.seed = 1;
-  if (arguments.has("--vls")) request.policy_vls = request.route.options.vls;
-  request.allow_unproven = arguments.has("--allow-unproven");
-  request.name_map = arguments.text("--node-name-map");
-  request.model = choose_model(arguments.text("--model", "ib"));
-  if (arguments.has("--packet-flits")) {
-    request.model.changes.push_back(
+  plan.route.options.seed = 1;
+  if (arguments.has("--vls")) plan.policy_vls = plan.route.options.vls;
+  choose_model(plan, arguments.text("--model", "ib"));
+  if (arguments.has("--packet-flits"))
+    plan.changes.push_back(
         {"packet_flits", std::to_string(arguments.number("--packet-flits", 1, 4096, 1)), "--packet-flits"});
-  }
-  for (const std::string& text : arguments.all("--set"))
-    request.model.changes.push_back(parse_assignment(text, "--set"));
-  return request;
+  for (const std::string& text : arguments.all("--set")) plan.changes.push_back(parse_assignment(text, "--set"));
+  Fabric fabric = named(arguments, open_source(arguments.text("SOURCE"), arguments.text("--routing"), plan));
+  return prepare_experiment(std::move(fabric), std::move(plan));
 }
 
 Workload workload_of(const Arguments& arguments) {
@@ -49,30 +37,21 @@ Workload workload_of(const Arguments& arguments) {
 Status run_sim(const Arguments& arguments) {
   if (arguments.has("--csv") && arguments.has("--json")) throw InputError("choose one of --csv and --json");
   const Workload workload = workload_of(arguments);
-  const Experiment experiment(experiment_request(arguments));
-  print_warnings(experiment.warnings);
-  const Simulation simulation = run_workload(experiment, workload);
-  if (simulation.points.front().completion && !workload.loads.empty())
-    print_warnings({"--load has no effect: a closed workload sends as fast as it can"});
-  print(arguments.has("--json")  ? simulation_json(experiment, simulation, arguments.has("--every-link"))
-        : arguments.has("--csv") ? simulation_csv(experiment, simulation)
-                                 : simulation_text(experiment, simulation, true));
-  write_page_if_asked(arguments, [&] { return simulation_page(experiment, simulation); });
-  if (workload.counts_ports) {
-    save_file(arguments.text("--counters"), [&](Output& out) {
-      write_db_csv(out, with_model_speeds(experiment.fabric, experiment.model),
-                   counters_of_run(experiment.fabric, simulation.points.front()));
-    });
-  }
-  const bool stuck = std::any_of(simulation.points.begin(), simulation.points.end(),
-                                 [](const sim::Point& point) { return point.state == sim::State::deadlocked; });
-  return stuck ? Status::bad_verdict : Status::fine;
+  const std::shared_ptr<const Experiment> experiment = experiment_of(arguments);
+  const Simulation simulation = run_workload(*experiment, workload);
+  const Status status =
+      present(arguments, document_of(*experiment, simulation, arguments.has("--every-link")),
+              arguments.has("--csv") ? std::optional(simulation_csv(*experiment, simulation)) : std::nullopt);
+  if (workload.counts_ports)
+    save_file(arguments.text("--counters"),
+              [&](Output& out) { write_counters(out, *experiment, simulation.points.front()); });
+  return status;
 }
 
-template <class Entries, class Text>
-std::string listing(const Entries& entries, Text text) {
+template <class Entries>
+std::string listing(const Entries& entries) {
   std::string lines;
-  for (const auto& entry : entries) lines += fmt::format("\n  {}: {}", entry.name, entry.*text);
+  for (const auto& entry : entries) lines += fmt::format("\n  {}: {}", entry.name, entry.summary);
   return lines;
 }
 
@@ -86,18 +65,16 @@ Command sim_command() {
             "), a routing folder,\nadaptive or adaptive-flow for auto with adaptive groups, or a policy below.\nAdd "
             "+fecn for InfiniBand's congestion control. Default: the "
             "folder's, or auto" +
-            listing(sim::policies(), &sim::PolicyKind::summary)},
+            listing(sim::policies())},
        {"--traffic", "NAME",
         "file:PATH for pairs of hosts, goal:PATH for a GOAL schedule, jobs:PATH for several jobs,\na mix by host such "
         "as local/adv+1, or one of (default uniform):" +
-            listing(sim::patterns(), &sim::PatternKind::summary) +
-            listing(sim::collectives().subspan(2), &sim::Collective::summary)},
+            listing(traffic_kinds())},
        {"--load", "X[:TO:STEP],...",
         "offered loads, as shares of a host's link (default: search for the saturation load)"},
        {"--model", "ib|booksim|FILE", "the hardware (default ib)"},
        {"--set", "KEY=VALUE",
-        "change a parameter of the model; times are in cycles unless they end in ns:" +
-            listing(sim::parameters(), &sim::Parameter::help),
+        "change a parameter of the model; times are in cycles unless they end in ns:" + listing(model_parameters()),
         Option::Count::repeated},
        {"--packet-flits", "N", "the packet size"},
        {"--warmup", "N", "cycles before measuring (default: half of the measured ones)"},

@@ -1,11 +1,4 @@
-#include <weft/formats.hpp>
-
-#include "cli/common.hpp"
-#include "cli/interrupt.hpp"
-#include "formats/folder/plan_folder.hpp"
-#include "report/html/pages.hpp"
-#include "report/text/routing_report.hpp"
-#include "report/update_report.hpp"
+#include "common.hpp"
 
 namespace weft::cli {
 namespace {
@@ -14,18 +7,15 @@ Status run_update(const Arguments& arguments) {
   const std::vector<std::string> inputs{arguments.text("OLD_DIR"), arguments.text("NEW_DIR")};
   if (arguments.has("--output")) require_replaceable_plan(arguments.text("--output"), inputs);
   const Cutover cutover = plan_cutover(load_routing(inputs[0]), named(arguments, load_routing(inputs[1])));
-  if (arguments.has("--output") && cutover.update.verdict.proven()) {
-    tidily([&] {
-      save_plan(arguments.text("--output"), cutover.update.stages.size(),
-                [&](std::size_t stage, const std::filesystem::path& folder) {
-                  save_in(folder, arguments, assess_saved({cutover.fabric, cutover.update.stages[stage].routing}));
-                });
-    });
-  }
-  print_warnings(cutover.fabric.warnings);
-  print(arguments.has("--json") ? update_json(cutover) : update_text(cutover));
-  write_page_if_asked(arguments, [&] { return update_page(cutover); });
-  return cutover.update.verdict.hitless() ? Status::fine : Status::bad_verdict;
+  const std::vector<Proven<Stage>>& stages = cutover.update.stages;
+  const auto save_stage = [&](std::size_t i, const std::filesystem::path& folder) {
+    save_routing_folder(folder, stages[i],
+                        to_json(document_of(assess_saved({stages[i].fabric(), stages[i].routing()}))),
+                        storage_of(arguments));
+  };
+  if (arguments.has("--output") && !stages.empty())
+    tidily([&] { save_plan(arguments.text("--output"), stages.size(), save_stage); });
+  return present(arguments, document_of(cutover));
 }
 
 }  // namespace

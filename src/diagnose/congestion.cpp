@@ -22,12 +22,12 @@ using PortSet = std::bitset<no_route + 1>;
 
 class BlameTracer {
  public:
-  BlameTracer(const Fabric& fabric, Hardware hardware, const PortMap& ports, const PortReadings& readings)
+  BlameTracer(const Fabric& fabric, const Routing& routing, const PortMap& ports, const PortReadings& readings)
       : fabric_(fabric),
-        hardware_(hardware),
+        routing_(routing),
         ports_(ports),
         readings_(readings),
-        group_ports_(hardware.groups.ports.size()) {
+        group_ports_(routing.groups.ports.size()) {
     const bool has_speeds = std::ranges::all_of(
         ports, [](const Sender& each) { return each.peer == no_id<SenderId> || each.speed.known(); });
     for (SenderId id : ports.ids()) {
@@ -39,7 +39,7 @@ class BlameTracer {
     }
     longest_ = std::ranges::max(occupied_);
     for (SwitchId at : group_ports_.ids()) {
-      for (const std::vector<Port>& group : hardware.groups.ports[at]) {
+      for (const std::vector<Port>& group : routing.groups.ports[at]) {
         PortSet& set = group_ports_[at].emplace_back();
         for (Port port : group) set.set(port);
       }
@@ -76,10 +76,10 @@ class BlameTracer {
   }
 
   PortSet ways(SwitchId at, TargetId target) const {
-    PortSet set = hardware_.groups.empty()
+    PortSet set = routing_.groups.empty()
                       ? PortSet()
-                      : group_ports_[at][hardware_.groups.numbers[hardware_.groups.place(at, target)]];
-    return set.set(hardware_.tables.port(at, target));
+                      : group_ports_[at][routing_.groups.numbers[routing_.groups.place(at, target)]];
+    return set.set(routing_.tables.port(at, target));
   }
 
   // The routes to one host merge on their way, and the first link that they fill shields the rest from waiting.
@@ -123,7 +123,7 @@ class BlameTracer {
   }
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   const PortMap& ports_;
   const PortReadings& readings_;
   IdVector<SwitchId, std::vector<PortSet>> group_ports_;
@@ -135,9 +135,9 @@ class BlameTracer {
 
 }  // namespace
 
-std::vector<CongestionRoot> congestion_roots(const Fabric& fabric, Hardware hardware, const PortMap& ports,
+std::vector<CongestionRoot> congestion_roots(const Fabric& fabric, const Routing& routing, const PortMap& ports,
                                              const PortReadings& readings) {
-  return BlameTracer(fabric, hardware, ports, readings).roots();
+  return BlameTracer(fabric, routing, ports, readings).roots();
 }
 
 }  // namespace weft

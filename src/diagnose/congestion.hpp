@@ -15,7 +15,7 @@ struct CongestionRoot {
 };
 
 // The worst first.
-std::vector<CongestionRoot> congestion_roots(const Fabric& fabric, Hardware hardware, const PortMap& ports,
+std::vector<CongestionRoot> congestion_roots(const Fabric& fabric, const Routing& routing, const PortMap& ports,
                                              const PortReadings& readings);
 
 }  // namespace weft

@@ -1,15 +1,15 @@
-#include "diagnose/differences.hpp"
+#include <weft/diagnose.hpp>
 
 #include <fmt/format.h>
 
 #include <numeric>
 
+#include <weft/text.hpp>
 #include "diagnose/patterns.hpp"
 #include "diagnose/votes.hpp"
 #include "fabric/descriptions.hpp"
 #include "fabric/distances.hpp"
 #include "formats/fabric/link_list.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

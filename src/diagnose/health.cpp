@@ -6,9 +6,9 @@
 #include <map>
 #include <weft/analysis.hpp>
 
+#include <weft/text.hpp>
 #include "diagnose/congestion.hpp"
 #include "diagnose/patterns.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {
@@ -31,9 +31,9 @@ constexpr std::size_t most_lesser_faults = 10;
 
 class Examiner {
  public:
-  Examiner(const Fabric& fabric, Hardware hardware, const Evidence& evidence, std::vector<std::string>& warnings)
+  Examiner(const Fabric& fabric, const Routing& routing, const Evidence& evidence, std::vector<std::string>& warnings)
       : fabric_(fabric),
-        hardware_(hardware),
+        routing_(routing),
         warnings_(warnings),
         ports_(port_map(fabric)),
         is_recent_(evidence.earlier.has_value()) {
@@ -94,7 +94,7 @@ class Examiner {
       matters_[id] = matters_[ports_[id].peer] = matters_[sender_at(fabric_, at, 0)] = true;
     };
     for (EndpointId host : job) mark(fabric_.endpoints[host].at, fabric_.endpoints[host].switch_port);
-    const IdVector<ChannelId, double> load = spread_load(fabric_, hardware_, job);
+    const IdVector<ChannelId, double> load = spread_load(fabric_, routing_, job);
     for (ChannelId id : load.ids()) {
       if (load[id] > 0) mark(fabric_.channels[id].from, fabric_.channels[id].from_port);
     }
@@ -195,7 +195,7 @@ class Examiner {
   }
 
   void add_congestion() {
-    std::vector<CongestionRoot> roots = congestion_roots(fabric_, hardware_, ports_, traffic_);
+    std::vector<CongestionRoot> roots = congestion_roots(fabric_, routing_, ports_, traffic_);
     std::erase_if(roots, [&](const CongestionRoot& root) {
       return !matters_[root.port] && std::ranges::none_of(root.victims, [&](SenderId id) { return matters_[id]; });
     });
@@ -229,7 +229,7 @@ class Examiner {
   }
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   std::vector<std::string>& warnings_;
   PortMap ports_;
   bool is_recent_;
@@ -241,9 +241,9 @@ class Examiner {
 
 }  // namespace
 
-Faults health_faults(const Fabric& fabric, Hardware hardware, const Evidence& evidence,
+Faults health_faults(const Fabric& fabric, const Routing& routing, const Evidence& evidence,
                      std::vector<std::string>& warnings) {
-  return Examiner(fabric, hardware, evidence, warnings).examine();
+  return Examiner(fabric, routing, evidence, warnings).examine();
 }
 
 }  // namespace weft

@@ -14,7 +14,7 @@ struct Evidence {
 };
 
 // What to fix, worst first.
-Faults health_faults(const Fabric& fabric, Hardware hardware, const Evidence& evidence,
+Faults health_faults(const Fabric& fabric, const Routing& routing, const Evidence& evidence,
                      std::vector<std::string>& warnings);
 
 }  // namespace weft

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft {
 namespace {

@@ -1,9 +1,6 @@
 // Counters, matched to the ports of a fabric.
 #pragma once
 
-#include <weft/model.hpp>
-#include <weft/sim.hpp>
-
 #include "diagnose/fault.hpp"
 #include "formats/ibdiagnet/counters.hpp"
 
@@ -32,9 +29,5 @@ PortReadings readings_by_port(const Fabric& fabric, const PortMap& ports, const 
                               std::vector<std::string>& warnings);
 // What was counted in between. A counter that has fallen was reset, and keeps its new value.
 PortReadings readings_since(PortReadings now, const PortReadings& earlier);
-
-// What the ports would show after a simulated run.
-Fabric with_model_speeds(const Fabric& fabric, const sim::Model& model);
-std::vector<PortCounters> counters_of_run(const Fabric& fabric, const sim::Point& point);
 
 }  // namespace weft

@@ -4,10 +4,10 @@
 
 #include <set>
 
+#include <weft/text.hpp>
 #include "diagnose/patterns.hpp"
 #include "diagnose/votes.hpp"
 #include "fabric/descriptions.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

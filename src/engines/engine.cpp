@@ -3,7 +3,7 @@
 #include <weft/engine.hpp>
 #include <weft/error.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

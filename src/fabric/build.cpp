@@ -5,8 +5,8 @@
 #include <weft/error.hpp>
 #include <weft/fabric.hpp>
 
+#include <weft/text.hpp>
 #include "fabric/lids.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -10,8 +10,8 @@
 #include <weft/error.hpp>
 
 #include <utility>
+#include <weft/text.hpp>
 #include "fabric/descriptions.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

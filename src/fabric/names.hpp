@@ -15,15 +15,6 @@ std::vector<SwitchId> switches_named(const Fabric& fabric, std::string_view name
 // The same for exactly one.
 SwitchId switch_named(const Fabric& fabric, std::string_view name);
 
-// `NAME` or `NAME:PORT`, where the port is a number or a label. Port 0 stands for the whole switch; any other must have
-// a cable. A host's name stands for the switch ports that it is plugged into.
-struct SwitchPort {
-  SwitchId at;
-  Port port;
-};
-std::vector<SwitchPort> switch_ports_named(const Fabric& fabric, std::string_view text);
-SwitchPort switch_port_named(const Fabric& fabric, std::string_view text);
-
 // Expands a Slurm host list, such as `gpu[01-04,09]-a,login`. Throws InputError past `most` names.
 std::vector<std::string> expand_host_list(std::string_view list, std::size_t most);
 

@@ -4,8 +4,8 @@
 
 #include <unordered_map>
 
+#include <weft/text.hpp>
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

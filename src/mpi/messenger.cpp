@@ -1,6 +1,6 @@
 // libweft_mpi.so. It is a module of its own so that `weft` needs MPI's libraries only when an MPI launcher starts it.
 
-#include "sweep/messenger.hpp"
+#include "sim/sweep/messenger.hpp"
 
 #include <mpi.h>
 

@@ -1,4 +1,4 @@
-#include "opensm/alarm.hpp"
+#include "alarm.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "opensm/osm.hpp"
+#include "osm.hpp"
 
 namespace weft::opensm {
 

@@ -1,19 +1,13 @@
-#include "opensm/audit.hpp"
-
-#include <fmt/format.h>
+#include "audit.hpp"
 
 #include <cstring>
 
 #include <weft/formats.hpp>
 #include <weft/verify.hpp>
 
-#include "opensm/log.hpp"
-#include "opensm/site.hpp"
-#include "opensm/subnet.hpp"
-#include "report/text/phrases.hpp"
-#include "report/text/routing_report.hpp"
-#include "routing/assumptions.hpp"
-#include "support/parallel.hpp"
+#include <weft/knowledge.hpp>
+#include "site.hpp"
+#include "subnet.hpp"
 
 namespace weft::opensm {
 namespace {
@@ -29,18 +23,14 @@ ForwardingTables tables_held(osm_subn_t& subnet, const Fabric& fabric) {
 }
 
 LaneMaps lanes_held(osm_subn_t& subnet, const Fabric& fabric) {
-  const auto table_of = [](const osm_physp_t& out, Port in) {
-    const ib_slvl_table_t* table = osm_physp_get_slvl_tbl(&out, in);
-    return SlToVl::from([&](unsigned sl) { return ib_slvl_table_get(table, static_cast<Sl>(sl)); });
-  };
   LaneMaps lanes;
   for (SwitchId at : fabric.switches.ids()) {
     const std::vector<Port> ports = connected_ports(fabric, at);
     for (Port out : std::span(ports).subspan(1)) {
       const osm_physp_t& port = *osm_node_get_physp_ptr(osm_switch_of(subnet, fabric, at)->p_node, out);
-      for (Port in : ports) lanes.set_turn(fabric, at, in, out, table_of(port, in));
+      for (Port in : ports) lanes.set_turn(fabric, at, in, out, lanes_of(port, in));
       if (const EndpointId end = fabric.socket(at, out).endpoint; end != no_id<EndpointId>)
-        lanes.set_source(fabric, end, table_of(*port.p_remote_physp, 0));
+        lanes.set_source(fabric, end, lanes_of(*port.p_remote_physp, 0));
     }
   }
   return lanes;
@@ -95,30 +85,10 @@ std::optional<SavedRouting> routing_held(osm_opensm_t& osm, bool of_multicast) {
 
 }  // namespace
 
-void save_checked(osm_opensm_t& osm, const std::string& folder, Fabric fabric, CheckedRouting checked) {
-  const Assessment assessment = assess(std::move(fabric), std::move(checked));
-  save_routing_folder(folder, assessment.fabric, assessment.checked.routing, routing_json(assessment), false);
-  log_info(osm, "saved the routing in " + printable(folder));
-}
-
-void audit(osm_opensm_t& osm, bool of_multicast) {
+void audit(osm_opensm_t& osm, bool of_multicast, control::Log& log) {
   const PluginOptions options = options_of(osm.subn.opt);
-  std::optional<SavedRouting> held = routing_held(osm, of_multicast);
-  if (!held) return;
-  for (const std::string& clash : options.clashes) log_error(osm, clash);
-  with_threads(options.threads, [&] {
-    const Fabric& fabric = held->fabric;
-    Verdict verdict = check(fabric, held->routing);
-    CheckedRouting checked{std::move(held->routing), std::move(verdict)};
-    const auto log = checked.verdict.passes() ? log_info : log_error;
-    for (const std::string& warning : all_warnings(fabric, checked)) log_info(osm, "audit: " + warning);
-    const WorstLoop loop = worst_loop(checked.verdict);
-    for (const LoopStep& step : loop.steps)
-      log(osm, fmt::format("audit: loop that breaks {}: {}", loop.verdict, describe(fabric, step)));
-    log(osm, fmt::format("audit of {}: {}; {}; max_load {}", engine_summary(checked), headline(checked.verdict),
-                         verdict_list(checked.verdict), checked.verdict.loads.max_load));
-    if (!options.save.empty()) save_checked(osm, options.save, std::move(held->fabric), std::move(checked));
-  });
+  if (std::optional<SavedRouting> held = routing_held(osm, of_multicast))
+    control::audit(std::move(*held), options, log);
 }
 
 }  // namespace weft::opensm

@@ -1,4 +1,4 @@
-#include "opensm/lane_delivery.hpp"
+#include "lane_delivery.hpp"
 
 #include <algorithm>
 #include <span>

@@ -16,7 +16,7 @@
 
 #include <weft/fabric.hpp>
 
-#include "opensm/osm.hpp"
+#include "osm.hpp"
 
 namespace weft::opensm {
 

@@ -1,31 +1,24 @@
 #pragma once
 
-#include <exception>
-#include <string_view>
+#include <weft/control.hpp>
 
-#include "formats/text/output.hpp"
-#include "opensm/osm.hpp"
+#include "osm.hpp"
 
 namespace weft::opensm {
 
-void log_info(osm_opensm_t& osm, std::string_view message) noexcept;
-void log_warning(osm_opensm_t& osm, std::string_view message) noexcept;
-void log_error(osm_opensm_t& osm, std::string_view message) noexcept;
-
 // Every callback's work runs inside this, because an exception that reaches OpenSM's C code ends the subnet manager.
-// Returns whether the work finished.
+// It writes what the work has logged, and returns whether the work finished.
 template <class Work>
-bool guarded(osm_opensm_t& osm, Work work) noexcept {
-  try {
-    work();
-    return true;
-  } catch (const std::filesystem::filesystem_error& error) {
-    log_error(osm, plain_words(error));
-  } catch (const std::exception& error) {
-    log_error(osm, error.what());
-  } catch (...) {
-    log_error(osm, "unknown failure");
+bool guarded(osm_opensm_t& osm, Work work) noexcept try {
+  control::Log log;
+  const bool has_finished = log.guard([&] { work(log); });
+  for (const auto& [level, text] : log.lines) {
+    const char* label = std::array{"", "warning: ", "ERR: "}.at(static_cast<std::size_t>(level));
+    // OpenSM formats each line into a buffer of 4,096 bytes.
+    osm_log(&osm.log, *label == 0 ? OSM_LOG_INFO : OSM_LOG_ERROR, "weft: %s%.3000s\n", label, text.c_str());
   }
+  return has_finished;
+} catch (...) {
   return false;
 }
 

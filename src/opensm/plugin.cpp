@@ -3,11 +3,10 @@
 #include <deque>
 #include <memory>
 
-#include "opensm/audit.hpp"
-#include "opensm/log.hpp"
-#include "opensm/router.hpp"
-#include "opensm/site.hpp"
-#include "pipelines/route.hpp"
+#include "audit.hpp"
+#include "log.hpp"
+#include "router.hpp"
+#include "site.hpp"
 
 namespace weft::opensm {
 namespace {
@@ -28,7 +27,7 @@ int set_up(osm_routing_engine* hooks, osm_opensm_t* /*osm*/) {
   return 0;
 }
 
-void register_engines(osm_opensm_t& osm, Plugin& plugin) {
+void register_engines(osm_opensm_t& osm, Plugin& plugin, control::Log& log) {
   std::vector<std::string> registered;
   for (const std::string& engine : engine_names()) {
     Router& router = plugin.routers.emplace_back(osm, engine);
@@ -37,7 +36,7 @@ void register_engines(osm_opensm_t& osm, Plugin& plugin) {
     if (osm_register_external_routing_engine(&osm, &module, &router) == CL_SUCCESS) {
       registered.push_back(name);
     } else {
-      log_error(osm, "cannot register " + name);
+      log.error("cannot register " + name);
     }
   }
   hide_no_fallback(osm.subn.opt, registered);
@@ -51,8 +50,8 @@ void* create(osm_opensm_t* osm) {
   // Once an engine is registered the plugin must stay loaded, so a later failure still returns it.
   auto* plugin = new (std::nothrow) Plugin{*osm};
   if (plugin == nullptr) return nullptr;
-  guarded(*osm, [&] { plugin->audits = options_of(osm->subn.opt).audit; });
-  if (!plugin->audits) guarded(*osm, [&] { register_engines(*osm, *plugin); });
+  guarded(*osm, [&](control::Log&) { plugin->audits = options_of(osm->subn.opt).audit; });
+  if (!plugin->audits) guarded(*osm, [&](control::Log& log) { register_engines(*osm, *plugin, log); });
   return plugin;
 }
 
@@ -61,10 +60,10 @@ void destroy(void* plugin) { delete static_cast<Plugin*>(plugin); }
 // Under `opensm -o`, SUBNET_UP never comes.
 void report(void* context, osm_epi_event_id_t event, void* /*data*/) {
   Plugin& plugin = *static_cast<Plugin*>(context);
-  guarded(plugin.osm, [&] {
+  guarded(plugin.osm, [&](control::Log& log) {
     if (plugin.audits && (event == OSM_EVENT_ID_UCAST_ROUTING_DONE || event == OSM_EVENT_ID_SUBNET_UP))
-      audit(plugin.osm, event == OSM_EVENT_ID_SUBNET_UP);
-    for (Router& router : plugin.routers) router.report(event);
+      audit(plugin.osm, event == OSM_EVENT_ID_SUBNET_UP, log);
+    for (Router& router : plugin.routers) router.report(event, log);
   });
 }
 

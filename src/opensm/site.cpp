@@ -1,21 +1,50 @@
-#include "opensm/site.hpp"
+#include "site.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/fabric/hop_weights.hpp"
-#include "formats/fabric/server_lists.hpp"
-#include "opensm/log.hpp"
+#include "subnet.hpp"
+#include "switch_tables.hpp"
 
 namespace weft::opensm {
+namespace {
 
-PluginOptions options_of(const osm_subn_opt_t& settings) {
-  const bool alone = settings.event_plugin_name == nullptr || plugin_names(settings.event_plugin_name).size() <= 1;
-  return parse_options(settings.event_plugin_options, alone);
+bool policy_sets_sls(osm_subn_t& subnet) {
+  // OpenSM itself reads the file only after routing.
+  osm_qos_parse_policy_file(&subnet);
+  const osm_qos_policy_t* policy = subnet.p_qos_policy;
+  if (policy == nullptr) return false;
+  const auto sets_sl = [](const osm_qos_level_t* level) {
+    return level != nullptr && level->sl_set != 0 && level->sl != 0;
+  };
+  for (cl_list_iterator_t rule = cl_list_head(&policy->qos_match_rules); rule != cl_list_end(&policy->qos_match_rules);
+       rule = cl_list_next(rule)) {
+    if (sets_sl(static_cast<const osm_qos_match_rule_t*>(cl_list_obj(rule))->p_qos_level)) return true;
+  }
+  return sets_sl(policy->p_default_qos_level);
 }
 
-SiteSettings site_of(const osm_subn_opt_t& settings) {
+// Empty if Weft may set SLs and SL-to-VL tables.
+std::string why_one_lane(osm_subn_t& subnet) {
+  if (subnet.opt.qos == 0) return "QoS is off in OpenSM, so it sets no SL-to-VL tables (set qos TRUE)";
+  if (policy_sets_sls(subnet)) return "the QoS policy needs its own SLs";
+  for (const osm_prtn_t* partition : items_of<osm_prtn_t>(subnet.prtn_pkey_tbl)) {
+    const std::span groups(partition->mgrps, static_cast<std::size_t>(partition->nmgrps));
+    if (partition->sl == 0 && std::none_of(groups.begin(), groups.end(), [](const osm_mgrp_t* group) {
+          return group != nullptr && sl_of(*group) != 0;
+        }))
+      continue;
+    return fmt::format("partition 0x{:04x} needs its own SL", cl_ntoh16(partition->pkey));
+  }
+  for (osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
+    if ((osm_node_get_physp_ptr(each->p_node, 0)->port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) != 0) continue;
+    return fmt::format("switch 0x{:016x} has no SL-to-VL tables", cl_ntoh64(osm_node_get_node_guid(each->p_node)));
+  }
+  return "";
+}
+
+SiteSettings settings_of(const osm_subn_opt_t& settings) {
   SiteSettings site{{}, settings.sm_sl != 0, settings.hop_weights_file != nullptr};
 #define WEFT_NOTE(name) \
   if (settings.name != decltype(settings.name){}) site.ignored.emplace_back(#name);
@@ -29,37 +58,28 @@ SiteSettings site_of(const osm_subn_opt_t& settings) {
   return site;
 }
 
-std::string apply_hop_weights(osm_opensm_t& osm, Fabric& fabric) {
-  std::string lines;
-  if (osm.subn.opt.hop_weights_file == nullptr) return lines;
-  const bool sound = guarded(osm, [&] {
-    LineReader reader = LineReader::open(osm.subn.opt.hop_weights_file);
-    const std::vector<HopWeight> weights = read_hop_weights(reader);
-    set_hop_weights(fabric, weights);
-    for (const auto& [guid, port, weight] : weights) lines += fmt::format("{} {} {}\n", guid, port, weight);
-  });
-  if (!sound) log_error(osm, "routing without the hop_weights_file");
-  return lines.empty() ? lines : digest(lines);
+}  // namespace
+
+PluginOptions options_of(const osm_subn_opt_t& settings) {
+  const bool alone = settings.event_plugin_name == nullptr || plugin_names(settings.event_plugin_name).size() <= 1;
+  return parse_options(settings.event_plugin_options, alone);
 }
 
-std::string apply_server_files(osm_opensm_t& osm, TrafficRequest& traffic) {
-  const osm_subn_opt_t& settings = osm.subn.opt;
-  ServerRules& rules = traffic.servers;
-  std::string stated = traffic.for_collectives ? rules.pattern : "all-pairs";
-  for (const auto& [file, guids] : {std::pair(settings.cn_guid_file, &rules.compute_guids),
-                                    {settings.io_guid_file, &rules.storage_guids},
-                                    {settings.guid_routing_order_file, &rules.order_guids}}) {
-    if (file == nullptr) continue;
-    const bool sound = guarded(osm, [path = file, to = guids] {
-      LineReader reader = LineReader::open(path);
-      *to = read_guids(reader);
-    });
-    if (!sound) log_error(osm, fmt::format("routing without {}", file));
-    for (Guid guid : *guids) stated += fmt::format(" {}", guid);
-    stated += '\n';
-  }
-  guarded(osm, [&] { stated += join(server_rules(traffic).order); });
-  return stated.empty() ? stated : digest(stated);
+control::Subnet subnet_for(const control::State& state, osm_subn_t& own, control::Log& log) {
+  const osm_subn_opt_t& set = own.opt;
+  control::Subnet subnet{read_subnet(own), options_of(set)};
+  subnet.inactive = inactive_channels(own, subnet.fabric);
+  subnet.why_one_lane = why_one_lane(own);
+  subnet.lifetimes = {set.subnet_timeout, set.packet_life_time, set.head_of_queue_lifetime,
+                      set.leaf_head_of_queue_lifetime};
+  subnet.settings = settings_of(set);
+  if (state.is_unread) subnet.tables = tables_read_back(own);
+  const auto name = [](const char* file) { return file == nullptr ? "" : file; };
+  control::read_site_files(
+      state,
+      {name(set.hop_weights_file), name(set.cn_guid_file), name(set.io_guid_file), name(set.guid_routing_order_file)},
+      subnet, log);
+  return subnet;
 }
 
 void hide_no_fallback(osm_subn_opt_t& settings, const std::vector<std::string>& own_engines) {

@@ -1,4 +1,4 @@
-#include "opensm/subnet.hpp"
+#include "subnet.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,7 @@
 #include <weft/error.hpp>
 #include <weft/routing.hpp>
 
-#include "fabric/distances.hpp"
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft::opensm {
 namespace {
@@ -105,7 +104,14 @@ std::vector<ChannelId> inactive_channels(osm_subn_t& subnet, const Fabric& fabri
   return inactive;
 }
 
-void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables) {
+SlToVl lanes_of(const osm_physp_t& out, Port in) {
+  const ib_slvl_table_t* table = osm_physp_get_slvl_tbl(&out, in);
+  return SlToVl::from([&](unsigned sl) { return ib_slvl_table_get(table, static_cast<Sl>(sl)); });
+}
+
+void install_tables(osm_subn_t& subnet, const Proven<Stage>& stage) {
+  const Fabric& fabric = stage.fabric();
+  const ForwardingTables& tables = stage.routing().tables;
   const std::vector<Port> nowhere(fabric.switches.size(), no_route);
   std::vector<const Port*> trees;
   for (TargetId target : fabric.owner.ids()) {
@@ -114,11 +120,12 @@ void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTa
   }
   // Weft stores by target and OpenSM by switch. A tile of both at a time keeps each side in the cache.
   constexpr std::size_t lids_per_tile = 128;
-  const std::vector<IdRange<SwitchId>> batches = search_batches(fabric);
-  parallel_for(batches.size(), [&](std::size_t batch) {
+  constexpr std::size_t switches_per_tile = 64;
+  parallel_for(fabric.switches.size() / switches_per_tile + 1, [&](std::size_t batch) {
     std::vector<std::pair<SwitchId, Port*>> rows;
     std::size_t lids = trees.size();
-    for (SwitchId at : batches[batch]) {
+    for (SwitchId at : id_range<SwitchId>(batch * switches_per_tile,
+                                          std::min((batch + 1) * switches_per_tile, fabric.switches.size()))) {
       osm_switch_t* found = osm_switch_of(subnet, fabric, at);
       if (found == nullptr) continue;
       std::memset(found->new_lft, no_route, found->lft_size);

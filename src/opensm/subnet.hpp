@@ -2,9 +2,9 @@
 
 // Between OpenSM's picture of the subnet and Weft's. Callers hold OpenSM's lock.
 
-#include <weft/routing.hpp>
+#include <weft/verify.hpp>
 
-#include "opensm/osm.hpp"
+#include "osm.hpp"
 
 namespace weft::opensm {
 
@@ -18,7 +18,10 @@ std::vector<ChannelId> inactive_channels(osm_subn_t& subnet, const Fabric& fabri
 osm_switch_t* osm_switch_of(osm_subn_t& subnet, const Fabric& fabric, SwitchId id);
 
 // Fills the tables that OpenSM sends next.
-void install_tables(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables);
+void install_tables(osm_subn_t& subnet, const Proven<Stage>& stage);
+
+// OpenSM's copy of the SL-to-VL table.
+SlToVl lanes_of(const osm_physp_t& out, Port in);
 
 // OpenSM sends a switch only the blocks of multicast LIDs in which it has itself set an entry, so another subnet
 // manager's entries would stay. This has it send the group's block to every switch.

@@ -1,8 +1,8 @@
-#include "opensm/switch_tables.hpp"
+#include "switch_tables.hpp"
 
 #include <algorithm>
 
-#include "opensm/subnet.hpp"
+#include "subnet.hpp"
 
 namespace weft::opensm {
 namespace {
@@ -48,49 +48,19 @@ void read_back_tables(osm_opensm_t& osm) {
   wait_for_pending_transactions(&osm.stats);
 }
 
-Change compare_with_switches(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables) {
-  const std::vector<TargetId> by_lid = targets_by_lid(fabric);
-  Lid highest = 0;
-  for (TargetId target : fabric.owner.ids()) highest = std::max(highest, fabric.lid(target));
-  Change change;
-  for (SwitchId at : fabric.switches.ids()) {
-    const osm_switch_t* found = osm_switch_of(subnet, fabric, at);
-    if (found == nullptr) continue;
-    const std::uint64_t before = change.entries_changed;
-    for (unsigned lid = 1; lid <= std::max(highest, top_of(*found)); ++lid) {
-      const Port held = lid <= top_of(*found) && lid < found->lft_size ? found->lft[lid] : no_route;
-      const Port wanted = by_lid[lid] == no_id<TargetId> ? no_route : tables.port(at, by_lid[lid]);
-      change.entries += held != no_route || wanted != no_route ? 1U : 0U;
-      change.entries_changed += held != wanted ? 1U : 0U;
-    }
-    change.switches_changed += change.entries_changed > before ? 1U : 0U;
-  }
-  return change;
-}
-
-std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fabric& fabric) {
-  ForwardingTables tables(fabric);
-  for (SwitchId at : fabric.switches.ids()) {
-    const osm_switch_t& found = *osm_switch_of(subnet, fabric, at);
-    for (TargetId target : top_of(found) == 0 ? IdRange<TargetId>{} : fabric.owner.ids()) {
-      const Lid lid = fabric.lid(target);
-      if (lid > top_of(found) || lid >= found.lft_size) continue;
-      const Port* block = found.lft + std::size_t{lid} / lids_per_block * lids_per_block;
-      if (found.lft[lid] == 0 && std::count(block, block + lids_per_block, 0) == lids_per_block) return std::nullopt;
-      tables.set(at, target, found.lft[lid]);
+std::map<Guid, control::SwitchTables> tables_read_back(osm_subn_t& subnet) {
+  std::map<Guid, control::SwitchTables> all;
+  for (const osm_switch_t* each : items_of<osm_switch_t>(subnet.sw_guid_tbl)) {
+    control::SwitchTables& tables = all[cl_ntoh64(osm_node_get_node_guid(each->p_node))];
+    if (top_of(*each) > 0)
+      tables.by_lid.assign(each->lft, each->lft + std::min<std::size_t>(top_of(*each) + 1U, each->lft_size));
+    tables.first_hops.resize(each->num_ports);
+    for (Port out = 1; out < each->num_ports; ++out) {
+      if (const osm_physp_t* port = osm_node_get_physp_ptr(each->p_node, out))
+        tables.first_hops[out] = lanes_of(*port, 0);
     }
   }
-  return tables;
-}
-
-IdVector<ChannelId, SlToVl> first_hop_lanes(osm_subn_t& subnet, const Fabric& fabric) {
-  IdVector<ChannelId, SlToVl> lanes;
-  for (const Channel& channel : fabric.channels) {
-    osm_node_t* node = osm_switch_of(subnet, fabric, channel.from)->p_node;
-    const ib_slvl_table_t* table = osm_physp_get_slvl_tbl(osm_node_get_physp_ptr(node, channel.from_port), 0);
-    lanes.add(SlToVl::from([&](unsigned sl) { return ib_slvl_table_get(table, static_cast<Sl>(sl)); }));
-  }
-  return lanes;
+  return all;
 }
 
 std::size_t switches_behind(osm_subn_t& subnet) {

@@ -2,8 +2,9 @@
 
 // The forwarding tables in the switches, as far as OpenSM's copies of them tell.
 
-#include "opensm/osm.hpp"
-#include "pipelines/change.hpp"
+#include <weft/control.hpp>
+
+#include "osm.hpp"
 
 namespace weft::opensm {
 
@@ -11,16 +12,8 @@ namespace weft::opensm {
 // over has none, or stale ones. Call it without the lock.
 void read_back_tables(osm_opensm_t& osm);
 
-// How these tables differ from those copies, on the switches that are still there. An entry that could not be read
-// differs. Call it with the lock, as the next.
-Change compare_with_switches(osm_subn_t& subnet, const Fabric& fabric, const ForwardingTables& tables);
-
-// Those copies for the fabric's LIDs. Nothing if a switch has not answered.
-std::optional<ForwardingTables> tables_in_switches(osm_subn_t& subnet, const Fabric& fabric);
-
-// The SL-to-VL table from port 0 into each channel, which is read back too. All tables would take a query for each
-// turn.
-IdVector<ChannelId, SlToVl> first_hop_lanes(osm_subn_t& subnet, const Fabric& fabric);
+// Those copies. Of the SL-to-VL tables only the first hops are read, since all would take a query for each turn.
+std::map<Guid, control::SwitchTables> tables_read_back(osm_subn_t& subnet);
 
 // The switches that have not acknowledged all of the table that they were last sent.
 std::size_t switches_behind(osm_subn_t& subnet);

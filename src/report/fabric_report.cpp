@@ -1,4 +1,3 @@
-#include "report/fabric_report.hpp"
 
 #include <fmt/core.h>
 
@@ -7,12 +6,9 @@
 #include <numeric>
 
 #include "analysis/capacity.hpp"
-#include "diagnose/patterns.hpp"
 #include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
-#include "report/fault_report.hpp"
-#include "report/json/json_parts.hpp"
-#include "report/text/phrases.hpp"
+#include "report/details.hpp"
 
 namespace weft {
 namespace {
@@ -26,15 +22,27 @@ std::vector<std::string> lines_of(const Faults& faults, FaultKind kind) {
   return lines;
 }
 
-std::vector<Findings> findings_of(const Faults& faults) {
-  std::vector<Findings> findings{{"Missing", lines_of(faults, FaultKind::missing)},
-                                 {"Miscabled", lines_of(faults, FaultKind::miscabled)},
-                                 {"Slow", lines_of(faults, FaultKind::slow)}};
-  std::erase_if(findings, [](const Findings& each) { return each.lines.empty(); });
-  return findings;
+// Those of missing switches too, where the shape tells.
+std::uint64_t missing_cables(const Shape& shape, const Faults& faults) {
+  const auto listed = static_cast<std::uint64_t>(std::ranges::count(faults, FaultKind::missing, &Fault::kind));
+  return shape.missing_switches > 0 ? std::max(listed, shape.missing_cables) : listed;
 }
 
-void add_capacity_facts(const Fabric& fabric, const Shape& shape, Facts& facts) {
+std::string cabling_headline(const Shape& shape, const Faults& faults) {
+  Faults others = faults;
+  std::erase_if(others, [](const Fault& fault) {
+    return fault.kind == FaultKind::missing || fault.kind == FaultKind::missing_switch;
+  });
+  std::vector<std::string> parts;
+  if (const std::uint64_t cables = missing_cables(shape, faults); cables > 0)
+    parts.push_back(counted(cables, "cable") + " missing");
+  if (shape.missing_switches > 0) parts.push_back(counted(shape.missing_switches, "switch", "switches") + " missing");
+  if (!others.empty()) parts.push_back(counts_by_kind(others));
+  return parts.empty() ? "Nothing is missing, miscabled or slow" : join(parts);
+}
+
+void add_capacity_facts(const Fabric& fabric, const Shape& shape, Document& document) {
+  auto& facts = document.facts;
   std::vector<std::string> parts;
   for (const auto& [usual, worst] : oversubscription(fabric, shape)) {
     parts.push_back(fmt::format("{:.2f}:1 {}{}", usual,
@@ -110,47 +118,9 @@ Json roles_json(const Fabric& fabric, const Roles& roles) {
           {"other", described(roles.other)}};
 }
 
-}  // namespace
-
-std::vector<Findings> cabling_findings(const Fabric& fabric, const Shape& shape) {
-  return findings_of(cabling_faults(fabric, shape, roles_of(fabric)));
-}
-
-Facts fabric_facts(const Fabric& fabric, const Shape& shape) { return fabric_facts(fabric, shape, roles_of(fabric)); }
-std::string fabric_text(const Fabric& fabric, const Shape& shape) {
-  return fabric_text(fabric, shape, roles_of(fabric));
-}
-std::string fabric_json(const Fabric& fabric, const Shape& shape) {
-  return fabric_json(fabric, shape, roles_of(fabric));
-}
-
-Facts fabric_facts(const Fabric& fabric, const Shape& shape, const Roles& roles) {
-  std::map<std::string, std::size_t> speeds;
-  for (const Cable& cable : cabling_of(fabric).cables)
-    ++speeds[cable.speed.known() ? to_string(cable.speed) : "unknown"];
-  std::vector<std::string> parts;
-  parts.reserve(speeds.size());
-  for (const auto& [speed, count] : speeds) parts.push_back(fmt::format("{} at {}", grouped(count), speed));
-  Facts facts{{"fabric", fabric_counts(fabric)},
-              {"shape", shape_summary(shape)},
-              {"links", join(parts)},
-              {"servers", roles_summary(fabric, roles)},
-              {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
-                                       : "more than a subnet has: it can be simulated, but not routed"}};
-  add_capacity_facts(fabric, shape, facts);
-  return facts;
-}
-
-std::string fabric_text(const Fabric& fabric, const Shape& shape, const Roles& roles) {
-  std::string text = aligned_facts(fabric_facts(fabric, shape, roles));
-  for (const auto& [heading, lines] : findings_of(cabling_faults(fabric, shape, roles)))
-    text += listed_lines(heading, lines, 50);
-  return text;
-}
-
-std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& roles) {
+Json survey_json(const Survey& survey) {
+  const auto& [fabric, shape, roles, faults] = survey;
   Json json = counts_json(fabric);
-  const Faults faults = cabling_faults(fabric, shape, roles);
   Json ratios = Json::array();
   for (const auto& [usual, worst] : oversubscription(fabric, shape))
     ratios.push_back({{"usual", usual}, {"worst", worst}});
@@ -165,11 +135,34 @@ std::string fabric_json(const Fabric& fabric, const Shape& shape, const Roles& r
                {"free_ports_by_level", free},
                {"cut_off", endpoints_json(fabric, hosts_apart(fabric))},
                {"servers", roles_json(fabric, roles)},
-               {"warnings", fabric.warnings},
+
                {"shape", shape_json(fabric, shape)}});
-  return json_text(json);
+  return json;
 }
 
-std::string counts_only_json(const Fabric& fabric) { return json_text(counts_json(fabric)); }
+}  // namespace
+
+Document document_of(const Survey& survey) {
+  const auto& [fabric, shape, roles, faults] = survey;
+  Document document{cabling_headline(shape, faults), faults.empty() ? Mood::good : Mood::warn, true, fabric.warnings};
+  note_pieces(document, fabric);
+  std::map<std::string, std::size_t> speeds;
+  for (const Cable& cable : cabling_of(fabric).cables)
+    ++speeds[cable.speed.known() ? to_string(cable.speed) : "unknown"];
+  std::vector<std::string> parts;
+  parts.reserve(speeds.size());
+  for (const auto& [speed, count] : speeds) parts.push_back(fmt::format("{} at {}", grouped(count), speed));
+  document.facts = {{"fabric", fabric_counts(fabric)},
+                    {"shape", shape_summary(shape)},
+                    {"links", join(parts)},
+                    {"servers", roles_summary(fabric, roles)},
+                    {"LIDs", fabric.has_lids ? grouped(fabric.owner.size())
+                                             : "more than a subnet has: it can be simulated, but not routed"}};
+  add_capacity_facts(fabric, shape, document);
+  document.add(faults_section(faults));
+  return with_details(
+      std::move(document), [&] { return survey_json(survey); },
+      [&] { return picture_html(survey.fabric, survey.shape, {.servers = survey.roles.compute}); });
+}
 
 }  // namespace weft

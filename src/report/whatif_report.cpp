@@ -1,10 +1,9 @@
-#include "report/whatif_report.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
-#include "report/json/json_parts.hpp"
-#include "report/text/phrases.hpp"
+#include "fabric/names.hpp"
+#include "report/details.hpp"
 
 namespace weft {
 namespace {
@@ -23,69 +22,44 @@ std::string failure_text(const Fabric& fabric, const Failure& failure) {
   return join(parts, " + ");
 }
 
-}  // namespace
-
-Facts whatif_facts(const WhatIf& whatif) {
-  const auto count = [&](auto holds) {
-    return grouped(
-        static_cast<std::uint64_t>(std::count_if(whatif.worst_first.begin(), whatif.worst_first.end(), holds)));
-  };
-  return {{"fabric", fabric_counts(whatif.fabric)},
-          {"source", headline(whatif.of_source)},
-          {"engine",
-           fmt::format("{}, max_load {}", engine_summary(whatif.whole), grouped(whatif.whole.verdict.loads.max_load))},
-          {"failures",
-           fmt::format("{} tried; {} cut hosts off, and {} leave no safe routing", grouped(whatif.worst_first.size()),
-                       count([](const Consequence& each) { return each.hosts_cut_off > 0; }),
-                       count([](const Consequence& each) { return !each.passes; }))}};
-}
-
-Table whatif_table(const WhatIf& whatif, std::size_t most_rows) {
-  Table table{{{"failure", "hosts cut off", "harm to the rest", "bandwidth lost", "max_load", "entries changed",
-                "SL changes", "safe", "safe in one step"}}};
-  for (const Consequence& each : std::span(whatif.worst_first).first(std::min(most_rows, whatif.worst_first.size()))) {
-    std::vector<std::string>& row =
-        table.rows.emplace_back(std::vector{failure_text(whatif.fabric, each.failure), grouped(each.hosts_cut_off)});
+Section failures_section(const WhatIf& whatif) {
+  Section table{"",
+                {"failure", "hosts cut off", "harm to the rest", "bandwidth lost", "max_load", "entries changed",
+                 "SL changes", "safe", "safe in one step"},
+                Section::Form::table,
+                "failures",
+                25};
+  for (const Consequence& each : whatif.worst_first) {
+    Row& row = table.add({failure_text(whatif.whole.fabric, each.failure), grouped(each.hosts_cut_off)});
+    row.mood = each.passes ? Mood::plain : Mood::bad;
+    for (const auto& [at, port] : each.failure) row.marks.push_back({whatif.whole.fabric.node(at).guid, 0, port});
     if (!each.refusal.empty()) {
-      row.push_back("refused: " + each.refusal);
+      row.cells.push_back("refused: " + each.refusal);
       continue;
     }
-    row.insert(row.end(),
-               {percent_text(each.harm), percent_text(each.bandwidth_lost), grouped(each.max_load),
-                fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
-                grouped(each.change.sl_changes),
-                std::string(each.passes && !each.knowledge.doubts().empty() ? "assumed" : yes_no(each.passes)),
-                std::string(yes_no(each.transition_safe))});
+    row.cells.insert(
+        row.cells.end(),
+        {percent_text(each.harm), percent_text(each.bandwidth_lost), grouped(each.max_load),
+         fmt::format("{} ({:.2f}%)", grouped(each.change.entries_changed), 100 * each.change.share_changed()),
+         grouped(each.change.sl_changes),
+         std::string(each.passes && !each.knowledge.doubts().empty() ? "assumed" : yes_no(each.passes)),
+         std::string(yes_no(each.transition_safe))});
   }
   return table;
 }
 
-std::string whatif_text(const WhatIf& whatif) {
-  constexpr std::size_t most_rows = 25;
-  const std::size_t count = whatif.worst_first.size();
-  std::vector<std::string> cut_off;
-  for (const Consequence& each : whatif.worst_first) {
-    if (!each.cut_off.empty())
-      cut_off.push_back(failure_text(whatif.fabric, each.failure) + ": " + host_names(whatif.fabric, each.cut_off, 8));
-  }
-  return fmt::format(
-      "{}\n{}{}{}", aligned_facts(whatif_facts(whatif)), aligned_table(whatif_table(whatif, most_rows)),
-      count <= most_rows ? "" : fmt::format("and {} milder ones, which --json lists\n", grouped(count - most_rows)),
-      listed_lines("Hosts cut off", cut_off, most_rows));
-}
+Json whatif_json(const WhatIf& whatif) {
+  Json json = counts_json(whatif.whole.fabric);
+  json.update({{"engine", whatif.whole.checked.routing.engine},
+               {"max_load", whatif.whole.loads.max_load},
 
-std::string whatif_json(const WhatIf& whatif) {
-  Json json = counts_json(whatif.fabric);
-  json.update({{"engine", whatif.whole.routing.engine},
-               {"max_load", whatif.whole.verdict.loads.max_load},
-               {"warnings", whatif.fabric.warnings},
                {"failures", Json::array()}});
-  json.update(standing_json(whatif.of_source.standing(), whatif.of_source.knowledge));
-  json["source"] = verdict_json(whatif.of_source);
+  json.update(standing_json(whatif.source_verdict.standing(), whatif.source_verdict.knowledge));
+  json["source"] = verdict_json(whatif.source_verdict, whatif.source_loads);
   for (const Consequence& each : whatif.worst_first) {
-    Json row{{"failure", failure_text(whatif.fabric, each.failure)},
+    Json row{{"failure", failure_text(whatif.whole.fabric, each.failure)},
              {"hosts_cut_off", each.hosts_cut_off},
-             {"cut_off", endpoints_json(whatif.fabric, each.cut_off)},
+             {"cut_off", endpoints_json(whatif.whole.fabric, each.cut_off)},
              {"bandwidth_lost", each.bandwidth_lost},
              {"harm", each.harm},
              {"max_load", each.max_load},
@@ -95,10 +69,53 @@ std::string whatif_json(const WhatIf& whatif) {
              {"refusal", each.refusal.empty() ? Json() : Json(each.refusal)}};
     row.update(change_json(each.change));
     for (const auto& [at, port] : each.failure)
-      row["parts"].push_back({{"switch", switch_json(whatif.fabric, at)}, {"port", port == 0 ? Json() : Json(port)}});
+      row["parts"].push_back(
+          {{"switch", switch_json(whatif.whole.fabric, at)}, {"port", port == 0 ? Json() : Json(port)}});
     json["failures"].push_back(std::move(row));
   }
-  return json_text(json);
+  return json;
+}
+
+}  // namespace
+
+Document document_of(const WhatIf& whatif) {
+  const Assessment& whole = whatif.whole;
+  Consequence most;
+  std::size_t unsafe = 0;
+  Section cut_off{"Hosts cut off", {"failure and hosts"}, Section::Form::list, "", 25};
+  for (const Consequence& each : whatif.worst_first) {
+    unsafe += each.passes ? 0 : 1;
+    most.harm = std::max(most.harm, each.harm);
+    most.bandwidth_lost = std::max(most.bandwidth_lost, each.bandwidth_lost);
+    most.hosts_cut_off = std::max(most.hosts_cut_off, each.hosts_cut_off);
+    if (!each.cut_off.empty())
+      cut_off.add({failure_text(whole.fabric, each.failure) + ": " + host_names(whole.fabric, each.cut_off, 8)});
+  }
+  const Mood mood = unsafe > 0 ? Mood::bad : most.hosts_cut_off > 0 ? Mood::warn : Mood::good;
+  Document document{"Some failure leaves no safe routing",
+                    std::max({mood, mood_of(whole.checked.verdict), mood_of(whatif.source_verdict)}), unsafe == 0,
+                    whole.fabric.warnings};
+  if (unsafe == 0)
+    document.headline = fmt::format(
+        "At worst a failure costs the remaining hosts {:.1f}% of their bandwidth, costs {:.1f}% of all bandwidth, or "
+        "cuts off {}",
+        100 * most.harm, 100 * most.bandwidth_lost, counted(most.hosts_cut_off, "host"));
+  note_pieces(document, whole.fabric);
+  document.facts = {
+      {"fabric", fabric_counts(whole.fabric)},
+      {"source", headline(whatif.source_verdict)},
+      {"engine", fmt::format("{}, max_load {}", engine_summary(whole.checked), grouped(whole.loads.max_load))},
+      {"failures", fmt::format("{} tried; {} cut hosts off, and {} leave no safe routing",
+                               grouped(whatif.worst_first.size()), grouped(cut_off.rows.size()), grouped(unsafe))}};
+  document.add(failures_section(whatif));
+  document.add(std::move(cut_off));
+  return with_details(
+      std::move(document), [&] { return whatif_json(whatif); },
+      [&] {
+        return picture_html(
+            whole.fabric, shape_of(whole.fabric, whatif.site.request.shape_file),
+            overlay_of(whole.fabric, whole.checked.verdict, whole.loads, &whole.checked.routing.tables));
+      });
 }
 
 }  // namespace weft

@@ -6,7 +6,7 @@
 #include <weft/routing.hpp>
 
 #include <numeric>
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft {
 namespace {

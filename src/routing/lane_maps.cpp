@@ -76,4 +76,15 @@ std::optional<IdVector<ChannelId, Vl>> lanes_by_turn(const Fabric& fabric, const
   return after;
 }
 
+bool same_lanes(const Fabric& fabric, const LaneMaps& one, const LaneMaps& other) {
+  bool same = true;
+  for (SwitchId at : one.is_single_lane() && other.is_single_lane() ? IdRange<SwitchId>{} : fabric.switches.ids()) {
+    each_turn(fabric, at, [&](Port in, const Channel& out) {
+      same = same && one.at_turn(at, in, out.from_port) == other.at_turn(at, in, out.from_port);
+    });
+  }
+  for (EndpointId id : fabric.endpoints.ids()) same = same && one.at_source(id) == other.at_source(id);
+  return same;
+}
+
 }  // namespace weft

@@ -1,7 +1,7 @@
 // One pool of threads serves every call. A call offers its tasks as a batch and works on them itself, so it ends even
 // if no thread comes to help. Tasks may make such calls in turn.
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 #include <sched.h>
 

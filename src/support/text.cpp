@@ -1,6 +1,6 @@
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -105,6 +105,28 @@ std::string digest(std::string_view bytes) {
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
   return parse_integer<std::uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
+}
+
+std::uint64_t whole_number(std::string_view key, std::string_view text, std::uint64_t lowest, std::uint64_t highest) {
+  const auto value = parse_integer<std::uint64_t>(text);
+  if (value && lowest <= *value && *value <= highest) return *value;
+  throw InputError(fmt::format("{} must be a whole number from {} to {}, not {}", key, lowest, highest, excerpt(text)));
+}
+
+double real_number(std::string_view key, std::string_view text, double lowest, double highest) {
+  const auto value = parse_real(text);
+  if (value && lowest <= *value && *value <= highest) return *value;
+  throw InputError(fmt::format("{} must be a number from {} to {}, not {}", key, lowest, highest, excerpt(text)));
+}
+
+bool yes_or_no(std::string_view key, std::string_view text) {
+  return one_of(key, text, {"no", "yes", "false", "true", "0", "1"}) % 2 == 1;
+}
+
+std::size_t one_of(std::string_view key, std::string_view text, const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), text);
+  if (found == choices.end()) throw InputError(unknown_choice(key, text, choices));
+  return static_cast<std::size_t>(found - choices.begin());
 }
 
 }  // namespace weft

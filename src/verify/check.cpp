@@ -2,21 +2,19 @@
 #include <mutex>
 #include <set>
 
-#include <cmath>
-#include <numeric>
-#include <weft/analysis.hpp>
+#include <weft/error.hpp>
 #include <weft/routing.hpp>
 #include <weft/verify.hpp>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 #include "verify/credit_loops.hpp"
+#include "verify/cycles.hpp"
 #include "verify/deliveries.hpp"
 #include "verify/hardware_limits.hpp"
+#include "verify/mix.hpp"
 #include "verify/multicast.hpp"
-#include "verify/sound_loads.hpp"
 #include "verify/sound_routes.hpp"
 #include "verify/standing.hpp"
-#include "verify/transition.hpp"
 
 namespace weft {
 namespace {
@@ -52,19 +50,6 @@ CreditLoop with_multicast_witnesses(const Fabric& fabric, const Routing& routing
   return loop;
 }
 
-void spread_over_groups(const Fabric& fabric, Hardware hardware, Loads& loads) {
-  const IdVector<ChannelId, double> spread = spread_load(fabric, hardware, fabric.hosts().to_vector());
-  const double by_entries = std::accumulate(loads.routes.begin(), loads.routes.end(), 0.0);
-  if (by_entries > 0) loads.stretch *= std::accumulate(spread.begin(), spread.end(), 0.0) / by_entries;
-  loads.max_load = 0;
-  for (ChannelId id : spread.ids()) {
-    loads.routes[id] = static_cast<std::uint64_t>(std::llround(spread[id]));
-    loads.max_load = std::max(loads.max_load, loads.routes[id]);
-  }
-  // The bound counts on one port for each LID.
-  loads.load_bound = std::min(loads.load_bound, loads.max_load);
-}
-
 // Nothing unless every verdict holds.
 std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routing, const Routing* before,
                                      unsigned vl_span) {
@@ -79,19 +64,14 @@ std::optional<Verdict> prove_quickly(const Fabric& fabric, const Routing& routin
   bool looping = false;
   parallel_for(before == nullptr ? 1 : 2, [&](std::size_t task) {
     if (task == 0) {
-      looping = !graph->find_cycle().empty();
+      looping = !find_cycle(*graph).empty();
     } else {
-      Dependencies mixed = *graph;
-      add_transition(fabric, *before, routing, mixed, {true, true, true});
-      verdict.transition_loop = mixed.find_cycle();
+      verdict.transition_loop = find_cycle(with_mix(*graph, fabric, *before, routing, every_use));
     }
   });
   if (looping) return std::nullopt;
-  unsigned sls = 0;
-  for (Sl sl : routing.sls.between) sls |= 1U << sl;
   verdict.reach = pairs_of(fabric);
   note_vls(verdict, vls);
-  verdict.sls = count_of(sls);
   return verdict;
 }
 
@@ -99,11 +79,9 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
   const unsigned vl_span =
       std::max(routing.lanes.vl_span(), options.before == nullptr ? 1 : options.before->lanes.vl_span());
   // Only following the routes tells which of several SLs are in use.
-  if (options.takes_shortcuts && routing.groups.empty() && (!options.needs_loads || routing.sls.highest() == 0)) {
-    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span)) {
-      if (options.needs_loads) verdict->loads = loads_of_sound_routes(fabric, routing.tables);
+  if (options.takes_shortcuts && routing.groups.empty() && routing.sls.highest() == 0) {
+    if (std::optional<Verdict> verdict = prove_quickly(fabric, routing, options.before, vl_span))
       return std::move(*verdict);
-    }
   }
   const Senders senders = group_senders(fabric, routing);
   LoopFinder loops(fabric, routing, senders, vl_span);
@@ -126,8 +104,6 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
 
   Verdict verdict;
   verdict.reach = all.reachability();
-  verdict.loads = all.loads(shortest_paths(fabric));
-  if (!routing.groups.empty()) spread_over_groups(fabric, routing, verdict.loads);
   verdict.loops = loops.find();
   note_vls(verdict, loops.vls_in_use());
   verdict.sls = count_of(loops.sls_in_use());
@@ -137,14 +113,12 @@ Verdict examine(const Fabric& fabric, const Routing& routing, const CheckOptions
   if (groups) {
     Dependencies graph = loops.dependencies(uses);
     add_multicast(fabric, routing, *groups, graph);
-    verdict.loops.multicast = with_multicast_witnesses(fabric, routing, *groups, loops, graph.find_cycle());
+    verdict.loops.multicast = with_multicast_witnesses(fabric, routing, *groups, loops, find_cycle(graph));
     verdict.multicast = verdict.loops.multicast.empty() ? MulticastVerdict::safe : MulticastVerdict::loop;
   }
   if (options.before != nullptr) {
-    uses.switches = true;
-    Dependencies graph = loops.dependencies(uses);
-    add_transition(fabric, *options.before, routing, graph, uses);
-    verdict.transition_loop = graph.find_cycle();
+    uses.switches = uses.multicast = true;
+    verdict.transition_loop = find_cycle(with_mix(loops.dependencies(uses), fabric, *options.before, routing, uses));
   }
   return verdict;
 }
@@ -155,7 +129,7 @@ bool fails_on_other_sls(const Fabric& fabric, const Routing& routing) {
   if (routing.groups.empty() || std::ranges::none_of(routing.groups.sls, is_partial)) return false;
   Routing widened = routing;
   for (std::uint16_t& sls : widened.groups.sls) sls = sls == 0 ? 0 : UINT16_MAX;
-  const Verdict verdict = examine(fabric, widened, {.needs_loads = false});
+  const Verdict verdict = examine(fabric, widened, {});
   return !verdict.loops.granted.empty() || verdict.reach.lost_pairs > 0;
 }
 
@@ -194,14 +168,20 @@ Verdict check(const Fabric& fabric, const Routing& routing, const CheckOptions& 
   return verdict;
 }
 
+Proven<Routing> prove(Fabric fabric, Routing routing) {
+  const Verdict verdict = check(fabric, routing);
+  if (!(routing.provenance.is_imported ? verdict.passes() : verdict.fit_to_install())) throw Unproven();
+  return {std::make_shared<const Fabric>(std::move(fabric)), std::move(routing)};
+}
+
 bool safe_on_one_lane(const Fabric& fabric, const ForwardingTables& tables) {
   const Routing plain{"", tables};
   require_fit(fabric, plain, false);
   // Every switch sends, so each of these dependencies is a real one.
   unsigned vls = 0;
   if (const std::optional<Dependencies> graph = dependencies_of_all_routes(fabric, plain, 1, vls))
-    return graph->find_cycle().empty();
-  return check(fabric, plain, {.needs_loads = false}).deadlock_free_all_lids();
+    return find_cycle(*graph).empty();
+  return check(fabric, plain).deadlock_free_all_lids();
 }
 
 // A multicast tree never turns back to the switch that it came from.
@@ -212,7 +192,7 @@ bool safe_with_any_multicast_tree(const Fabric& fabric, const ForwardingTables& 
   }
   if (links.size() != fabric.switches.size() - fabric.piece_count) return false;
   // A route that arrives never turns back either, so no dependency does, and none can come round.
-  return check(fabric, Routing{"", tables}, {.needs_loads = false}).fit_to_install();
+  return check(fabric, Routing{"", tables}).fit_to_install();
 }
 
 }  // namespace weft

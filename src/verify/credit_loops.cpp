@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include "verify/cycles.hpp"
 #include "verify/group_hops.hpp"
 #include "verify/table_hops.hpp"
 
@@ -17,11 +18,11 @@ void include(std::atomic<unsigned>& mask, unsigned bits) {
 
 }  // namespace
 
-LoopFinder::LoopFinder(const Fabric& fabric, Hardware hardware, const Senders& senders, unsigned vl_span)
+LoopFinder::LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders, unsigned vl_span)
     : fabric_(fabric),
-      hardware_(hardware),
+      routing_(routing),
       senders_(senders),
-      sl_span_(hardware.sls.highest() + 1U),
+      sl_span_(routing.sls.highest() + 1U),
       hosts_(fabric, vl_span),
       others_(hosts_) {
   if (sl_span_ > 1) replies_ = sl0_ = hosts_;
@@ -30,21 +31,20 @@ LoopFinder::LoopFinder(const Fabric& fabric, Hardware hardware, const Senders& s
 // As a bit mask. For replies it holds only the SLs beyond the granted one.
 unsigned LoopFinder::sls_sent(Use use, EndpointId source, TargetId target) const {
   if (use == Use::sl0) return 1;
-  const unsigned granted = 1U << hardware_.sls.sl(source, target);
+  const unsigned granted = 1U << routing_.sls.sl(source, target);
   if (use != Use::replies) return granted;
   unsigned asked = 0;
-  for (TargetId own : fabric_.endpoints[source].targets) asked |= 1U << hardware_.sls.sl(fabric_.owner[target], own);
+  for (TargetId own : fabric_.endpoints[source].targets) asked |= 1U << routing_.sls.sl(fabric_.owner[target], own);
   return asked & ~granted;
 }
 
 void LoopFinder::add(const RouteTree& tree, Scratch& seen) {
   const TargetId target = tree.target();
   // Packets that must stay in order keep to the entries, even where those turn back and an adaptive one would not.
-  follow_each_use(target, [&] {
-    return TableHops<1>(fabric_, {hardware_.tables.tree(target)}, {&hardware_.lanes}, sl_span_, seen);
-  });
-  if (!hardware_.groups.empty())
-    follow_each_use(target, [&] { return GroupHops(fabric_, hardware_, target, sl_span_, seen); });
+  follow_each_use(
+      target, [&] { return TableHops<1>(fabric_, {routing_.tables.tree(target)}, {&routing_.lanes}, sl_span_, seen); });
+  if (!routing_.groups.empty())
+    follow_each_use(target, [&] { return GroupHops(fabric_, routing_, target, sl_span_, seen); });
 }
 
 template <class Afresh>
@@ -83,23 +83,23 @@ template <LoopFinder::Use use, class Hops>
 CreditLoops LoopFinder::find() const {
   using enum Use;
   CreditLoops loops;
-  loops.all_lids = with_witnesses({granted, all_lids}, dependencies({.switches = true}).find_cycle());
-  if (!loops.all_lids.empty()) loops.granted = with_witnesses({granted}, hosts_.find_cycle());
+  loops.all_lids = with_witnesses({granted, all_lids}, find_cycle(dependencies({.switches = true})));
+  if (!loops.all_lids.empty()) loops.granted = with_witnesses({granted}, find_cycle(hosts_));
   if (sl_span_ == 1) {
     loops.replies = loops.sl0 = loops.mixed = loops.granted;
     return loops;
   }
-  loops.replies = with_witnesses({granted, replies}, dependencies({.replies = true}).find_cycle());
-  loops.sl0 = with_witnesses({sl0}, sl0_->find_cycle());
-  loops.mixed = with_witnesses({granted, sl0, replies, all_lids},
-                               dependencies({loops.all_lids.empty(), true, true}).find_cycle());
+  loops.replies = with_witnesses({granted, replies}, find_cycle(dependencies({.replies = true})));
+  loops.sl0 = with_witnesses({sl0}, find_cycle(*sl0_));
+  loops.mixed =
+      with_witnesses({granted, sl0, replies, all_lids}, find_cycle(dependencies({loops.all_lids.empty(), true, true})));
   return loops;
 }
 
 Uses LoopFinder::safe_uses(const CreditLoops& loops) const {
   const bool switches = loops.all_lids.empty();
   if (loops.mixed.empty()) return {switches, true, true};
-  return {switches, loops.replies.empty() && dependencies({switches, true}).find_cycle().empty()};
+  return {switches, loops.replies.empty() && find_cycle(dependencies({switches, true})).empty()};
 }
 
 Dependencies LoopFinder::dependencies(Uses uses) const {
@@ -135,8 +135,8 @@ std::optional<LoopStep> LoopFinder::witness(Use use, TracedHop held, TracedHop w
   const auto may_take = [&](TargetId target, TracedHop hop) {
     const Channel& channel = fabric_.channels[hop.channel];
     bool found = false;
-    for (unsigned sl = 0; sl < (hardware_.groups.empty() ? 1 : sl_span_); ++sl)
-      each_way(fabric_, hardware_, channel.from, no_route, target, static_cast<Sl>(sl),
+    for (unsigned sl = 0; sl < (routing_.groups.empty() ? 1 : sl_span_); ++sl)
+      each_way(fabric_, routing_, channel.from, no_route, target, static_cast<Sl>(sl),
                [&](Port port) { found |= port == channel.from_port; });
     return found;
   };
@@ -145,10 +145,10 @@ std::optional<LoopStep> LoopFinder::witness(Use use, TracedHop held, TracedHop w
     if (use != Use::all_lids && !fabric_.is_host(fabric_.owner[target])) break;
     if (!may_take(target, held) || !may_take(target, wanted)) continue;
     std::optional<LoopStep> step =
-        witness_among(TableHops<1>(fabric_, {hardware_.tables.tree(target)}, {&hardware_.lanes}, sl_span_, seen), use,
+        witness_among(TableHops<1>(fabric_, {routing_.tables.tree(target)}, {&routing_.lanes}, sl_span_, seen), use,
                       target, held, wanted);
-    if (!step && !hardware_.groups.empty())
-      step = witness_among(GroupHops(fabric_, hardware_, target, sl_span_, seen), use, target, held, wanted);
+    if (!step && !routing_.groups.empty())
+      step = witness_among(GroupHops(fabric_, routing_, target, sl_span_, seen), use, target, held, wanted);
     if (step) return step;
   }
   return std::nullopt;

@@ -10,8 +10,8 @@
 
 #include <weft/verify.hpp>
 
-#include "verify/dependencies.hpp"
-#include "verify/route_tree.hpp"
+#include "routing/dependencies.hpp"
+#include "routing/route_tree.hpp"
 #include "verify/senders.hpp"
 
 namespace weft {
@@ -21,7 +21,7 @@ class LoopFinder {
   // For each (switch, SL), the VLs on which the current target's packets have left it.
   using Scratch = std::vector<std::uint16_t>;
 
-  LoopFinder(const Fabric& fabric, Hardware hardware, const Senders& senders, unsigned vl_span);
+  LoopFinder(const Fabric& fabric, const Routing& routing, const Senders& senders, unsigned vl_span);
 
   // Several threads may add at once, each with its own scratch space.
   void add(const RouteTree& tree, Scratch& seen);
@@ -29,7 +29,6 @@ class LoopFinder {
   // As many as close no loop together.
   Uses safe_uses(const CreditLoops& loops) const;
   Dependencies dependencies(Uses uses) const;
-  Dependencies safe_part(const CreditLoops& loops) const { return dependencies(safe_uses(loops)); }
   // For a dependency of any of those graphs.
   std::optional<LoopStep> any_witness(TracedHop held, TracedHop wanted) const;
 
@@ -53,7 +52,7 @@ class LoopFinder {
   std::optional<LoopStep> witness_among(Hops hops, Use use, TargetId target, TracedHop held, TracedHop wanted) const;
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   const Senders& senders_;
   unsigned sl_span_;
   Dependencies hosts_;

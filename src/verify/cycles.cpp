@@ -58,20 +58,7 @@ Cycle shorter_cycle_through(const Digraph& graph, std::uint32_t start, std::size
   return {};
 }
 
-}  // namespace
-
-std::vector<std::uint32_t> find_short_cycle(const Digraph& graph) {
-  constexpr std::size_t most_searches = 32;
-  const Cycle first = any_cycle(graph);
-  Cycle best = first;
-  for (std::size_t i = 0; i < first.size(); i += first.size() / most_searches + 1) {
-    Cycle shorter = shorter_cycle_through(graph, first[i], best.size());
-    if (!shorter.empty()) best = std::move(shorter);
-  }
-  std::rotate(best.begin(), std::min_element(best.begin(), best.end()), best.end());
-  return best;
-}
-
+// A number for each vertex, which two share exactly when each can reach the other.
 // Tarjan's search, with a stack of its own.
 std::vector<std::uint32_t> strong_parts(const Digraph& graph) {
   constexpr std::uint32_t unset = UINT32_MAX;
@@ -102,6 +89,46 @@ std::vector<std::uint32_t> strong_parts(const Digraph& graph) {
     }
   }
   return part;
+}
+
+Digraph as_digraph(const Dependencies& waits) {
+  Digraph graph;
+  for (std::uint32_t held = 0; held < waits.buffer_count(); ++held) {
+    waits.each_wanted(held, [&](std::uint32_t wanted) { graph.heads.push_back(wanted); });
+    graph.end_vertex();
+  }
+  return graph;
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> find_short_cycle(const Digraph& graph) {
+  constexpr std::size_t most_searches = 32;
+  const Cycle first = any_cycle(graph);
+  Cycle best = first;
+  for (std::size_t i = 0; i < first.size(); i += first.size() / most_searches + 1) {
+    Cycle shorter = shorter_cycle_through(graph, first[i], best.size());
+    if (!shorter.empty()) best = std::move(shorter);
+  }
+  std::rotate(best.begin(), std::min_element(best.begin(), best.end()), best.end());
+  return best;
+}
+
+std::vector<TracedHop> find_cycle(const Dependencies& waits) {
+  std::vector<TracedHop> cycle;
+  for (std::uint32_t vertex : find_short_cycle(as_digraph(waits))) cycle.push_back(waits.buffer(vertex));
+  return cycle;
+}
+
+bool adds_cycle(const Dependencies& waits, const Dependencies& earlier) {
+  const Digraph graph = as_digraph(waits);
+  const std::vector<std::uint32_t> part = strong_parts(graph);
+  for (std::uint32_t held = 0; held < graph.size(); ++held) {
+    for (std::uint32_t wanted : graph.successors(held)) {
+      if (part[held] == part[wanted] && !earlier.has(waits.buffer(held), waits.buffer(wanted))) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace weft

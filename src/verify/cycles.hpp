@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "routing/dependencies.hpp"
+
 namespace weft {
 
 // A directed graph, built a vertex at a time: push its successors, then call `end_vertex`.
@@ -21,7 +23,8 @@ struct Digraph {
 // The vertices of a short cycle, in order; empty exactly when the graph has no cycle.
 std::vector<std::uint32_t> find_short_cycle(const Digraph& graph);
 
-// A number for each vertex, which two share exactly when each can reach the other.
-std::vector<std::uint32_t> strong_parts(const Digraph& graph);
+std::vector<TracedHop> find_cycle(const Dependencies& waits);
+// Whether a cycle has a dependency that `earlier` lacks.
+bool adds_cycle(const Dependencies& waits, const Dependencies& earlier);
 
 }  // namespace weft

@@ -13,7 +13,7 @@ namespace weft {
 
 class DeadEnds {
  public:
-  DeadEnds(const Fabric& fabric, Hardware hardware);
+  DeadEnds(const Fabric& fabric, const Routing& routing);
 
   void read(TargetId target);
   bool can_lose(EndpointId source) const { return lost_route(source).has_value(); }
@@ -29,7 +29,7 @@ class DeadEnds {
   void mark(Sl sl);
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   bool lanes_drop_;
   TargetId target_{};
   // For each SL and channel: no_id if all arrive, the channel itself if one can be lost at its end, else the next on

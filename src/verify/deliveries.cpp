@@ -1,20 +1,18 @@
 #include "verify/deliveries.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include <weft/verify.hpp>
+#include <weft/analysis.hpp>
 
-#include "fabric/distances.hpp"
 #include "verify/dead_ends.hpp"
 
 namespace weft {
 namespace {
 
-LostRoute explain(const Fabric& fabric, Hardware hardware, EndpointId source, TargetId target) {
-  const Trace traced = trace(fabric, hardware, source, target, hardware.sls.sl(source, target));
+LostRoute explain(const Fabric& fabric, const Routing& routing, EndpointId source, TargetId target) {
+  const Trace traced = trace(fabric, routing, source, target, routing.sls.sl(source, target));
   if (!traced.loss) {
-    DeadEnds dead_ends(fabric, hardware);
+    DeadEnds dead_ends(fabric, routing);
     dead_ends.read(target);
     return dead_ends.lost_route(source).value();
   }
@@ -25,7 +23,7 @@ LostRoute explain(const Fabric& fabric, Hardware hardware, EndpointId source, Ta
     lost.path.push_back(to);
     if (again) break;
   }
-  lost.port = hardware.tables.port(lost.path.back(), target);
+  lost.port = routing.tables.port(lost.path.back(), target);
   return lost;
 }
 
@@ -36,21 +34,17 @@ void keep_least(std::optional<T>& kept, const T& candidate) {
 
 }  // namespace
 
-Deliveries::Deliveries(const Fabric& fabric, Hardware hardware, const Senders& senders)
+Deliveries::Deliveries(const Fabric& fabric, const Routing& routing, const Senders& senders)
     : fabric_(fabric),
-      hardware_(hardware),
+      routing_(routing),
       senders_(senders),
-      tables_drop_(hardware.lanes.drops_any(hardware.sls.highest())),
-      dead_ends_(hardware.groups.empty() ? nullptr : std::make_shared<DeadEnds>(fabric, hardware)),
-      routes_(fabric.channels.size()),
-      flow_(fabric.switches.size()),
+      tables_drop_(routing.lanes.drops_any(routing.sls.highest())),
+      dead_ends_(routing.groups.empty() ? nullptr : std::make_shared<DeadEnds>(fabric, routing)),
       counted_(senders.hosts.size() + senders.others.size(), {no_id<EndpointId>, no_id<EndpointId>}) {}
 
 void Deliveries::add(const RouteTree& tree) {
-  const EndpointId destination = fabric_.owner[tree.target()];
   if (dead_ends_) dead_ends_->read(tree.target());
   if (tables_drop_ || dead_ends_ || tree.arriving().size() < fabric_.switches.size()) count_losses(tree);
-  if (fabric_.is_host(destination) && tree.target() == fabric_.endpoints[destination].targets.first) add_loads(tree);
 }
 
 std::uint32_t Deliveries::members_sending_to(const SenderGroup& group, EndpointId destination) const {
@@ -63,8 +57,7 @@ bool Deliveries::arrives(const RouteTree& tree, const SenderGroup& group) const 
   const EndpointId source = group.other_than(fabric_.owner[tree.target()]);
   if (source == no_id<EndpointId>) return true;
   if (dead_ends_ && dead_ends_->can_lose(source)) return false;
-  return !tables_drop_ ||
-         !trace(fabric_, hardware_, source, tree.target(), hardware_.sls.sl(source, tree.target())).loss;
+  return !tables_drop_ || !trace(fabric_, routing_, source, tree.target(), routing_.sls.sl(source, tree.target())).loss;
 }
 
 void Deliveries::count_losses(const RouteTree& tree) {
@@ -95,31 +88,9 @@ void Deliveries::note_example(const RouteTree& tree, EndpointId source) {
   // Tracing a forwarding loop takes a step per switch, and its cause is known without that.
   const bool circles = !tables_drop_ && tree[fabric_.endpoints[source].at].fate == RouteTree::Fate::circles;
   const std::optional<Loss> by_entries =
-      circles ? Loss::forwarding_loop
-              : trace(fabric_, hardware_, source, target, hardware_.sls.sl(source, target)).loss;
+      circles ? Loss::forwarding_loop : trace(fabric_, routing_, source, target, routing_.sls.sl(source, target)).loss;
   const Loss cause = by_entries ? *by_entries : dead_ends_->lost_route(source).value().cause;
   keep_least(examples_.at(static_cast<std::size_t>(cause)), example);
-}
-
-void Deliveries::add_loads(const RouteTree& tree) {
-  const SwitchId home = fabric_.home(tree.target());
-  std::optional<Distances> from_home;
-  std::fill(flow_.begin(), flow_.end(), 0);
-  for (const SenderGroup& group : senders_.hosts) {
-    if (arrives(tree, group)) {
-      flow_[group.at] += group.size;
-      max_hops_ = std::max<unsigned>(max_hops_, tree[group.at].hops);
-    } else if (fabric_.switches[group.at].piece == fabric_.switches[home].piece) {
-      if (!from_home) from_home = distances_from(fabric_, {home});
-      shortest_hops_lost_ += std::uint64_t{group.size} * from_home->hops[group.at];
-    }
-  }
-  const std::span<const SwitchId> order = tree.arriving();
-  for (std::size_t i = order.size(); i-- > 1;) {
-    const RouteTree::Step& step = tree[order[i]];
-    routes_[step.channel] += flow_[order[i]];
-    flow_[step.to] += flow_[order[i]];
-  }
 }
 
 void Deliveries::merge(const Deliveries& other) {
@@ -129,9 +100,6 @@ void Deliveries::merge(const Deliveries& other) {
   for (std::size_t cause = 0; cause < examples_.size(); ++cause) {
     if (other.examples_.at(cause)) keep_least(examples_.at(cause), *other.examples_.at(cause));
   }
-  for (ChannelId channel : routes_.ids()) routes_[channel] += other.routes_[channel];
-  shortest_hops_lost_ += other.shortest_hops_lost_;
-  max_hops_ = std::max(max_hops_, other.max_hops_);
 }
 
 Reachability pairs_of(const Fabric& fabric) {
@@ -148,17 +116,8 @@ Reachability Deliveries::reachability() const {
   result.forwarding_loop_pairs = counts_.forwarding_loop_pairs;
   result.lost_other_pairs = counts_.lost_other_pairs;
   for (const std::optional<Example>& example : examples_) {
-    if (example) result.examples.push_back(explain(fabric_, hardware_, example->source, example->target));
+    if (example) result.examples.push_back(explain(fabric_, routing_, example->source, example->target));
   }
-  return result;
-}
-
-Loads Deliveries::loads(const ShortestPaths& shortest) const {
-  Loads result{routes_, 0, shortest.load_bound, 1, max_hops_};
-  if (!routes_.empty()) result.max_load = *std::max_element(routes_.begin(), routes_.end());
-  const std::uint64_t hops = std::accumulate(routes_.begin(), routes_.end(), std::uint64_t{0});
-  const std::uint64_t fewest = shortest.total_hops - shortest_hops_lost_;
-  if (fewest > 0) result.stretch = static_cast<double>(hops) / static_cast<double>(fewest);
   return result;
 }
 

@@ -5,27 +5,25 @@
 #include <tuple>
 
 #include <memory>
-#include <weft/analysis.hpp>
 #include <weft/verify.hpp>
 
-#include "verify/route_tree.hpp"
+#include "routing/route_tree.hpp"
 #include "verify/senders.hpp"
 
 namespace weft {
 
 class DeadEnds;
 
-// Counts which packets arrive, and the load that they put on each channel.
+// Counts which packets arrive.
 class Deliveries {
  public:
-  Deliveries(const Fabric& fabric, Hardware hardware, const Senders& senders);
+  Deliveries(const Fabric& fabric, const Routing& routing, const Senders& senders);
 
   // An endpoint's targets must be added one after another.
   void add(const RouteTree& tree);
   void merge(const Deliveries& other);
 
   Reachability reachability() const;
-  Loads loads(const ShortestPaths& shortest) const;
 
  private:
   struct Example {
@@ -41,21 +39,16 @@ class Deliveries {
   bool arrives(const RouteTree& tree, const SenderGroup& group) const;
   void count_losses(const RouteTree& tree);
   void note_example(const RouteTree& tree, EndpointId source);
-  void add_loads(const RouteTree& tree);
 
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   const Senders& senders_;
   bool tables_drop_;  // then packets through the same switch can meet different fates, and each group is traced
 
   std::shared_ptr<DeadEnds> dead_ends_;  // only for adaptive groups
   Reachability counts_;
   std::array<std::optional<Example>, 6> examples_;  // by cause
-  IdVector<ChannelId, std::uint64_t> routes_;
-  std::uint64_t shortest_hops_lost_ = 0;
-  unsigned max_hops_ = 0;
 
-  IdVector<SwitchId, std::uint32_t> flow_;
   // For each group, the last destinations that it was counted against as lost and as circling.
   std::vector<std::pair<EndpointId, EndpointId>> counted_;
 };

@@ -19,18 +19,18 @@ class GroupHops {
   };
 
   // `taken` is scratch space.
-  GroupHops(const Fabric& fabric, Hardware hardware, TargetId target, unsigned sl_span,
+  GroupHops(const Fabric& fabric, const Routing& routing, TargetId target, unsigned sl_span,
             std::vector<std::uint16_t>& taken)
-      : fabric_(fabric), hardware_(hardware), target_(target), sl_span_(sl_span), taken_(taken) {
+      : fabric_(fabric), routing_(routing), target_(target), sl_span_(sl_span), taken_(taken) {
     taken_.assign(fabric.channels.size() * sl_span, 0);
   }
 
   template <class Visit>
   void each_choice(const Arrival<State>& packet, Visit visit) const {
-    each_way(fabric_, hardware_, packet.at, packet.in, target_, packet.state.sl, [&](Port port) {
+    each_way(fabric_, routing_, packet.at, packet.in, target_, packet.state.sl, [&](Port port) {
       const ChannelId out = fabric_.channel_at(packet.at, port);
       if (out == no_id<ChannelId>) return;
-      const Vl vl = hardware_.lanes.at_turn(packet.at, packet.in, port)[packet.state.sl];
+      const Vl vl = routing_.lanes.at_turn(packet.at, packet.in, port)[packet.state.sl];
       if (vl != drop_vl) visit(Choice<State>{{out, vl}, packet.state});
     });
   }
@@ -42,12 +42,12 @@ class GroupHops {
     return (std::exchange(vls, vls | bit) & bit) == 0;
   }
 
-  bool leaves(EndpointId source, Sl sl) const { return hardware_.lanes.at_source(source)[sl] != drop_vl; }
+  bool leaves(EndpointId source, Sl sl) const { return routing_.lanes.at_source(source)[sl] != drop_vl; }
   unsigned vls() const { return vls_; }
 
  private:
   const Fabric& fabric_;
-  Hardware hardware_;
+  const Routing& routing_;
   TargetId target_;
   unsigned sl_span_;
   std::vector<std::uint16_t>& taken_;  // for each channel and SL, the VLs on which packets have crossed

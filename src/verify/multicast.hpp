@@ -4,7 +4,7 @@
 
 #include <weft/routing.hpp>
 
-#include "verify/dependencies.hpp"
+#include "routing/dependencies.hpp"
 
 namespace weft {
 

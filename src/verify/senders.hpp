@@ -12,7 +12,6 @@ struct SenderGroup {
   EndpointId second;  // no_id if `first` is alone
   std::uint32_t size;
   SwitchId at;
-  Port in_port;
 
   // A member that is not the destination, or no_id.
   EndpointId other_than(EndpointId destination) const { return first == destination ? second : first; }
@@ -24,6 +23,6 @@ struct Senders {
   IdVector<EndpointId, EndpointId> leader;  // the first member of each endpoint's group
 };
 
-Senders group_senders(const Fabric& fabric, Hardware hardware);
+Senders group_senders(const Fabric& fabric, const Routing& routing);
 
 }  // namespace weft

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <functional>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft {
 namespace {
@@ -134,16 +134,16 @@ std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fab
   return after;
 }
 
-std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
+std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, const Routing& routing, unsigned vl_span,
                                                        unsigned& vls_in_use, bool may_have_holes) {
-  const auto after = lane_after_each_channel(fabric, hardware.lanes);
+  const auto after = lane_after_each_channel(fabric, routing.lanes);
   if (!after) return std::nullopt;
   const TurnMarks turns(fabric, *after);
   std::vector<Marks> marks(std::min(thread_count(), 8U));
   std::atomic<bool> sound = true;
   parallel_for(marks.size(), [&](std::size_t part) {
     const std::size_t count = fabric.owner.size();
-    if (!turns.mark(hardware.tables, id_range<TargetId>(count * part / marks.size(), count * (part + 1) / marks.size()),
+    if (!turns.mark(routing.tables, id_range<TargetId>(count * part / marks.size(), count * (part + 1) / marks.size()),
                     may_have_holes, marks[part]))
       sound = false;
   });

@@ -2,7 +2,7 @@
 
 #include <weft/routing.hpp>
 
-#include "verify/dependencies.hpp"
+#include "routing/dependencies.hpp"
 
 namespace weft {
 
@@ -15,7 +15,7 @@ std::optional<IdVector<ChannelId, Vl>> lane_after_each_channel(const Fabric& fab
 //
 // It reads each entry once and follows no route. If the result has no cycle, then no route can circle either, so every
 // one ends at its LID: that proves all verdicts at once. With `may_have_holes` it proves only freedom from loops.
-std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, Hardware hardware, unsigned vl_span,
+std::optional<Dependencies> dependencies_of_all_routes(const Fabric& fabric, const Routing& routing, unsigned vl_span,
                                                        unsigned& vls_in_use, bool may_have_holes = false);
 
 }  // namespace weft

@@ -6,7 +6,8 @@
 #include <weft/error.hpp>
 #include <weft/update.hpp>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
+#include "verify/cycles.hpp"
 #include "verify/hardware_limits.hpp"
 #include "verify/mix.hpp"
 #include "verify/sound_routes.hpp"
@@ -39,9 +40,9 @@ bool can_circle(const Fabric& fabric, const Routing& one, const Routing& other, 
 }
 
 // Whether packets to one LID arrive, whichever of two routings' entries and lanes they meet.
-class SureWays {
+class ArrivalInAnyMix {
  public:
-  SureWays(const Fabric& fabric, const Routing& one, const Routing& other, TargetId target)
+  ArrivalInAnyMix(const Fabric& fabric, const Routing& one, const Routing& other, TargetId target)
       : fabric_(fabric), routings_{&one, &other}, target_(target) {}
 
   bool from(EndpointId source) {
@@ -130,7 +131,7 @@ class PairFates {
  private:
   // For each host. Unless lanes drop packets, all hosts of a switch fare alike.
   std::vector<char> sure(std::size_t one, std::size_t other, TargetId target) const {
-    SureWays ways(fabric_, *routings_[one], *routings_[other], target);
+    ArrivalInAnyMix ways(fabric_, *routings_[one], *routings_[other], target);
     std::vector<char> result(fabric_.host_count);
     for (const Switch& each : fabric_.switches) {
       for (EndpointId host : each.hosts) {
@@ -154,14 +155,11 @@ StepVerdict check_step(const Fabric& fabric, const Routing& before, const Stage&
   StepVerdict verdict{stage.covers};
   const Dependencies mixed = mixed_dependencies(fabric, before, after, stage.covers, vl_span);
   verdict.covers.multicast = stage.covers.multicast && before.has_trees() && after.has_trees();
-  verdict.loop = mixed.find_cycle();
+  verdict.loop = find_cycle(mixed);
   verdict.adds_loop = !verdict.loop.empty();
   // Only a loop between hosts is excused, since any other could have been left uncovered.
-  if (verdict.adds_loop && stage.covers == Uses{}) {
-    Dependencies earlier(fabric, vl_span);
-    Mix(fabric, before, before, {}).add_all(earlier, false);
-    verdict.adds_loop = mixed.adds_cycle_to(earlier);
-  }
+  if (verdict.adds_loop && stage.covers == Uses{})
+    verdict.adds_loop = adds_cycle(mixed, mixed_dependencies(fabric, before, before, {}, vl_span));
   for (TargetId target : fabric.owner.ids()) {
     if (!before.tables.has_tree_of(after.tables, target) && can_circle(fabric, before, after, target) &&
         !can_circle(fabric, before, before, target))
@@ -197,7 +195,7 @@ bool open_connections_can_loop(const Fabric& fabric, const Routing& held, std::s
     const Dependencies granted = mixed_dependencies(fabric, before, after, stages[i].covers, vl_span);
     const Routing lingering{"", before.tables, held.sls, before.lanes};
     const Dependencies open = mixed_dependencies(fabric, lingering, after, stages[i].covers, vl_span);
-    if (granted.united_with(open).adds_cycle_to(granted)) return true;
+    if (adds_cycle(granted.united_with(open), granted)) return true;
   }
   return false;
 }
@@ -261,6 +259,14 @@ UpdateVerdict check_update(const Fabric& fabric, const Routing& held, std::span<
   });
   std::erase_if(verdict.dropped_, [](const DroppedPairs& each) { return each.sources.empty(); });
   return verdict;
+}
+
+Update prove_update(const Fabric& fabric, const Routing& held, std::vector<Stage> stages) {
+  Update update{{}, check_update(fabric, held, stages)};
+  if (!update.verdict.proven()) throw Refusal("the plan for the update fails its check");
+  const auto shared = std::make_shared<const Fabric>(fabric);
+  for (Stage& stage : stages) update.stages.push_back({shared, std::move(stage.routing)});
+  return update;
 }
 
 }  // namespace weft

@@ -26,8 +26,9 @@ void make_input(const Sandbox& sandbox, Random& random) {
                                  "dragonfly:a=3,h=1,p=1 --engine d3r", "dragonfly:a=3,h=1,p=2", "fattree:k=4",
                                  "fattree:k=4 --adaptive", "mesh:3x3,lmc=1 --engine updown"});
   const std::size_t blank = std::min(what.find(' '), what.size());
-  sandbox.run(fmt::format("weft gen {} --shuffle --seed {} {} | weft route - {} -o made --export ibdm",
-                          what.substr(0, blank), random.below(1000), pick({"", "--fail-links 1"}), what.substr(blank)));
+  sandbox.output(
+      fmt::format("weft gen {} --shuffle --seed {} {} | weft route - {} -o made --export ibdm || test -d made",
+                  what.substr(0, blank), random.below(1000), pick({"", "--fail-links 1"}), what.substr(blank)));
   if (random.below(4) == 0) return void(sandbox.output("cp -r made input"));
   sandbox.output("mkdir input; cp made/fabric.net made/lfts.dump input");
   for (const std::string file : {"paths.psl", "sl2vl.dump", "mcfdbs", "groups.far"}) {

@@ -47,7 +47,7 @@ TEST(Audit, EveryToolsOutputGivesTheSameVerdict) {
     }
   }
   write_text(sandbox / "bare", simulated.tool("dump_fts -n"));
-  sandbox.run("mkdir each");
+  sandbox.output("mkdir each");
   for (const Node& node : simulated.discover().nodes) {
     if (node.is_switch())
       write_text(sandbox / fmt::format("each/{}", node.port0.lid),
@@ -77,8 +77,9 @@ TEST(Audit, AgreesWithIbdmchkOnOpenSmsEngines) {
                           "log_flags 0x43\nroot_guid_file ../root\ntorus_config ../seed\nnue_max_num_vls "
                           "4\nevent_plugin_options audit save=saved");
     manager.wait_until_up();
-    sandbox.run(
-        "weft check sm/saved -o export --export ibdm; mkdir own; cd own; cp ../sm/opensm-subnet.lst subnet.lst; cp "
+    sandbox.output(
+        "weft check sm/saved -o export --export ibdm || [ $? = 1 ]; mkdir own; cd own; cp ../sm/opensm-subnet.lst "
+        "subnet.lst; cp "
         "../sm/opensm.fdbs fdbs; "
         "cp ../sm/opensm-sl2vl.dump sl2vl.dump; cp ../export/paths.psl .; touch mcfdbs");
     const std::string verdict = sandbox.run("weft check own --json").out;
@@ -130,7 +131,7 @@ TEST(Audit, ASubnetListMayCallItsSwitchesAdapters) {
 
 TEST(Audit, DiffAndCompareShowWhatACutoverChanges) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 --engine ecube -o new");
+  sandbox.output("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 --engine ecube -o new");
   const std::string diff = sandbox.run("weft diff old new --json").out;
   EXPECT_GT(number_at(diff, "/entries_changed"), 100);
   EXPECT_EQ(json_at(diff, "/sl_changes") + json_at(diff, "/transition_safe"), "264false");
@@ -142,7 +143,7 @@ TEST(Audit, DiffAndCompareShowWhatACutoverChanges) {
 TEST(Audit, AJobsFlowsShareLinks) {
   const Sandbox sandbox;
   // Two servers on one switch and two on the other, each with two adapters, and a single cable between the switches.
-  sandbox.run(
+  sandbox.output(
       R"(weft gen mesh:2,p=4 | sed -E 's/node000([0246]) HCA-1/gpu\1 mlx5_0/; s/node0001 HCA-1/gpu0 mlx5_1/; s/node0003 HCA-1/gpu2 mlx5_1/; s/node0005 HCA-1/gpu4 mlx5_1/; s/node0007 HCA-1/gpu6 mlx5_1/' | weft route - -o out)");
   const auto job = [&](const std::string& flags, const char* key) {
     return number_at(sandbox.run("weft check out --json --hosts 'gpu[0,2,4,6]' " + flags).out, key);

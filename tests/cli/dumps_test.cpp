@@ -90,7 +90,7 @@ TEST(Dumps, AServiceHostOnAnUpperLevelLeavesATreeATree) {
 
 TEST(Dumps, ServersMatchWithOrWithoutTheirDomain) {
   const Sandbox sandbox;
-  sandbox.run(
+  sandbox.output(
       "weft gen mesh:2,p=3 | sed 's/node0000/ant.lab/; s/node0001/bee/; s/node0002/cat.a/; s/node0003/cat.b/;"
       "s/node0004/localhost/' | weft route - -o r");
   const auto ports = [&](const std::string& list) { return sandbox.run("weft check r --json --hosts " + list); };

@@ -13,7 +13,7 @@ using testing::Not;
 
 TEST(UsersFiles, StayUntouchedInARoutingFolder) {
   const Sandbox sandbox;
-  sandbox.run("weft route mesh:3 -o r; mkdir r/mine; echo a >r/mine/notes; echo b >r/fdbs; mkfifo r/pipe");
+  sandbox.output("weft route mesh:3 -o r; mkdir r/mine; echo a >r/mine/notes; echo b >r/fdbs; mkfifo r/pipe");
   const std::string list = "stat -c '%n %i' r r/mine r/mine/notes r/fdbs r/pipe; cat r/fdbs";
   const std::string before = sandbox.run(list).out;
   EXPECT_EQ(sandbox.run("weft route mesh:4 -o r --json >r/out.json").status, 0);
@@ -27,7 +27,8 @@ TEST(UsersFiles, StayUntouchedInARoutingFolder) {
 
 TEST(UsersFiles, WeftsOwnStaleExportsGoAndAnEditedOneStays) {
   const Sandbox sandbox;
-  sandbox.run("weft route mesh:3 -o r --export ibdm; echo mine >>r/paths.psl; weft route mesh:4 --engine minhop -o r");
+  sandbox.output(
+      "weft route mesh:3 -o r --export ibdm; echo mine >>r/paths.psl; weft route mesh:4 --engine minhop -o r");
   EXPECT_EQ(sandbox.run("ls -A r | xargs").out,
             "fabric.net lfts.dump manifest.json path-sl.dump paths.psl sl2vl.dump verdict.json\n");
 }
@@ -42,7 +43,7 @@ TEST(UsersFiles, TheWorkingFolderCanBeTheOutput) {
 
 TEST(UsersFiles, AWriterKilledWhileMovingLeavesTheNewRoutingWhole) {
   const Sandbox sandbox;
-  sandbox.run("weft route mesh:3 -o r; weft route mesh:4 -o r/.weft-new; mv r/.weft-new/fabric.net r");
+  sandbox.output("weft route mesh:3 -o r; weft route mesh:4 -o r/.weft-new; mv r/.weft-new/fabric.net r");
   EXPECT_THAT(sandbox.run("weft check r").out, AllOf(HasSubstr("SAFE: "), HasSubstr("4 switches")));
   EXPECT_THAT(sandbox.run("weft route mesh:5 -o r >/dev/null; ls -A r; weft check r").out,
               AllOf(HasSubstr("5 switches"), Not(HasSubstr(".weft-new"))));
@@ -55,14 +56,14 @@ TEST(UsersFiles, ASweepRemovesOnlyWhatItLeftItself) {
   const std::string json = sandbox.run("weft sweep study -o s --json").out;
   EXPECT_EQ(json_at(json, "/title"), "\"Run #2\"");
   EXPECT_EQ(sandbox.run("ls s/points | wc -l").out, "8\n");
-  sandbox.run("touch s/{thesis.partial-1,results.csv.partial-old,results.csv.partial-7,points/a.partial-2}");
+  sandbox.output("touch s/{thesis.partial-1,results.csv.partial-old,results.csv.partial-7,points/a.partial-2}");
   EXPECT_EQ(sandbox.run("weft sweep study -o s >log; find s -name '*partial*' | sort | xargs").out,
             "s/points/a.partial-2 s/results.csv.partial-old s/thesis.partial-1\n");
 }
 
 TEST(UsersFiles, ABadTargetIsRefusedBeforeTheWorkInPlainWords) {
   const Sandbox sandbox;
-  sandbox.run(
+  sandbox.output(
       "weft route mesh:3 -o r; weft route mesh:3 -o locked; chmod a-w locked; weft gen mesh:3 -o f.net; ln -s f.net "
       "link;"
       "ln -s nowhere broken; ln -s circle circle; mkdir cut typed; echo '{\"form' >cut/manifest.json;"

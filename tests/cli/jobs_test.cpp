@@ -40,7 +40,7 @@ TEST_F(JobsCommand, AListedJobRunsNearLinkSpeed) {
   const auto slowest = [&] {
     return number_at(sandbox.run("weft check r --json --pattern shift --hosts '" + hosts + "'").out, "/job/bandwidth");
   };
-  sandbox.run("weft route f -o r");
+  sandbox.output("weft route f -o r");
   EXPECT_LT(slowest(), 0.95);
   const Outcome told =
       route_with("--jobs", "NODELIST COMMENT\r\n(Resources)\r\n" + hosts + ",gone shift\r\nnode[0120-0121] mine\r\n");
@@ -64,7 +64,7 @@ TEST_F(JobsCommand, AShiftDoesNotMindWhichPortsTheUplinksUse) {
     }
   }
   write_text(sandbox / "in", net_text(build_fabric(cabling)));
-  sandbox.run("weft route in -o r");
+  sandbox.output("weft route in -o r");
   EXPECT_EQ(number_at(sandbox.run("weft check r --json --pattern shift --hosts 'n[0-5]'").out, "/job/bandwidth"), 1);
 }
 

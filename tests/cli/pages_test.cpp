@@ -52,10 +52,11 @@ class EveryPage : public testing::TestWithParam<PageCase> {};
 
 TEST_P(EveryPage, ShowsTheJsonAndIsGreenOnlyForGoodNews) {
   const Sandbox sandbox;
-  sandbox.run(R"(hostile() { sed -E 's,# "[^"]*",# "</script><img src=x onerror=document.title=1>",'; }
+  sandbox.output(R"(hostile() { sed -E 's,# "[^"]*",# "</script><img src=x onerror=document.title=1>",'; }
     weft gen torus:5x5 | hostile >whole.net; weft gen torus:5x5 --fail-links 2 --fail-switches 1 | hostile >damaged.net
     weft gen mesh:6 --fail-links 2 >pieces.net; weft route whole.net --engine weave -o new; weft route whole.net --engine updown -o old
-    weft route whole.net --engine minhop --allow-loops -o looping; ln -s ')" WEFT_SOURCE_DIR "/examples/ibdiagnet2' .");
+    weft route whole.net --engine minhop --allow-loops -o looping || [ $? = 1 ]
+    ln -s ')" WEFT_SOURCE_DIR "/examples/ibdiagnet2' .");
   // Every other page gets a phone's window.
   const unsigned width = std::string_view(GetParam().command).size() % 2 == 0 ? 1300 : 400;
   EXPECT_EQ(audit_of(sandbox, GetParam().command, width), GetParam().mood) << GetParam().command;
@@ -89,7 +90,7 @@ TEST(Page, OfSeleneIsSmallAndHasEverySwitch) {
 
 TEST(Page, StepsThroughALoopSearchesAndClears) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:7,p=9 --engine minhop --html page.html");
+  sandbox.output("weft route torus:7,p=9 --engine minhop --html page.html || [ $? = 1 ]");
   EXPECT_THAT(
       ask_page(sandbox, "page.html", R"(
     all("#forward")[0].click();
@@ -108,7 +109,7 @@ TEST(Page, StepsThroughALoopSearchesAndClears) {
 TEST(Page, ShowsThePathThatTheCommandDoes) {
   const Sandbox sandbox;
   // Some ports are past 64.
-  sandbox.run("weft gen dragonfly:a=3,h=1,p=70 --fail-links 1 >f.net; weft route f.net -o r --html page.html");
+  sandbox.output("weft gen dragonfly:a=3,h=1,p=70 --fail-links 1 >f.net; weft route f.net -o r --html page.html");
   const std::string json = sandbox.run("weft path r node0001 node0800 --json").out;
   std::string hops;
   for (std::size_t i = 1; json_at(json, fmt::format("/paths/0/hops/{}/far_name", i)).find("node") == std::string::npos;
@@ -124,7 +125,7 @@ TEST(Page, ShowsThePathThatTheCommandDoes) {
 TEST(Page, TablesSortFilterAndSave) {
   const Sandbox sandbox;
   write_text(sandbox / "s", "fabric = torus:6\nrouting = updown ecube weave\nload = 0.2 1\ncycles = 20000\n");
-  sandbox.run("weft sweep s -o out");
+  sandbox.output("weft sweep s -o out");
   EXPECT_EQ(ask_page(sandbox, "out/report.html", R"(
     const first = () => all("tbody tr").map((row) => row.cells[0].textContent).join();
     all("th button")[0].click();

@@ -4,7 +4,7 @@
 
 #include <weft/formats.hpp>
 
-#include "routing/assumptions.hpp"
+#include <weft/knowledge.hpp>
 #include "support/command.hpp"
 
 namespace weft::test {
@@ -14,7 +14,7 @@ using testing::HasSubstr;
 
 class Released : public testing::Test {
  protected:
-  Released() { sandbox.run("cp -r '" WEFT_SOURCE_DIR "/tests/released'/* ."); }
+  Released() { sandbox.output("cp -r '" WEFT_SOURCE_DIR "/tests/released'/* ."); }
 
   Sandbox sandbox;
 };

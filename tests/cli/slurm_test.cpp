@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "fabric/names.hpp"
-#include "report/text/exports.hpp"
+#include "report/slurm_export.hpp"
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 
@@ -62,7 +62,7 @@ std::pair<std::string, std::string> as_slurm_reads(const std::string& topology,
 }
 
 void expect_slurm_takes(const Fabric& fabric, std::size_t least_servers) {
-  const std::string topology = slurm_topology(fabric, recognise(fabric));
+  const std::string topology = slurm_topology(fabric, recognise(fabric), roles_of(fabric));
   std::vector<std::string> servers;
   std::istringstream lines(topology);
   for (std::string word; lines >> word;) {

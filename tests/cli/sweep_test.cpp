@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "rig/process.hpp"
+#include "sim/sweep/study.hpp"
 #include "support/command.hpp"
-#include "sweep/study.hpp"
 
 namespace weft::test {
 namespace {
@@ -33,7 +33,7 @@ TEST(SweepCommand, AKilledMpiRunResumesToTheBytesOfAnUnbrokenOne) {
       "--mca oob_tcp_if_include lo -n 2 bash -c 'echo $$ >>ranks; exec weft sweep s -o broken --threads 1' >log 2>&1";
   Process first(sandbox.prelude() + mpi);
   wait_until("half of the points", [&] { return points_in(sandbox / "broken") >= 25 || !first.running(); });
-  sandbox.run("kill -KILL $(cat ranks)");
+  sandbox.output("kill -KILL $(cat ranks)");
   first.wait();
   const std::size_t kept = points_in(sandbox / "broken");
   ASSERT_TRUE(kept >= 25 && kept < 64) << kept << read_file(sandbox / "log");
@@ -54,7 +54,7 @@ TEST(SweepCommand, ResumesALongerStudyButRefusesAChangedOne) {
   EXPECT_THAT(sweep("load = 0.1 0.2").err, HasSubstr("1 of 2 points done"));
   EXPECT_THAT(sweep("load = 0.1 0.2\nmtu = 2048").err, HasSubstr("parameters/mtu was \"4096\" and is now \"2048\""));
   EXPECT_THAT(sweep("load = 0.1 0.2\nseed = 2").err, HasSubstr("no longer has that point"));
-  sandbox.run(R"(sed -i 's/"build": "/&old/' out/points/*)");
+  sandbox.output(R"(sed -i 's/"build": "/&old/' out/points/*)");
   EXPECT_THAT(sweep("load = 0.1 0.2 0.3").err, HasSubstr("build was \"old"));
   EXPECT_EQ(sweep("load = 0.1 0.2").status, 0) << "a finished sweep opens in any build";
   EXPECT_EQ(points_in(sandbox / "out"), 2U);

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 class UpdateCommand : public testing::Test {
  protected:
   UpdateCommand() {
-    sandbox.run("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 --engine weave -o new");
+    sandbox.output("weft route torus:5x5 --engine updown -o old; weft route torus:5x5 --engine weave -o new");
   }
 
   Sandbox sandbox;
@@ -34,7 +34,7 @@ TEST_F(UpdateCommand, WritesStagesThatOtherCommandsRead) {
 }
 
 TEST_F(UpdateCommand, ReplacesAnEarlierPlanButNoFileOfTheUsers) {
-  sandbox.run("weft update old new -o plan; echo mine >plan/notes");
+  sandbox.output("weft update old new -o plan; echo mine >plan/notes");
   EXPECT_THAT(sandbox.run("weft update plan/stage-1 new -o plan").err, HasSubstr("is a stage of the plan"));
   write_text(sandbox / "plan/stage-2/notes", "mine");
   EXPECT_THAT(sandbox.run("weft update new new -o plan").err, HasSubstr("stage-2/notes was not written by Weft"));
@@ -53,7 +53,7 @@ TEST_F(UpdateCommand, RefusesALoopAndAnotherFabric) {
 
 TEST(WhatifCommand, PutsSpinesBeforeLeavesAndComparesLikeWithLike) {
   const Sandbox sandbox;
-  sandbox.run("weft route fattree:k=6 --engine updown -o r; weft check r/fabric.net --lfts r/lfts.dump -o imported");
+  sandbox.output("weft route fattree:k=6 --engine updown -o r; weft check r/fabric.net --lfts r/lfts.dump -o imported");
   const std::string json = sandbox.run("weft whatif imported --each-switch -o after --json").out;
   EXPECT_EQ(number_at(json, "/failures/0/hosts_cut_off"), 0);
   EXPECT_EQ(number_at(json, "/failures/44/hosts_cut_off"), 3);

@@ -14,7 +14,7 @@ using testing::StartsWith;
 
 TEST(Verdicts, EntriesAreComparedByLid) {
   const Sandbox sandbox;
-  sandbox.run(
+  sandbox.output(
       "weft route mesh:4 -o r; sed -E 's/lid 1 /lid X /; s/lid 4 /lid 1 /; s/lid X /lid 4 /' r/fabric.net >swapped;"
       "sed 's/lid 1 /lid 99 /' r/fabric.net >moved; weft route swapped -o s");
   for (const char* command : {"weft route swapped --from r --json", "weft diff r s --json"}) {
@@ -27,7 +27,7 @@ TEST(Verdicts, EntriesAreComparedByLid) {
 
 TEST(Verdicts, AFileThatContradictsItselfIsRefused) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5 --engine ecube -o r --export ibdm");
+  sandbox.output("weft route torus:5 --engine ecube -o r --export ibdm");
   const auto said = [&](const std::string& make, const std::string& flag) {
     return sandbox.run(make + " >edited; weft check r/fabric.net --lfts r/lfts.dump " + flag + " edited");
   };
@@ -42,7 +42,7 @@ TEST(Verdicts, AFileThatContradictsItselfIsRefused) {
 
 TEST(Verdicts, AnAssumptionIsPartOfTheVerdictInEveryOutput) {
   const Sandbox sandbox;
-  sandbox.run("weft route dragonfly:a=3,h=1,p=1 --engine d3r -o r --export ibdm");
+  sandbox.output("weft route dragonfly:a=3,h=1,p=1 --engine d3r -o r --export ibdm");
   const std::string check = "weft check r/fabric.net --lfts r/lfts.dump --path-sl r/paths.psl ";
   const auto conditional = AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("that each SL has the VL"));
   EXPECT_THAT(sandbox.run(check + "-o saved --html page.html").out, conditional);
@@ -52,14 +52,14 @@ TEST(Verdicts, AnAssumptionIsPartOfTheVerdictInEveryOutput) {
   EXPECT_EQ(json_at(sandbox.run("weft compare r --with saved --json").out, "/rows/0/verdict"), "\"assumed\"");
   EXPECT_THAT(sandbox.run(check + "--sl2vl r/sl2vl.dump").out, Not(HasSubstr("each SL has the VL")));
   // With the lanes known, it is the SLs that are guessed.
-  sandbox.run("weft route dragonfly:a=3,h=1,p=1 -o r");
+  sandbox.output("weft route dragonfly:a=3,h=1,p=1 -o r");
   EXPECT_THAT(sandbox.run("weft check r/fabric.net --lfts r/lfts.dump --sl2vl r/sl2vl.dump").out,
               HasSubstr("that every path has SL 0"));
 }
 
 TEST(Verdicts, AMulticastRingIsUnsafeEvenWithNoMember) {
   const Sandbox sandbox;
-  sandbox.run(
+  sandbox.output(
       "weft route torus:3 -o r; for i in 0 1 2; do echo Switch 0x020000000100000$i; echo '0xC001 : 0x002 0x003'; done "
       ">ring");
   const Outcome outcome = sandbox.run("weft check r/fabric.net --lfts r/lfts.dump --mcfdbs ring");
@@ -69,7 +69,7 @@ TEST(Verdicts, AMulticastRingIsUnsafeEvenWithNoMember) {
 
 TEST(Verdicts, AnEmptyOrCutMulticastDumpProvesNothing) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5x5 --vls 1 -o r --export ibdm; head -n 12 r/mcfdbs >cut; touch empty");
+  sandbox.output("weft route torus:5x5 --vls 1 -o r --export ibdm; head -n 12 r/mcfdbs >cut; touch empty");
   for (const std::string file : {"cut", "empty"}) {
     const Outcome outcome = sandbox.run("weft check r --mcfdbs " + file);
     EXPECT_THAT(outcome.out, AllOf(HasSubstr("multicast unchecked"), HasSubstr("no forwarding tables"))) << file;
@@ -84,7 +84,7 @@ TEST(Verdicts, AnErrorMessageIsNoFabric) {
 
 TEST(Verdicts, ASavedFolderRepeatsTheWarningsOfTheCheckThatMadeIt) {
   const Sandbox sandbox;
-  sandbox.run(R"(weft route mesh:2 -o r; sed '/lids dumped/i 0x0063 002' r/lfts.dump >stray)");
+  sandbox.output(R"(weft route mesh:2 -o r; sed '/lids dumped/i 0x0063 002' r/lfts.dump >stray)");
   const std::string first = sandbox.run("weft check r/fabric.net --lfts stray -o saved --json").out;
   EXPECT_THAT(json_at(first, "/warnings"), HasSubstr("LID 99, which the fabric lacks, form a loop"));
   EXPECT_EQ(json_at(sandbox.run("weft check saved --json").out, "/warnings"), json_at(first, "/warnings"));
@@ -93,7 +93,7 @@ TEST(Verdicts, ASavedFolderRepeatsTheWarningsOfTheCheckThatMadeIt) {
 
 TEST(Verdicts, VlsAreComparedWithWhatEachLinkCarries) {
   const Sandbox sandbox;
-  sandbox.run("weft route dragonfly:a=3,h=1,p=1 -o r; sed 's/4xEDR/4xEDR s=1 w=2 v=1/' r/fabric.net >narrow");
+  sandbox.output("weft route dragonfly:a=3,h=1,p=1 -o r; sed 's/4xEDR/4xEDR s=1 w=2 v=1/' r/fabric.net >narrow");
   const std::string dumps = " --lfts r/lfts.dump --sl2vl r/sl2vl.dump --path-sl r/path-sl.dump";
   const Outcome outcome = sandbox.run("weft check narrow -o saved" + dumps);
   EXPECT_EQ(outcome.status, 1);
@@ -115,7 +115,7 @@ TEST(Verdicts, TablesAreSafeAloneOnlyIfNoMulticastTreeCanCloseALoop) {
 
 TEST(Verdicts, TablesReadBackMustBeThoseOfTheFolder) {
   const Sandbox sandbox;
-  sandbox.run("weft route torus:5x5 --vls 1 -o r; weft route torus:5x5 --engine updown -o other");
+  sandbox.output("weft route torus:5x5 --vls 1 -o r; weft route torus:5x5 --engine updown -o other");
   const Outcome outcome = sandbox.run("weft check r --lfts other/lfts.dump");
   EXPECT_EQ(outcome.status, 1);
   const std::string differing = sandbox.run("paste r/lfts.dump other/lfts.dump | awk '/^0x/ && $2 != $7' | wc -l").out;
@@ -123,7 +123,7 @@ TEST(Verdicts, TablesReadBackMustBeThoseOfTheFolder) {
   EXPECT_EQ(json_at(sandbox.run("weft check r --lfts other/lfts.dump --json").out, "/passes"), "false");
   EXPECT_THAT(sandbox.run("weft check r --lfts r/lfts.dump").out,
               AllOf(StartsWith("SAFE ON AN ASSUMPTION"), HasSubstr("0 of 1,250")));
-  sandbox.run("weft route torus:5x5 -o lanes");
+  sandbox.output("weft route torus:5x5 -o lanes");
   EXPECT_THAT(sandbox.run("weft check lanes --sl2vl r/sl2vl.dump").out, HasSubstr("the SL-to-VL tables differ"));
 }
 

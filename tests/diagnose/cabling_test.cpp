@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "diagnose/differences.hpp"
+#include <weft/diagnose.hpp>
+#include <weft/report.hpp>
 #include "diagnose/patterns.hpp"
-#include "report/diagnosis_report.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
 
@@ -71,7 +71,7 @@ void expect_six_faults_found(const Fabric& fabric, unsigned seeds) {
     Marks fresh;
     std::ranges::set_difference(marks_of(faults_without_a_plan(damaged)), known, std::inserter(fresh, fresh.end()));
     EXPECT_EQ(fresh, planted) << seed << '\n'
-                              << diagnosis_text({damaged, faults_without_a_plan(damaged)})
+                              << to_text(document_of(Diagnosis{damaged, faults_without_a_plan(damaged)}))
                               << shape_summary(recognise(damaged));
   }
 }
@@ -127,7 +127,8 @@ TEST(Cabling, ADeliveryIsAcceptedOnlyAsPlanned) {
   EXPECT_EQ(status("tree:hosts=96,k=12,taper=2 --shuffle", "tree:hosts=96,k=12,taper=2,speed=4xHDR"), 1);
   EXPECT_EQ(status("torus:8x3 --shuffle", "torus:6x4"), 1);
   // A spreadsheet's plan has only names and ports.
-  sandbox.run("weft info fattree:k=4 --export cables | cut -d, -f1-4 | sed 's/ HCA-1//; s/,/;/g; s/$/\\r/' >plan.csv");
+  sandbox.output(
+      "weft info fattree:k=4 --export cables | cut -d, -f1-4 | sed 's/ HCA-1//; s/,/;/g; s/$/\\r/' >plan.csv");
   EXPECT_EQ(status("fattree:k=4", "plan.csv"), 0);
   EXPECT_EQ(status("fattree:k=4 --fail-links 1", "plan.csv"), 1);
 }

@@ -2,10 +2,10 @@
 #include <gmock/gmock.h>
 
 #include <weft/analysis.hpp>
+#include <weft/report.hpp>
 
 #include "diagnose/health.hpp"
 #include "formats/ibdiagnet/cabling.hpp"
-#include "report/fault_report.hpp"
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 
@@ -81,9 +81,7 @@ bool health_names_the_cause(std::uint64_t seed) {
                                                     .cycles = 60'000,
                                                     .seed = seed,
                                                     .counts_ports = true});
-  const std::string file = write_string([&](Output& out) {
-    write_db_csv(out, with_model_speeds(intact, model), counters_of_run(intact, run.points.front()));
-  });
+  const std::string file = write_string([&](Output& out) { write_counters(out, *experiment, run.points.front()); });
   LineReader cabling = LineReader::from_text("db_csv", file);
   LineReader counters = LineReader::from_text("db_csv", file);
   std::vector<std::string> warnings;
@@ -95,7 +93,7 @@ bool health_names_the_cause(std::uint64_t seed) {
                         (is_planted(faults[0].near) || is_planted(faults[0].far));
   if (!is_named)
     fmt::print("seed {}: planted at {} port {}{}", seed, describe(intact, planted.at), planted.port,
-               faults_text(faults));
+               faults_csv(faults));
   return is_named;
 }
 

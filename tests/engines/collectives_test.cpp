@@ -5,7 +5,7 @@
 
 #include <weft/pipelines.hpp>
 
-#include "engines/balance/table_traffic.hpp"
+#include "engines/balance/channel_loads.hpp"
 #include "engines/balance/trunks.hpp"
 #include "support/fabrics.hpp"
 
@@ -27,7 +27,7 @@ TEST(Collectives, RunAtLinkSpeedOnAWholeTreeWhateverItsPortsAndGuids) {
     const Fabric fabric = racked("fattree:k=8", seed);
     const CheckedRouting checked = routed(fabric);
     EXPECT_THAT(speeds_of(fabric, checked).speed, Each(1.0));
-    EXPECT_EQ(checked.verdict.loads.max_load, checked.verdict.loads.load_bound);
+    EXPECT_EQ(loads_of(fabric, checked.routing).max_load, loads_of(fabric, checked.routing).load_bound);
     EXPECT_LT(speeds_of(fabric, route_and_check(fabric, for_all_pairs)).speed[1], 0.9);
   }
 }
@@ -43,7 +43,9 @@ TEST(Collectives, GainOnDamagedFabricsAtLittleCostToAllPairs) {
     };
     EXPECT_TRUE(arranged.verdict.fit_to_install() && arranged.verdict.reply_safe());
     EXPECT_GT(sum(arranged), sum(plain)) << spec;
-    EXPECT_LE(arranged.verdict.loads.max_load, cost * static_cast<double>(plain.verdict.loads.max_load)) << spec;
+    EXPECT_LE(loads_of(fabric, arranged.routing).max_load,
+              cost * static_cast<double>(loads_of(fabric, plain.routing).max_load))
+        << spec;
   }
 }
 
@@ -55,7 +57,7 @@ TEST(Collectives, TrunksGiveShortestRoutesAndCountThem) {
       const Shape tree = recognise(fabric);
       Servers servers = roles_of(fabric).compute;
       servers.resize(servers.size() - 5);
-      const Draft draft = routed_by_trunks(fabric, {tree.level, tree.level_count}, servers);
+      const Draft draft = routed_by_trunks(fabric, tree, servers);
       const RouteCounts routes = traffic_of(fabric, draft.tables).routes();
       ASSERT_TRUE(std::ranges::equal(draft.traffic.routes(), routes)) << spec << seed;
       ASSERT_EQ(std::accumulate(routes.begin(), routes.end(), std::uint64_t{0}), shortest_paths(fabric).total_hops);
@@ -100,7 +102,7 @@ TEST(Collectives, RealClustersReachTheirFigures) {
     const auto file = real_fabric(name);
     if (!file) GTEST_SKIP() << "WEFT_REAL_FABRICS is not set";
     const Fabric fabric = load_routable_fabric(*file);
-    const JobSpeeds jobs = speeds_of(fabric, route_and_check(fabric, {.needs_loads = false}));
+    const JobSpeeds jobs = speeds_of(fabric, route_and_check(fabric, {}));
     EXPECT_EQ(jobs.servers, servers);
     EXPECT_EQ(jobs.rails, rails);
     EXPECT_THAT(jobs.speed, ElementsAre(Ge(0.95), Ge(least), Ge(least))) << name;
@@ -127,8 +129,8 @@ TEST(KnownTraffic, MovesOnlyEntriesToItsDestinationsAndThenRests) {
 
 TEST(Auto, TakesWeaveWhereItClearlyBeatsTheShapesOwnEngine) {
   const Fabric fabric = fabric_of("torus:4x4,p=2");
-  EXPECT_EQ(routed(fabric, "ecube").verdict.loads.max_load, 48U);
-  EXPECT_LE(routed(fabric).verdict.loads.max_load, 36U);
+  EXPECT_EQ(loads_under(fabric, "ecube").max_load, 48U);
+  EXPECT_LE(loads_under(fabric).max_load, 36U);
   EXPECT_EQ(routed(fabric_of("mesh:4x4,p=2")).routing.engine, "ecube");
 }
 

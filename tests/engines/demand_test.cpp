@@ -6,7 +6,7 @@
 #include <weft/analysis.hpp>
 #include <weft/pipelines.hpp>
 
-#include "engines/balance/table_traffic.hpp"
+#include "engines/balance/channel_loads.hpp"
 #include "support/fabrics.hpp"
 
 namespace weft::test {
@@ -30,8 +30,8 @@ TEST(Demand, AllPairsGiveTheLoadsThatTheCheckerCounts) {
   for (std::uint64_t seed = 1; seed <= 30; ++seed) {
     const Fabric fabric = odd_fabric(seed);
     const CheckedRouting checked = routed(fabric);
-    const IdVector<ChannelId, double> loads = load_under(fabric, checked.routing.tables, {});
-    for (ChannelId id : loads.ids()) ASSERT_EQ(loads[id], checked.verdict.loads.routes[id]) << seed;
+    const IdVector<ChannelId, double> loads = spread_load(fabric, checked.routing, fabric.hosts().to_vector());
+    for (ChannelId id : loads.ids()) ASSERT_EQ(loads[id], loads_of(fabric, checked.routing).routes[id]) << seed;
   }
 }
 

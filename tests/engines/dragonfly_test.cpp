@@ -15,9 +15,10 @@ TEST(Dragonfly, EachEngineReachesTheLoadOfDirectRoutes) {
   const Fabric fabric = shuffled("dragonfly:a=8,h=4,p=4");
   for (const auto& [engine, vls, sls, reply_safe] :
        {std::tuple("d3r", 2U, 2U, false), {"d3r3", 3, 3, false}, {"dla", 2, 1, true}}) {
-    const Verdict verdict = routed(fabric, engine).verdict;
+    const CheckedRouting checked = routed(fabric, engine);
+    const Verdict& verdict = checked.verdict;
     EXPECT_TRUE(verdict.fit_to_install()) << engine;
-    EXPECT_EQ(verdict.loads.max_load, 1040U) << engine;
+    EXPECT_EQ(loads_of(fabric, checked.routing).max_load, 1040U) << engine;
     EXPECT_EQ(std::tuple(verdict.vls, verdict.sls, verdict.reply_safe(), verdict.sl0_safe()),
               std::tuple(vls, sls, reply_safe, reply_safe))
         << engine;
@@ -30,8 +31,9 @@ TEST(Dragonfly, TwoLanesSufficeAtEverySizeAndCabling) {
       const Fabric fabric =
           shuffled("dragonfly:p=1,a=" + std::to_string(2 * h) + ",h=" + std::to_string(h) + ",cabling=" + cabling);
       for (const std::string engine : {"d3r", "dla"}) {
-        const Verdict verdict = routed(fabric, engine, 2).verdict;
-        EXPECT_TRUE(verdict.fit_to_install() && verdict.vls == 2 && verdict.loads.max_hops <= 3)
+        const CheckedRouting checked = routed(fabric, engine, 2);
+        const Verdict& verdict = checked.verdict;
+        EXPECT_TRUE(verdict.fit_to_install() && verdict.vls == 2 && loads_of(fabric, checked.routing).max_hops <= 3)
             << engine << h << cabling;
         EXPECT_TRUE(engine == "d3r" || (verdict.reply_safe() && verdict.sl0_safe()));
       }
@@ -60,7 +62,7 @@ TEST(Dragonfly, SpreadsOverParallelGlobalLinksAndOverLids) {
   const Shape shape = recognise(fabric);
   for (ChannelId id : fabric.channels.ids()) {
     if (!shape.is_global(fabric.channels[id])) continue;
-    EXPECT_EQ(checked.verdict.loads.routes[id], 8U * 8 / 2);
+    EXPECT_EQ(loads_of(fabric, checked.routing).routes[id], 8U * 8 / 2);
   }
   for (EndpointId host : fabric.hosts()) {
     const IdRange<TargetId> lids = fabric.endpoints[host].targets;

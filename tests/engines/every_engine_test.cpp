@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <weft/threads.hpp>
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"
-#include "support/parallel.hpp"
 
 namespace weft::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <weft/basics.hpp>
 #include <weft/formats.hpp>
 
+#include "engines/balance/channel_loads.hpp"
 #include "engines/balance/choice_grower.hpp"
-#include "engines/balance/table_traffic.hpp"
 #include "engines/balance/two_sided_traffic.hpp"
 #include "engines/repair/local_mend.hpp"
 #include "fabric/distances.hpp"

@@ -17,9 +17,10 @@ TEST(Ecube, IsMinimalAndReplySafeWithOneSlBitForEachLongRing) {
                                        {"mesh:6x5x2", 1, 1},
                                        {"torus:10", 2, 2}}) {
     const Verdict verdict = routed(shuffled(spec), "ecube", vls, sls).verdict;
+    const Loads loads = loads_under(shuffled(spec), "ecube", vls, sls);
     EXPECT_TRUE(verdict.fit_to_install() && verdict.reply_safe()) << spec;
-    EXPECT_EQ(std::tuple(verdict.vls, verdict.sls, verdict.loads.stretch), std::tuple(vls, sls, 1.0)) << spec;
-    EXPECT_LE(verdict.loads.max_load, 2304U) << spec;
+    EXPECT_EQ(std::tuple(verdict.vls, verdict.sls, loads.stretch), std::tuple(vls, sls, 1.0)) << spec;
+    EXPECT_LE(loads.max_load, 2304U) << spec;
   }
 }
 
@@ -31,8 +32,8 @@ TEST(Ecube, LoopsOnOneLaneFromRadixFive) {
 }
 
 TEST(Ecube, SharesParallelCablesEvenly) {
-  EXPECT_EQ(routed(shuffled("torus:5x5,p=2,cables=2"), "ecube").verdict.loads.max_load * 2,
-            routed(shuffled("torus:5x5,p=2"), "ecube").verdict.loads.max_load);
+  EXPECT_EQ(loads_under(shuffled("torus:5x5,p=2,cables=2"), "ecube").max_load * 2,
+            loads_under(shuffled("torus:5x5,p=2"), "ecube").max_load);
 }
 
 TEST(Ecube, RefusesABudgetThatWouldFoldItsLanes) {
@@ -44,9 +45,10 @@ TEST(Flexible, BeatsUpdownWithEitherTree) {
   for (const char* spec : {"torus:8x8,p=2", "torus:6x6", "torus:5x5x5"}) {
     const Fabric fabric = shuffled(spec);
     for (TreeSearch tree : {TreeSearch::breadth_first, TreeSearch::depth_first}) {
-      const Verdict updown = route_and_check(fabric, {"updown", {1, 1, 1, tree}}).verdict;
+      const CheckedRouting made = route_and_check(fabric, {"updown", {1, 1, 1, tree}});
+      const Verdict& updown = made.verdict;
       EXPECT_TRUE(updown.fit_to_install());
-      EXPECT_LT(routed(fabric, "flexible", 1, 1).verdict.loads.max_load, updown.loads.max_load) << spec;
+      EXPECT_LT(loads_under(fabric, "flexible", 1, 1).max_load, loads_of(fabric, made.routing).max_load) << spec;
     }
   }
 }

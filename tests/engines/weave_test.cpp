@@ -14,7 +14,7 @@ void expect_balanced(const Fabric& fabric, std::uint64_t most_load, double least
   const CheckedRouting checked = routed(fabric, "weave", 1);
   EXPECT_TRUE(checked.verdict.fit_to_install());
   EXPECT_EQ(checked.verdict.reach.unreachable_pairs(), 0U);
-  EXPECT_LE(checked.verdict.loads.max_load, most_load);
+  EXPECT_LE(loads_of(fabric, checked.routing).max_load, most_load);
   EXPECT_GE(permutation_bandwidth(fabric, checked.routing.tables), least_bandwidth);
 }
 
@@ -44,7 +44,7 @@ TEST(Weave, LoadsLinksInProportionToTheirSpeed) {
   Cabling cabling = cabling_of(fabric_of("mesh:2,p=20,cables=2,speed=4xEDR"));
   cabling.cables.front().speed = *parse_link_speed("1xEDR");
   const Fabric fabric = build_fabric(cabling);
-  const Loads loads = routed(fabric, "weave").verdict.loads;
+  const Loads loads = loads_under(fabric, "weave");
   for (ChannelId id : fabric.channels.ids()) EXPECT_EQ(loads.routes[id], fabric.channels[id].speed.width * 80U);
 }
 

@@ -20,7 +20,7 @@ TEST(RoutingFolder, HoldsEveryEnginesRoutingWhole) {
     fitting.insert(fitting.end(), {"auto", "weave", "updown", "flexible", "minhop"});
     for (const std::string& engine : fitting) {
       const CheckedRouting checked = routed(fabric, engine);
-      save_routing_folder(sandbox / "out", fabric, checked.routing, "{}", false);
+      save_as_found(sandbox / "out", fabric, checked.routing, "{}");
       const SavedRouting loaded = load_routing_folder(sandbox / "out");
       EXPECT_EQ(net_text(loaded.fabric), net_text(fabric));
       EXPECT_TRUE(loaded.routing.tables == checked.routing.tables && loaded.routing.sls == checked.routing.sls)
@@ -37,7 +37,7 @@ TEST(RoutingFolder, ACutFileIsAnErrorAndNotAVerdict) {
   const Fabric fabric = fabric_of("torus:5x5");
   for (const char* name : {"fabric.net", "lfts.dump", "sl2vl.dump", "path-sl.dump", "manifest.json"}) {
     std::filesystem::remove_all(sandbox / "out");
-    save_routing_folder(sandbox / "out", fabric, routed(fabric).routing, "{}", false);
+    save_as_found(sandbox / "out", fabric, routed(fabric).routing, "{}");
     const std::string text = read_file(sandbox / "out" / name);
     write_text(sandbox / "out" / name, text.substr(0, text.size() / 2));
     EXPECT_THAT(error_of([&] { load_routing_folder(sandbox / "out"); }), HasSubstr(std::string(name) + ":"));

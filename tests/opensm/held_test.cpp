@@ -185,7 +185,7 @@ TEST(Takeover, ADamagedStateIsNamedAndReplaced) {
   SubnetManager first(simulated, "weft");
   first.wait_until_up();
   first.stop();
-  simulated.sandbox().run("printf x | dd of=sm/weft/tables.bin bs=1 seek=100 conv=notrunc");
+  simulated.sandbox().output("printf x | dd of=sm/weft/tables.bin bs=1 seek=100 conv=notrunc");
   SubnetManager second(simulated, "weft");
   second.wait_until_up();
   EXPECT_THAT(second.log(), AllOf(HasSubstr("tables.bin: the file is damaged"), HasSubstr("transition is unchecked")));
@@ -195,7 +195,7 @@ TEST(Takeover, ADamagedStateIsNamedAndReplaced) {
 // Under weave, nothing but the state could give these SLs.
 TEST(Takeover, TheFirstReleasesStateKeepsItsSls) {
   const Sandbox old;
-  old.run("cp -r '" WEFT_SOURCE_DIR "/tests/released/state' .");
+  old.output("cp -r '" WEFT_SOURCE_DIR "/tests/released/state' .");
   const SavedRouting state = load_routing_folder(old / "state", false);
   ASSERT_GT(state.routing.sls.highest(), 0);
   const SimulatedFabric simulated(state.fabric);

@@ -86,7 +86,7 @@ TEST(PluginLife, HostsAndSwitchesComeAndGo) {
     manager.wait_until_up();
     const auto max_load = [&] {
       const SavedRouting held = read_back(simulated);
-      return static_cast<double>(check(held.fabric, held.routing).loads.max_load);
+      return static_cast<double>(loads_of(held.fabric, held.routing).max_load);
     };
     const double first = max_load();
     set_cable(simulated, fabric, SwitchId{4}, 1, false);
@@ -152,7 +152,7 @@ TEST(PluginLife, MulticastTreesJoinEveryMemberAndCloseNoLoop) {
     EXPECT_EQ(saved.routing.multicast->at(0).ports.size(), 25U + 2 * 24);
     EXPECT_EQ(check(saved.fabric, saved.routing).multicast, MulticastVerdict::safe);
     if (!saved.routing.needs_only_tables()) continue;
-    save_routing_folder(simulated.sandbox() / "out", saved.fabric, saved.routing, "{}", true);
+    save_as_found(simulated.sandbox() / "out", saved.fabric, saved.routing, "{}", Storage::text_with_exports);
     EXPECT_TRUE(ibdmchk_finds_no_loop(simulated.sandbox(), "out", "-a -M"));
   }
 }

@@ -56,7 +56,7 @@ TEST(FileEngine, LoadsLftsDumpAndFollowsPortsToNewLids) {
   const Fabric fabric = shuffled("dragonfly:a=4,h=2,p=2", 1, 0.05);
   const Routing routing = routed(fabric, "weave", 1).routing;
   const SimulatedFabric simulated(fabric);
-  save_routing_folder(simulated.sandbox() / "out", fabric, routing, "{}", false);
+  save_as_found(simulated.sandbox() / "out", fabric, routing, "{}");
   SubnetManager manager(simulated, "file", "reassign_lids TRUE\nlfts_file ../out/lfts.dump");
   manager.wait_until_up();
   const Fabric found = simulated.discover();

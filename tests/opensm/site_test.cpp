@@ -5,7 +5,7 @@
 
 #include <weft/verify.hpp>
 
-#include "pipelines/plugin_options.hpp"
+#include <weft/control.hpp>
 #include "support/fabrics.hpp"
 #include "support/read_back.hpp"
 
@@ -40,7 +40,7 @@ TEST(Site, HopWeightsAreHonouredAndReadAgain) {
     for (ChannelId heavy : {ChannelId{1}, ChannelId{6}}) {
       const auto routes = [&] {
         const SavedRouting held = read_back(simulated);
-        return check(held.fabric, held.routing).loads.routes[heavy];
+        return loads_of(held.fabric, held.routing).routes[heavy];
       };
       EXPECT_GT(routes(), 0U) << spec;
       write_text(simulated.sandbox() / "weights",
@@ -83,16 +83,15 @@ TEST(Site, AHealthyStartLogsTheLoadAndNoError) {
   SubnetManager manager(simulated, "weft");
   manager.wait_until_up();
   const SavedRouting held = read_back(simulated);
-  EXPECT_THAT(manager.log(),
-              AllOf(HasSubstr(fmt::format("max_load {} ", check(held.fabric, held.routing).loads.max_load)),
-                    Not(HasSubstr("no_fallback")), Not(HasSubstr("weft: ERR"))));
+  EXPECT_THAT(manager.log(), AllOf(HasSubstr(fmt::format("max_load {} ", loads_of(held.fabric, held.routing).max_load)),
+                                   Not(HasSubstr("no_fallback")), Not(HasSubstr("weft: ERR"))));
 }
 
 // OpenSM itself confirms each of these.
 TEST(Site, PreflightFindsFoldersAndNamesThatOpenSmWouldFailOn) {
   const SimulatedFabric simulated(fabric_of("torus:5"));
   const Sandbox& sandbox = simulated.sandbox();
-  sandbox.run("touch file; mkdir locked; chmod a-w locked");
+  sandbox.output("touch file; mkdir locked; chmod a-w locked");
   const std::string here = sandbox.path().string();
   for (const auto& [setting, found, logged] : std::vector<std::tuple<std::string, std::string, std::string>>{
            {"event_plugin_options state=" + here + "/locked", "state: cannot write", "the state is not saved"},

@@ -11,7 +11,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "support/stopwatch.hpp"
+#include <weft/basics.hpp>
 
 namespace weft::test {
 

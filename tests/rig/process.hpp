@@ -57,7 +57,7 @@ class Sandbox {
   const std::filesystem::path& path() const { return path_; }
   // What a command line needs in front of it to run here.
   std::string prelude() const;
-  Outcome run(const std::string& command) const;
+  [[nodiscard]] Outcome run(const std::string& command) const;
   // For commands that have to work. Throws std::runtime_error, with their errors, at the first that does not.
   std::string output(const std::string& command) const;
 

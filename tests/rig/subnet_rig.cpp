@@ -2,8 +2,8 @@
 
 #include <csignal>
 
+#include <weft/formats.hpp>
 #include "formats/fabric/net_reader.hpp"
-#include "formats/fabric/net_writer.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/text/scanner.hpp"
 

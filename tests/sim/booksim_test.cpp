@@ -74,7 +74,7 @@ class BookSim : public testing::TestWithParam<Reference> {};
 
 TEST_P(BookSim, IsMatched) {
   const auto& [spec, traffic, flits, rows] = GetParam();
-  const Experiment experiment(request_for(spec, "minimal", "booksim", "packet_flits=" + std::to_string(flits)));
+  const Experiment experiment = experiment_for(spec, "minimal", "booksim", "packet_flits=" + std::to_string(flits));
   for (const Row& row : rows) {
     SCOPED_TRACE(testing::Message() << spec << ' ' << traffic << ' ' << row.load);
     const unsigned hosts = experiment.fabric.host_count;
@@ -108,7 +108,7 @@ TEST(BookSimTree, AdaptiveRoutingSaturatesAlike) {
       // Two steps of the crossbar's clock, for routing and for allocation.
       model.allocation_delay = {2 / speed};
     };
-    const Experiment experiment(build_fabric(cabling_of(tree)), {.model = "booksim", .tune = tune, .adaptive = true});
+    const Experiment experiment(build_fabric(cabling_of(tree)), {.adaptive = true, .model = "booksim", .tune = tune});
     const std::array traffics{"uniform", "transpose", "bit-complement"};
     for (std::size_t i = 0; i < traffics.size(); ++i)
       EXPECT_NEAR(run_point(experiment, traffics.at(i), 1, 10'000, 15'000).accepted / accepted.at(i), 1, 0.05)

@@ -16,7 +16,7 @@ void expect_closed_cycle(const Fabric& fabric, const std::vector<TracedHop>& cyc
 
 TEST(Deadlock, MinhopOnARingOfEightReallyDoes) {
   for (const char* preset : {"ib", "booksim"}) {
-    const Experiment experiment(request_for("torus:8,p=2", "minhop", preset));
+    const Experiment experiment = experiment_for("torus:8,p=2", "minhop", preset);
     const sim::Point point = run_point(experiment, "uniform", 1, 0, 2'000'000);
     EXPECT_EQ(point.state, sim::State::deadlocked) << preset;
     EXPECT_EQ(point.deadlock.size(), 8U);
@@ -31,7 +31,7 @@ TEST(Deadlock, IsFoundWhileTheRestKeepsMoving) {
     pairs += "node000" + std::to_string(host) + " node000" + std::to_string((host + 3) % 8) + "\n";
   write_text(sandbox / "pairs", pairs);
   const sim::Point point =
-      run_point(Experiment(request_for("torus:8x3", "minhop")), "file:" + (sandbox / "pairs").string(), 1, 0, 400'000);
+      run_point(experiment_for("torus:8x3", "minhop"), "file:" + (sandbox / "pairs").string(), 1, 0, 400'000);
   EXPECT_EQ(point.state, sim::State::deadlocked);
   EXPECT_GT(point.peak_use, 0.9);
 }
@@ -46,10 +46,10 @@ TEST(Deadlock, NeverStrikesARoutingThatPasses) {
                                                    seed, 0.01 * static_cast<double>(seed % 9));
     if (fabric.piece_count > 1 || fabric.host_count < 2) continue;
     write_text(sandbox / "f.net", net_text(fabric));
-    const Experiment experiment(request_for(
+    const Experiment experiment = experiment_for(
         sandbox / "f.net", std::array{"auto", "weave", "updown", "flexible", "auto+fecn"}.at(seed % 5), "ib",
         seed % 3 == 0 ? "virtual_output_queues=no packet_flits=4 buffer_flits=18"
-                      : "packet_flits=3 buffer_flits=16 output_queue=0"));
+                      : "packet_flits=3 buffer_flits=16 output_queue=0");
     const sim::Point point = run_point(experiment, seed % 7 < 4 ? "uniform" : "permutation", 1, 0, 20'000, seed);
     EXPECT_NE(point.state, sim::State::deadlocked) << seed;
     EXPECT_GT(point.series.back().accepted, 0) << seed;

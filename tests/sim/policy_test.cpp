@@ -6,6 +6,7 @@
 #include "sim/policies/proof.hpp"
 #include "support/fabrics.hpp"
 #include "support/runs.hpp"
+#include "verify/cycles.hpp"
 
 namespace weft::test {
 namespace {
@@ -23,10 +24,9 @@ TEST_P(EveryPolicy, IsProvenAndRunsOnAnyDragonfly) {
   }
   for (const Fabric& fabric : fabrics) {
     write_text(sandbox / "f.net", net_text(fabric));
-    ExperimentRequest request = request_for(sandbox / "f.net", GetParam(), "ib", "packet_flits=2 buffer_flits=60");
-    request.policy_vls = 15;
-    const Experiment experiment(request);
-    EXPECT_TRUE(sim::find_policy_loop(experiment.fabric, *experiment.policy).empty());
+    const Experiment experiment =
+        experiment_for(sandbox / "f.net", GetParam(), "ib", "packet_flits=2 buffer_flits=60", {.policy_vls = 15});
+    EXPECT_TRUE(find_cycle(sim::policy_dependencies(experiment.fabric, *experiment.policy)).empty());
     EXPECT_EQ(run_point(experiment, "uniform", 0.02, 1000, 10'000).state, sim::State::steady);
     EXPECT_NE(run_point(experiment, "permutation", 1, 0, 5000).state, sim::State::deadlocked);
   }
@@ -37,15 +37,15 @@ INSTANTIATE_TEST_SUITE_P(Registry, EveryPolicy, testing::ValuesIn(names_of(sim::
 TEST(Policy, DeclaresItsLanes) {
   for (const auto& [name, lanes] :
        {std::pair("minimal", 2U), {"valiant", 3U}, {"valiant-switch", 4U}, {"ugal-l", 3U}, {"par", 4U}, {"amlr", 3U}}) {
-    EXPECT_EQ(Experiment(request_for("dragonfly:a=4,h=2,p=1", name)).scenario.network.lanes, lanes) << name;
+    EXPECT_EQ(experiment_for("dragonfly:a=4,h=2,p=1", name).scenario.network.lanes, lanes) << name;
   }
 }
 
 TEST(Policy, MinimalIsFreeOfLoopsOnGrids) {
   for (const char* spec : {"torus:8x5", "torus:6x2x3,cables=2", "mesh:4x4", "torus:4x4", "torus:9"}) {
     for (const char* preset : {"ib", "booksim"}) {
-      const Experiment experiment(request_for(spec, "minimal", preset));
-      EXPECT_TRUE(sim::find_policy_loop(experiment.fabric, *experiment.policy).empty()) << spec;
+      const Experiment experiment = experiment_for(spec, "minimal", preset);
+      EXPECT_TRUE(find_cycle(sim::policy_dependencies(experiment.fabric, *experiment.policy)).empty()) << spec;
     }
   }
 }
@@ -72,22 +72,23 @@ class LocalDetours final : public sim::Policy {
 };
 
 TEST(Policy, OneWithALoopIsRefusedOrLabelledAndThenDeadlocks) {
-  ExperimentRequest request =
-      request_for("dragonfly:a=4,h=1,p=8", "", "ib", "packet_flits=2 buffer_flits=6 output_queue=0");
-  request.own_policy = {
-      "trap", "", [](const Fabric& fabric, const Shape& shape, const sim::Model&) -> std::unique_ptr<sim::Policy> {
-        return std::make_unique<LocalDetours>(fabric, shape);
-      }};
-  EXPECT_THAT(error_of<Refusal>([&] { Experiment{request}; }), HasSubstr("trap has a credit loop"));
-  request.allow_unproven = true;
-  const Experiment experiment(request);
+  ExperimentPlan plan;
+  const auto prepared = [&] {
+    return experiment_for("dragonfly:a=4,h=1,p=8", "", "ib", "packet_flits=2 buffer_flits=6 output_queue=0", plan);
+  };
+  plan.policy = {"trap", "",
+                 [](const Fabric& fabric, const Shape& shape, const sim::Model&) -> std::unique_ptr<sim::Policy> {
+                   return std::make_unique<LocalDetours>(fabric, shape);
+                 }};
+  EXPECT_THAT(error_of<Refusal>([&] { prepared(); }), HasSubstr("trap has a credit loop"));
+  plan.allow_unproven = true;
+  const Experiment experiment = prepared();
   EXPECT_FALSE(experiment.proven);
   EXPECT_EQ(run_point(experiment, "uniform", 1, 0, 500'000).state, sim::State::deadlocked);
 }
 
 double hundred_hosts(const std::string& routing, const std::string& traffic, const std::string& changes = "") {
-  return run_point(Experiment(request_for("dragonfly:a=4,h=1,p=5", routing, "ib", changes)), traffic, 1, 200'000,
-                   200'000)
+  return run_point(experiment_for("dragonfly:a=4,h=1,p=5", routing, "ib", changes), traffic, 1, 200'000, 200'000)
       .accepted;
 }
 
@@ -104,7 +105,7 @@ TEST(CongestionControl, KeepsAHotspotFromBlockingOtherTraffic) {
 }
 
 TEST(Amlr, UsesAllThreeLevelsOnlyWhenNeeded) {
-  const Experiment experiment(request_for("dragonfly:a=4,h=1,p=5", "amlr"));
+  const Experiment experiment = experiment_for("dragonfly:a=4,h=1,p=5", "amlr");
   const sim::Point pressed = run_point(experiment, "adv+1", 0.11, 50'000, 200'000);
   for (std::size_t level : {0U, 1U, 2U}) EXPECT_GT(pressed.level_shares.at(level), 0.1);
   EXPECT_GT(pressed.global_balance.value_or(0), 0.8);
@@ -133,15 +134,17 @@ class Listener final : public sim::Policy {
 };
 
 TEST(Notices, TakeTheTimeOfTheirCable) {
-  ExperimentRequest request =
-      request_for("dragonfly:a=3,h=1,p=1", "", "booksim", "link_latency=5000 buffer_flits=20000");
-  request.own_policy = {
+  ExperimentPlan plan;
+  const auto prepared = [&] {
+    return experiment_for("dragonfly:a=3,h=1,p=1", "", "booksim", "link_latency=5000 buffer_flits=20000", plan);
+  };
+  plan.policy = {
       .name = "listener",
       .make = [](const Fabric& fabric, const Shape& shape, const sim::Model&) -> std::unique_ptr<sim::Policy> {
         return std::make_unique<Listener>(fabric, shape);
       },
       .watch = sim::PolicyKind::Watch::whole_group};
-  const Experiment experiment(request);
+  const Experiment experiment = prepared();
   EXPECT_EQ(run_point(experiment, "adv+1", 0.2, 0, 5000).level_shares[1], 0);
   EXPECT_GT(run_point(experiment, "adv+1", 0.2, 15'000, 10'000).level_shares[1], 0.5);
 }

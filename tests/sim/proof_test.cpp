@@ -29,14 +29,14 @@ class Upwards final : public sim::Policy {
 
 template <Rule rule>
 std::string refusal_of() {
-  ExperimentRequest request = request_for("torus:5", "");
-  request.own_policy = {
-      .name = "upwards",
-      .make = [](const Fabric& fabric, const Shape&, const sim::Model&) -> std::unique_ptr<sim::Policy> {
-        return std::make_unique<Upwards<rule>>(fabric);
-      },
-      .adaptive = false};
-  return error_of<Refusal>([&] { run_point(Experiment(request), "uniform", 0.05, 0, 20'000); });
+  ExperimentPlan plan;
+  const auto prepared = [&] { return experiment_for("torus:5", "", "ib", "", plan); };
+  plan.policy = {.name = "upwards",
+                 .make = [](const Fabric& fabric, const Shape&, const sim::Model&) -> std::unique_ptr<sim::Policy> {
+                   return std::make_unique<Upwards<rule>>(fabric);
+                 },
+                 .adaptive = false};
+  return error_of<Refusal>([&] { run_point(prepared(), "uniform", 0.05, 0, 20'000); });
 }
 
 sim::Step on_one_lane(const sim::Junction& /*junction*/, sim::Step step) { return step; }
@@ -71,7 +71,7 @@ TEST(PolicyProof, BoundsWhatThePolicyMayDo) {
 }
 
 TEST(PolicyProof, AFabricTooLargeForItRunsUnproven) {
-  const Experiment experiment(request_for("torus:65x64", "minimal"));
+  const Experiment experiment = experiment_for("torus:65x64", "minimal");
   EXPECT_FALSE(experiment.proven);
   EXPECT_THAT(experiment.warnings, testing::Contains(testing::StartsWith("UNPROVEN")));
 }

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <weft/threads.hpp>
 #include "sim/stats/bottleneck.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
-#include "support/parallel.hpp"
 #include "support/runs.hpp"
 
 namespace weft::test {
@@ -22,7 +22,7 @@ double bottleneck_of(const Experiment& experiment, const std::string& traffic, s
 }
 
 TEST(Statistics, APatternsSharesAreWhatItDraws) {
-  const Experiment experiment(request_for("dragonfly:a=2,h=1,p=3", "minimal"));
+  const Experiment experiment = experiment_for("dragonfly:a=2,h=1,p=3", "minimal");
   for (const char* name : {"uniform", "adv+1", "hotspot", "hotspot:hosts=5,share=0.6", "local", "local:share=0.3",
                            "shuffle", "2*local/hotspot/permutation"}) {
     const sim::Pattern pattern = traffic_on(experiment, name);
@@ -38,18 +38,18 @@ TEST(Statistics, APatternsSharesAreWhatItDraws) {
 
 TEST(Statistics, TheBottleneckIsTheAnalyticOne) {
   for (const char* routing : {"minimal", "dla"}) {
-    const Experiment experiment(request_for("dragonfly:a=4,h=1,p=5", routing));
+    const Experiment experiment = experiment_for("dragonfly:a=4,h=1,p=5", routing);
     EXPECT_NEAR(bottleneck_of(experiment, "uniform"), 99.0 / 400, 1e-9);
     EXPECT_NEAR(bottleneck_of(experiment, "adv+1"), 1.0 / 20, 1e-9);
   }
-  EXPECT_NEAR(bottleneck_of(Experiment(request_for("torus:8,cables=2", "minimal")), "tornado"), 2.0 / 3, 1e-9);
+  EXPECT_NEAR(bottleneck_of(experiment_for("torus:8,cables=2", "minimal"), "tornado"), 2.0 / 3, 1e-9);
 }
 
 TEST(Statistics, NoRunIsSteadyAboveItsCeiling) {
-  const Experiment experiment(request_for("dragonfly:a=5,h=2,p=2,g=10", "minimal"));
+  const Experiment experiment = experiment_for("dragonfly:a=5,h=2,p=2,g=10", "minimal");
   EXPECT_EQ(run_point(experiment, "permutation", 0.27, 30'000, 60'000, 6).state, sim::State::saturated);
-  const Experiment reference(request_for("dragonfly:a=4,h=1,p=5", "amlr"));
-  const Experiment valiant(request_for("dragonfly:a=4,h=1,p=5", "valiant"));
+  const Experiment reference = experiment_for("dragonfly:a=4,h=1,p=5", "amlr");
+  const Experiment valiant = experiment_for("dragonfly:a=4,h=1,p=5", "valiant");
   for (std::uint64_t seed = 1; seed <= case_count("WEFT_SEEDS", 6); ++seed) {
     for (std::uint64_t cycles : {5000U, 20'000U, 60'000U, 200'000U}) {
       const auto state = [&](const Experiment& each, const char* traffic, double ceiling) {
@@ -69,7 +69,7 @@ TEST(Statistics, IntervalsCoverTheLongRunMean) {
        {std::tuple("minimal", "", "adv+1", 1.0 / 8),
         {"dla", "virtual_output_queues=no speedup=1", "uniform", 0.48},
         {"ugal-l", "", "adv+1", 3.0 / 8}}) {
-    const Experiment experiment(request_for("dragonfly:a=4,h=1,p=2", routing, "ib", changes));
+    const Experiment experiment = experiment_for("dragonfly:a=4,h=1,p=2", routing, "ib", changes);
     for (double share : {0.6, 0.95}) {
       const std::array lengths{20'000U, 60'000U, 200'000U, 1'000'000U};
       std::vector<sim::Point> runs(lengths.size() * seeds);
@@ -116,7 +116,7 @@ TEST(Amlr, DoesNotThrottleUniformTraffic) {
   const std::array shapes{"a=3,h=3,p=3", "a=5,h=2,p=2,g=10", "a=8,h=2,p=2", "a=5,h=4,p=3", "a=7,h=3,p=4,g=11"};
   for (const char* shape : std::span(shapes).first(case_count("WEFT_AMLR_SHAPES", 1))) {
     const auto carried = [&](const char* routing, const char* traffic) {
-      const Experiment experiment(request_for(std::string("dragonfly:") + shape, routing));
+      const Experiment experiment = experiment_for(std::string("dragonfly:") + shape, routing);
       return run_point(experiment, traffic, 1, 400'000, 200'000).accepted;
     };
     for (const auto& [traffic, least] : {std::pair("uniform", 0.95), {"adv+1", 1.87}, {"hotspot", 1.13}}) {

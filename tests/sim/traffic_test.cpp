@@ -55,7 +55,7 @@ TEST(Traffic, HotspotSendsATwentiethToOneHostInAHundred) {
 }
 
 TEST(ClosedWorkload, TakesTheTimeOfItsSteps) {
-  const Experiment experiment(request_for("dragonfly:a=1,h=0,p=4", "auto", "booksim", "flit_bytes=1"));
+  const Experiment experiment = experiment_for("dragonfly:a=1,h=0,p=4", "auto", "booksim", "flit_bytes=1");
   // A packet takes 5 cycles. Each of the ring's 6 steps sends 100 and waits for the last of them.
   EXPECT_EQ(run_workload(experiment, {.traffic = "ring-allreduce", .message_bytes = 400}).points[0].completion,
             6 * (99 + 5));

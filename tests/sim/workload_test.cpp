@@ -19,7 +19,7 @@ constexpr double flight = 70;
 sim::Point run_goal(const std::string& goal, const std::string& routing = "auto") {
   const Sandbox sandbox;
   write_text(sandbox / "s.goal", goal);
-  const Experiment experiment(request_for("mesh:2", routing, "ib", round_model));
+  const Experiment experiment = experiment_for("mesh:2", routing, "ib", round_model);
   return run_workload(experiment, {.traffic = "goal:" + (sandbox / "s.goal").string()}).points.front();
 }
 
@@ -63,7 +63,7 @@ TEST(Goal, MistakesAreNamed) {
 
 TEST(Collectives, TakeTheTimeOfTheirSteps) {
   const Sandbox sandbox;
-  const Experiment experiment(request_for("dragonfly:a=1,h=0,p=8", "auto", "ib", round_model));
+  const Experiment experiment = experiment_for("dragonfly:a=1,h=0,p=8", "auto", "ib", round_model);
   const auto cycles = [&](const std::string& traffic) {
     return run_workload(experiment, {.traffic = traffic, .message_bytes = 8 * 4096})
         .points.front()
@@ -100,8 +100,8 @@ TEST(Collectives, JobsThatShareACableSlowEachOther) {
 TEST(Outage, PacketsAreLostUntilTheRepairArrives) {
   for (const auto& [spec, cable] : {std::pair("torus:5x5", "s0-0:2"), {"fattree:k=4", "pod0-leaf0:3"}}) {
     const auto run = [&, name = spec, failing = cable](const char* delay) {
-      const Experiment experiment(
-          request_for(name, "auto", "ib", fmt::format("repair_delay={} stage_time=2000", delay)));
+      const Experiment experiment =
+          experiment_for(name, "auto", "ib", fmt::format("repair_delay={} stage_time=2000", delay));
       return run_workload(experiment, {.loads = {0.2}, .cycles = 400'000, .failing = failing}).points.front();
     };
     const sim::Point soon = run("20000");
@@ -124,7 +124,7 @@ TEST(FlowCeiling, IsTheAnalyticOne) {
         {"torus:10x10", "uniform", "self_traffic=yes", 8.0 / 10},
         {"torus:15", "uniform", "self_traffic=yes", 8.0 * 15 / 224},
         {"fattree:k=4,p=4", "hotspot:share=1", "", 1.0 / 31}}) {
-    const auto found = ceiling_of(Experiment(request_for(spec, "minimal", "ib", changes)), {.traffic = traffic});
+    const auto found = ceiling_of(experiment_for(spec, "minimal", "ib", changes), {.traffic = traffic});
     ASSERT_TRUE(found);
     fmt::print("{} {}: {:.4f} to {:.4f} of it\n", spec, traffic, found->lower / ceiling, found->upper / ceiling);
     EXPECT_NEAR(found->upper / ceiling, 1.01, 0.0101) << spec << ' ' << traffic;
@@ -140,7 +140,7 @@ TEST(AnyFabric, EveryAdaptiveRoutingIsProvenAndStaysBelowTheCeiling) {
     write_text(sandbox / "f.net", net_text(shuffled(spec, ++seed, 0.04)));
     for (const char* routing : {"minimal", "valiant", "ugal-l", "amlr", "adaptive", "adaptive-flow"}) {
       SCOPED_TRACE(testing::Message() << spec << ' ' << routing);
-      const Experiment experiment(request_for(sandbox / "f.net", routing, "ib", "packet_flits=4 buffer_flits=128"));
+      const Experiment experiment = experiment_for(sandbox / "f.net", routing, "ib", "packet_flits=4 buffer_flits=128");
       EXPECT_TRUE(is_proven(experiment));
       const Simulation run = run_workload(experiment, {.traffic = "permutation", .loads = {0.05, 1}, .cycles = 8000});
       EXPECT_EQ(run.points[0].state, sim::State::steady);
@@ -152,7 +152,7 @@ TEST(AnyFabric, EveryAdaptiveRoutingIsProvenAndStaysBelowTheCeiling) {
 
 TEST(AnyFabric, DetoursGainWhereMinimalRoutesCrowd) {
   const auto point = [](const char* spec, const char* routing, const char* traffic) {
-    return run_point(Experiment(request_for(spec, routing)), traffic, 1, 30'000, 30'000);
+    return run_point(experiment_for(spec, routing), traffic, 1, 30'000, 30'000);
   };
   for (const char* routing : {"valiant", "ugal-l", "amlr"})
     EXPECT_GT(point("hyperx:6x6,p=5", routing, "shift").accepted,

@@ -6,9 +6,9 @@
 #include <weft/basics.hpp>
 #include <weft/topology.hpp>
 
+#include <weft/formats.hpp>
 #include "engines/algorithms/minhop.hpp"
 #include "formats/fabric/net_reader.hpp"
-#include "formats/fabric/net_writer.hpp"
 
 namespace weft::test {
 
@@ -81,6 +81,10 @@ std::optional<std::string> real_fabric(const std::string& name) {
 
 CheckedRouting routed(const Fabric& fabric, const std::string& engine, unsigned vls, unsigned sls) {
   return route_and_check(fabric, {engine, {vls, sls}});
+}
+
+Loads loads_under(const Fabric& fabric, const std::string& engine, unsigned vls, unsigned sls) {
+  return loads_of(fabric, routed(fabric, engine, vls, sls).routing);
 }
 
 Routing shortest_routing(const Fabric& fabric) { return route_minhop(fabric, {}); }

@@ -5,7 +5,7 @@
 
 #include <weft/basics.hpp>
 
-#include "pipelines/route.hpp"
+#include "change/route.hpp"
 
 namespace weft::test {
 
@@ -26,6 +26,8 @@ Fabric odd_fabric(std::uint64_t seed);
 std::optional<std::string> real_fabric(const std::string& name);
 
 CheckedRouting routed(const Fabric& fabric, const std::string& engine = "auto", unsigned vls = 4, unsigned sls = 16);
+
+Loads loads_under(const Fabric& fabric, const std::string& engine = "auto", unsigned vls = 4, unsigned sls = 16);
 
 // Shortest paths on one lane with no thought for deadlock.
 Routing shortest_routing(const Fabric& fabric);

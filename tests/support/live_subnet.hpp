@@ -78,7 +78,7 @@ class LiveSubnet {
     return judge_until_done(may_lose);
   }
 
-  std::uint64_t routes_on(ChannelId id) const { return check(held.fabric, held.routing).loads.routes[id]; }
+  std::uint64_t routes_on(ChannelId id) const { return loads_of(held.fabric, held.routing).routes[id]; }
   std::filesystem::path file(const std::string& name) const { return simulated.sandbox() / "sm" / name; }
 
   Fabric fabric;

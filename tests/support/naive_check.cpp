@@ -6,6 +6,8 @@
 #include <map>
 #include <set>
 
+#include <weft/analysis.hpp>
+
 namespace weft::test {
 namespace {
 
@@ -281,12 +283,13 @@ void expect_naive_checker_agrees(const Fabric& fabric, const Routing& routing, c
   expect_true_loop(fabric, routing, verdict.loops.replies, tally.replies);
   expect_true_loop(fabric, routing, verdict.loops.sl0, tally.sl0);
   expect_true_loop(fabric, routing, verdict.loops.all_lids, tally.all_lids);
+  const Loads loads = loads_of(fabric, routing);
   std::uint64_t max_load = 0;
   for (const auto& [channel, load] : tally.loads) max_load = std::max(max_load, load);
-  EXPECT_EQ(verdict.loads.max_load, max_load);
+  EXPECT_EQ(loads.max_load, max_load);
   if (tally.lost == 0) {
-    EXPECT_LE(verdict.loads.load_bound, max_load);
-    EXPECT_GE(verdict.loads.stretch, 1);
+    EXPECT_LE(loads.load_bound, max_load);
+    EXPECT_GE(loads.stretch, 1);
   }
 }
 

@@ -169,7 +169,7 @@ void expect_switches_hold_the_proof(const SimulatedFabric& simulated, const Subn
     EXPECT_EQ(unfair_ports(simulated, fabric, proven.routing.lanes.vl_span()), 0U);
   }
   held.routing.sls = proven.routing.sls;
-  EXPECT_TRUE(check(fabric, held.routing).fit_to_install()) << routing_text(assess_saved(held));
+  EXPECT_TRUE(check(fabric, held.routing).fit_to_install()) << to_text(document_of(assess_saved(held)));
   expect_trees_on_backbone(held, proven.routing.backbone, members);
 }
 

@@ -1,15 +1,15 @@
 #include "support/runs.hpp"
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft::test {
 
-ExperimentRequest request_for(const std::string& source, const std::string& routing, const std::string& preset,
-                              const std::string& changes) {
-  ExperimentRequest request{source, routing};
-  request.model.preset = preset;
-  for (std::string_view change : split(changes, ' ')) request.model.changes.push_back(parse_assignment(change, "test"));
-  return request;
+Experiment experiment_for(const std::string& source, const std::string& routing, const std::string& preset,
+                          const std::string& changes, ExperimentPlan plan) {
+  plan.model = preset;
+  for (std::string_view change : split(changes, ' ')) plan.changes.push_back(parse_assignment(change, "test"));
+  Fabric fabric = open_source(source, routing, plan);
+  return {std::move(fabric), std::move(plan)};
 }
 
 sim::Point run_point(const Experiment& experiment, const std::string& traffic, double load, std::uint64_t warmup,

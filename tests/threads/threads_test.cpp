@@ -5,10 +5,10 @@
 #include <weft/pipelines.hpp>
 #include <weft/verify.hpp>
 
+#include <weft/change.hpp>
+#include <weft/threads.hpp>
 #include "engines/balance/balancer.hpp"
-#include "pipelines/whatif.hpp"
 #include "support/fabrics.hpp"
-#include "support/parallel.hpp"
 #include "support/runs.hpp"
 
 namespace weft::test {
@@ -33,10 +33,11 @@ TEST_P(LargeFabric, IsRoutedAndRepairedAlikeOnOneThreadAndTwo) {
                                           return route_afresh(fabric, {"auto", {2}});
                                         }).routing.tables);
   EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.reply_safe());
-  EXPECT_LE(checked.verdict.loads.max_load, most_over_bound * static_cast<double>(checked.verdict.loads.load_bound));
+  const Loads loads = loads_of(fabric, checked.routing);
+  EXPECT_LE(loads.max_load, most_over_bound * static_cast<double>(loads.load_bound));
 
   const Fabric damaged = unplugged(fabric, ChannelId{5});
-  const CheckedRouting repaired = reroute(damaged, {.options = {2}, .needs_loads = false}, fabric, checked.routing);
+  const CheckedRouting repaired = reroute(damaged, {.options = {2}}, fabric, checked.routing);
   EXPECT_TRUE(repaired.verdict.fit_to_install());
   EXPECT_TRUE(check(damaged, repaired.routing).fit_to_install());
   EXPECT_LE(repaired.change.value().share_changed(), 0.02);
@@ -49,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(Threads, LargeFabric,
 
 TEST(Threads, ASimulationIsTheSameOnOneAndTwo) {
   for (const char* routing : {"dla+fecn", "amlr"}) {
-    const Experiment experiment(request_for("dragonfly:a=10,h=5,p=5", routing, "booksim"));
+    const Experiment experiment = experiment_for("dragonfly:a=10,h=5,p=5", routing, "booksim");
     ASSERT_GT(experiment.scenario.network.shards.size(), 1U);
     const auto run = [&] { return run_point(experiment, "hotspot", 0.2, 100, 200); };
     EXPECT_EQ(on_threads(2, run).latency_mean, on_threads(1, run).latency_mean) << routing;
@@ -58,7 +59,7 @@ TEST(Threads, ASimulationIsTheSameOnOneAndTwo) {
 
 TEST(Threads, FailuresAreTriedSideBySide) {
   const Fabric fabric = fabric_of("torus:5x4");
-  const WhatIf whatif = try_failures(fabric, routed(fabric), {}, each_switch(fabric), [](std::size_t, std::size_t) {});
+  const WhatIf whatif = try_failures({fabric, {}}, {.each_switch = true});
   for (const Consequence& each : whatif.worst_first) EXPECT_TRUE(each.passes && each.hosts_cut_off == 1);
   EXPECT_EQ(whatif.worst_first.size(), 20U);
 }

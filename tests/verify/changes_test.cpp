@@ -26,7 +26,7 @@ TEST(Transition, IsCalledSafeOnlyIfEveryMixIs) {
     Routing after = before;
     for (int changes = 0; changes < 3; ++changes) corrupt(fabric, after, random);
     if (!after.sls.between.empty()) after.sls.between[random.below(after.sls.between.size())] ^= 1U;
-    if (!check(fabric, after, {seed % 4 < 2, &before}).transition_safe()) continue;
+    if (!check(fabric, after, {&before, seed % 4 < 2}).transition_safe()) continue;
     ++safe;
     const auto either = [&]() -> const Routing& { return random.below(2) == 0 ? before : after; };
     for (int mix = 0; mix < 8; ++mix) {
@@ -51,9 +51,9 @@ TEST(Transition, CoversTheOldMulticastTrees) {
   before.backbone = {no_id<ChannelId>, fabric.leaving(SwitchId{1}).first, fabric.leaving(SwitchId{2}).first};
   after.backbone = {fabric.leaving(SwitchId{0}).first, no_id<ChannelId>, fabric.leaving(SwitchId{2})[1]};
   for (bool shortcuts : {false, true}) {
-    EXPECT_TRUE(check(fabric, before, {true, &before, shortcuts}).transition_loop.empty());
+    EXPECT_TRUE(check(fabric, before, {&before, shortcuts}).transition_loop.empty());
     EXPECT_EQ(check(fabric, after, {.takes_shortcuts = shortcuts}).multicast, MulticastVerdict::safe);
-    EXPECT_EQ(check(fabric, after, {true, &before, shortcuts}).transition_loop.size(), 3U);
+    EXPECT_EQ(check(fabric, after, {&before, shortcuts}).transition_loop.size(), 3U);
   }
 }
 
@@ -62,8 +62,8 @@ TEST(Transition, BetweenTwoSafeRoutingsCanLoop) {
   const Routing before = routed(fabric, "updown").routing;
   const Routing after = routed(fabric, "weave", 1).routing;
   for (bool shortcuts : {false, true}) {
-    EXPECT_FALSE(check(fabric, after, {true, &before, shortcuts}).transition_loop.empty());
-    EXPECT_TRUE(check(fabric, after, {true, &after, shortcuts}).transition_loop.empty());
+    EXPECT_FALSE(check(fabric, after, {&before, shortcuts}).transition_loop.empty());
+    EXPECT_TRUE(check(fabric, after, {&after, shortcuts}).transition_loop.empty());
   }
 }
 

@@ -4,7 +4,7 @@
 #include <weft/basics.hpp>
 #include <weft/verify.hpp>
 
-#include "report/text/phrases.hpp"
+#include "report/phrases.hpp"
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"
 
@@ -100,9 +100,10 @@ TEST(Check, ShortestPathsOnARingLoopAllTheWayRound) {
   const Verdict verdict = check(ring, shortest_routing(ring));
   EXPECT_FALSE(verdict.passes());
   EXPECT_EQ(verdict.loops.granted.size(), 7U);
-  EXPECT_EQ(verdict.loads.max_load, 1U + 2 + 3);
-  EXPECT_EQ(verdict.loads.load_bound, 6U);
-  EXPECT_EQ(verdict.loads.stretch, 1);
+  const Loads loads = loads_of(ring, shortest_routing(ring));
+  EXPECT_EQ(loads.max_load, 1U + 2 + 3);
+  EXPECT_EQ(loads.load_bound, 6U);
+  EXPECT_EQ(loads.stretch, 1);
 }
 
 TEST(Check, NamesEachCauseOfALostRoute) {

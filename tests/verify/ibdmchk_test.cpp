@@ -12,7 +12,7 @@ namespace {
 // Returns deadlock_free and deadlock_free_all_lids.
 std::pair<bool, bool> compare_with_ibdmchk(const Fabric& fabric, const Routing& routing) {
   const Sandbox sandbox;
-  save_routing_folder(sandbox / "out", fabric, routing, "{}", true);
+  save_as_found(sandbox / "out", fabric, routing, "{}", Storage::text_with_exports);
   const Verdict verdict = check(fabric, routing);
   EXPECT_EQ(verdict.deadlock_free(), ibdmchk_finds_no_loop(sandbox, "out")) << routing.engine;
   // ibdmchk puts a switch's own packets on VL = SL whatever its tables say, so it can judge them only where that is

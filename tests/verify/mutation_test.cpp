@@ -8,10 +8,10 @@
 #include <weft/routing.hpp>
 #include <weft/verify.hpp>
 
+#include <weft/threads.hpp>
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"
-#include "support/parallel.hpp"
 
 namespace weft::test {
 namespace {
@@ -144,22 +144,19 @@ TEST(Mutation, EveryPathOfTheCheckerAgreesWithTheNaiveOne) {
     const Fabric& fabric = mutant.fabric;
     const CarriedOver before = carry_over(base.fabric, base.routing, fabric);
 
-    const Verdict full = check(fabric, mutant.routing, {true, &before.held(), false});
-    const Verdict quick = check(fabric, mutant.routing, {false, &before.held()});
+    const Verdict full = check(fabric, mutant.routing, {&before.held(), false});
+    const Verdict quick = check(fabric, mutant.routing, {&before.held()});
     expect_naive_checker_agrees(fabric, mutant.routing, full);
     EXPECT_EQ(answers_of(quick), answers_of(full));
     const Verdict measured = check(fabric, mutant.routing);
     EXPECT_EQ(answers_of(measured), answers_of(full));
-    const auto figures = [](const Verdict& each) {
-      return std::tie(each.loads.routes, each.loads.max_hops, each.loads.stretch, each.vls, each.sls);
-    };
+    const auto figures = [](const Verdict& each) { return std::tie(each.vls, each.sls); };
     EXPECT_TRUE(figures(measured) == figures(full));
-    EXPECT_EQ(answers_of(check(fabric, mutant.routing, {false})), answers_of(full));
     EXPECT_EQ(full.transition_safe(), naive_transition_is_safe(base.fabric, base.routing, fabric, mutant.routing));
     EXPECT_EQ(quick.transition_safe(), full.transition_safe());
     if (seed % 13 == 0) {
       const Sandbox sandbox;
-      save_routing_folder(sandbox / "saved", fabric, mutant.routing, "{}", false);
+      save_as_found(sandbox / "saved", fabric, mutant.routing, "{}");
       const SavedRouting loaded = load_routing_folder(sandbox / "saved");
       EXPECT_EQ(answers_of(check(loaded.fabric, loaded.routing)), answers_of(full));
     }

@@ -4,12 +4,12 @@
 
 #include <weft/analysis.hpp>
 
+#include <weft/text.hpp>
 #include "engines/algorithms/dragonfly_engines.hpp"
 #include "engines/algorithms/ecube.hpp"
 #include "engines/algorithms/weave.hpp"
 #include "engines/balance/balancer.hpp"
-#include "engines/balance/table_traffic.hpp"
-#include "support/text.hpp"
+#include "engines/balance/channel_loads.hpp"
 
 namespace weft {
 namespace {

@@ -5,9 +5,9 @@
 #include <atomic>
 
 #include <functional>
+#include <weft/threads.hpp>
 #include "engines/balance/rounds.hpp"
 #include "engines/balance/two_sided_traffic.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 namespace {

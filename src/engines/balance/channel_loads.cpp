@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <weft/analysis.hpp>
+
 #include "engines/balance/counted_demand.hpp"
 
 namespace weft {
@@ -172,6 +174,21 @@ float ChannelLoads::mean_strain() const {
   double total = 0;
   for (ChannelId channel : routes_.ids()) total += strain(channel);
   return routes_.empty() ? 0 : static_cast<float>(total / static_cast<double>(routes_.size()));
+}
+
+ChannelLoads traffic_of(const Fabric& fabric, const ForwardingTables& tables, const Demand& demand) {
+  ChannelLoads traffic(fabric, demand);
+  if (traffic.demand() == nullptr) {
+    const IdVector<ChannelId, std::uint64_t> routes = routes_started(fabric, tables);
+    for (ChannelId channel : routes.ids()) traffic.add(channel, static_cast<std::uint32_t>(routes[channel]));
+    return traffic;
+  }
+  TreeLoads tree_loads(fabric);
+  for (EndpointId host : fabric.hosts()) {
+    tree_loads.aim_at(host, traffic);
+    tree_loads.count(tables, fabric.endpoints[host].targets.first, +1, traffic);
+  }
+  return traffic;
 }
 
 }  // namespace weft

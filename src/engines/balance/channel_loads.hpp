@@ -116,4 +116,7 @@ class ChannelLoads {
   float hop_cost_ = 0;
 };
 
+// The load of the routes to the hosts' base LIDs, as far as each of them gets.
+ChannelLoads traffic_of(const Fabric& fabric, const ForwardingTables& tables, const Demand& demand = {});
+
 }  // namespace weft

@@ -1,14 +1,14 @@
 #include "engines/balance/trunks.hpp"
 
+#include <weft/threads.hpp>
 #include "engines/balance/trunk_grower.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 namespace {
 
 // A switch's plane is the part of the tree that it reaches without going below its own level. Senders elsewhere must
 // enter the same plane, so planes are what neighbours have to take in turn.
-IdVector<SwitchId, SwitchId> planes_of(const Fabric& fabric, const TreeForm& tree) {
+IdVector<SwitchId, SwitchId> planes_of(const Fabric& fabric, const Shape& tree) {
   IdVector<SwitchId, SwitchId> plane(fabric.switches.size(), no_id<SwitchId>);
   for (SwitchId start : plane.ids()) {
     if (plane[start] != no_id<SwitchId> || tree.level[start] == 0) continue;
@@ -31,7 +31,7 @@ IdVector<SwitchId, SwitchId> planes_of(const Fabric& fabric, const TreeForm& tre
 
 class TrunkChooser {
  public:
-  TrunkChooser(const Fabric& fabric, const TreeForm& tree)
+  TrunkChooser(const Fabric& fabric, const Shape& tree)
       : fabric_(fabric),
         tree_(tree),
         plane_(planes_of(fabric, tree)),
@@ -70,7 +70,7 @@ class TrunkChooser {
   }
 
   const Fabric& fabric_;
-  const TreeForm& tree_;
+  const Shape& tree_;
   IdVector<SwitchId, SwitchId> plane_;
   IdVector<SwitchId, std::uint32_t> plane_used_;  // when, by `now_`
   IdVector<ChannelId, std::uint32_t> cable_used_;
@@ -80,7 +80,7 @@ class TrunkChooser {
 
 }  // namespace
 
-Draft routed_by_trunks(const Fabric& fabric, const TreeForm& tree, const Servers& servers) {
+Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers) {
   std::vector<std::pair<EndpointId, std::vector<ChannelId>>> trunks;
   IdVector<EndpointId, bool> has_trunk(fabric.host_count);
   TrunkChooser chooser(fabric, tree);

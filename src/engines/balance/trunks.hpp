@@ -13,6 +13,6 @@
 namespace weft {
 
 // The hosts' base LIDs on shortest paths. Hosts that are not among the servers take what is least loaded.
-Draft routed_by_trunks(const Fabric& fabric, const TreeForm& tree, const Servers& servers);
+Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers);
 
 }  // namespace weft

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/parallel.hpp"
+#include <weft/threads.hpp>
 
 namespace weft {
 

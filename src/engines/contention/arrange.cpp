@@ -5,7 +5,7 @@
 
 #include <weft/analysis.hpp>
 
-#include "engines/balance/table_traffic.hpp"
+#include "engines/balance/channel_loads.hpp"
 #include "engines/balance/trunks.hpp"
 #include "engines/contention/separate.hpp"
 #include "engines/turns/lower_peak.hpp"
@@ -60,7 +60,7 @@ std::size_t entries_between(const Fabric& fabric, const Servers& servers) {
   return entries;
 }
 
-bool is_put_off(const EngineOptions& options) { return options.puts_off_polish && options.puts_off_polish(); }
+bool is_put_off(const EngineOptions& options) { return options.is_in_a_hurry && options.is_in_a_hurry(); }
 
 std::vector<Phase> sample_for(const Fabric& fabric, const EngineOptions& options, bool is_tree) {
   const Servers& servers = options.demand.servers;
@@ -95,7 +95,7 @@ RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, con
 }
 
 RankedDraft by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers, std::uint64_t seed) {
-  return rank_and_mend_tree(fabric, tree, routed_by_trunks(fabric, {tree.level, tree.level_count}, servers), seed);
+  return rank_and_mend_tree(fabric, tree, routed_by_trunks(fabric, tree, servers), seed);
 }
 
 bool fit(const Fabric& fabric, RankedDraft& trunks, const Limits& limits) {

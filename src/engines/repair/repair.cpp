@@ -4,8 +4,9 @@
 
 #include <weft/analysis.hpp>
 
+#include <weft/text.hpp>
+#include "engines/balance/channel_loads.hpp"
 #include "engines/balance/choice_grower.hpp"
-#include "engines/balance/table_traffic.hpp"
 #include "engines/contention/arrange.hpp"
 #include "engines/repair/local_mend.hpp"
 #include "engines/turns/escape_tree.hpp"
@@ -14,7 +15,6 @@
 #include "engines/turns/rank_search.hpp"
 #include "engines/turns/ranked_grower.hpp"
 #include "engines/turns/turn_weights.hpp"
-#include "support/setting.hpp"
 
 namespace weft {
 namespace {

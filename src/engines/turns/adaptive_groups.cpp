@@ -6,10 +6,9 @@
 
 #include <weft/error.hpp>
 
+#include "engines/turns/mixed_traffic.hpp"
 #include "fabric/distances.hpp"
-#include "update/growing_graph.hpp"
-#include "verify/mix.hpp"
-#include "verify/route_tree.hpp"
+#include "routing/route_tree.hpp"
 
 namespace weft {
 namespace {
@@ -20,7 +19,7 @@ class GroupGrower {
       : fabric_(fabric),
         routing_(routing),
         lane_after_(std::move(lane_after)),
-        graph_(fabric, mixed_dependencies(fabric, routing, routing, every_use, routing.lanes.vl_span()),
+        graph_(fabric, expected_dependencies(fabric, routing, routing, every_use, routing.lanes.vl_span()),
                routing.lanes.vl_span()),
         groups_(AdaptiveGroups::for_fabric(fabric)),
         numbers_(fabric.switches.size()),

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include <weft/threads.hpp>
 #include "engines/repair/local_mend.hpp"
 #include "fabric/distances.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 

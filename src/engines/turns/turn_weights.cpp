@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include <weft/threads.hpp>
 #include "engines/balance/channel_loads.hpp"
-#include "support/parallel.hpp"
 
 namespace weft {
 namespace {

@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
+#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
 #include "formats/fabric/link_list.hpp"
 #include "formats/text/csv.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -4,11 +4,10 @@
 
 #include <map>
 
+#include <weft/text.hpp>
 #include "formats/fabric/graphml.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/text/settings_file.hpp"
-#include "support/setting.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <weft/text.hpp>
 #include "fabric/names.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/text/settings_file.hpp"
-#include "support/setting.hpp"
 
 namespace weft {
 

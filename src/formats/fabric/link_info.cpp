@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <weft/text.hpp>
 #include "formats/fabric/link_list.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

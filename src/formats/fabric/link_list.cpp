@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 

@@ -4,8 +4,8 @@
 
 #include <weft/formats.hpp>
 
+#include <weft/text.hpp>
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 

@@ -4,9 +4,9 @@
 
 #include <array>
 
+#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/fabric/net_writer.hpp"
+#include <weft/formats.hpp>
 
 #include <bit>
 

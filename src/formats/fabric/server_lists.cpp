@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include <weft/text.hpp>
 #include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
 #include "formats/text/scanner.hpp"
 #include "formats/text/settings_file.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

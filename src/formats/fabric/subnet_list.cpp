@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include <weft/text.hpp>
 #include "formats/fabric/link_list.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

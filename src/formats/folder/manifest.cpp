@@ -7,10 +7,10 @@
 #include <weft/error.hpp>
 #include <weft/formats.hpp>
 
+#include <weft/files.hpp>
+#include <weft/knowledge.hpp>
+#include <weft/text.hpp>
 #include "formats/folder/staged_folder.hpp"
-#include "formats/text/output.hpp"
-#include "routing/assumptions.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace fs = std::filesystem;

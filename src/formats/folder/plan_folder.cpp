@@ -1,13 +1,13 @@
-#include "formats/folder/plan_folder.hpp"
+// The folder that `update -o` writes: the routing folders stage-1 to stage-N.
 
 #include <map>
 
 #include <weft/error.hpp>
 #include <weft/formats.hpp>
 
+#include <weft/files.hpp>
+#include <weft/text.hpp>
 #include "formats/folder/staged_folder.hpp"
-#include "formats/folder/targets.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace fs = std::filesystem;
@@ -40,7 +40,7 @@ void require_replaceable_plan(const fs::path& folder, const std::vector<std::str
         throw InputError(printable(input) + " is a stage of the plan that would be replaced: choose another folder");
     }
     for (const fs::directory_entry& entry : fs::directory_iterator(stage)) {
-      if (!is_routing_file(entry.path().filename().string()) && !is_stage(entry))
+      if (!is_routing_file(entry.path().filename().string()) && !is_temporary_folder(entry))
         throw InputError(
             printable(entry.path().string()) +
             " was not written by Weft, and its stage would be replaced: move it, or choose another folder");

@@ -2,8 +2,8 @@
 
 #include <weft/routing.hpp>
 
+#include <weft/files.hpp>
 #include "formats/text/line_reader.hpp"
-#include "formats/text/output.hpp"
 
 namespace weft {
 

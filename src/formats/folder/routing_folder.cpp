@@ -7,14 +7,13 @@
 #include <weft/formats.hpp>
 #include <weft/routing.hpp>
 
+#include <weft/files.hpp>
+#include <weft/text.hpp>
 #include "formats/fabric/net_reader.hpp"
-#include "formats/fabric/net_writer.hpp"
 #include "formats/folder/backbone_file.hpp"
 #include "formats/folder/manifest.hpp"
-#include "formats/folder/plan_folder.hpp"
 #include "formats/folder/ranks_file.hpp"
 #include "formats/folder/staged_folder.hpp"
-#include "formats/folder/targets.hpp"
 #include "formats/ibdiagnet/groups.hpp"
 #include "formats/tables/compact_tables.hpp"
 #include "formats/tables/ibdm.hpp"
@@ -23,7 +22,6 @@
 #include "formats/tables/sl2vl.hpp"
 #include "formats/tables/sl_classes.hpp"
 #include "formats/tables/table_dump.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace fs = std::filesystem;
@@ -39,7 +37,9 @@ struct FolderFile {
 
 // The files in there that an earlier run wrote. Any other is the user's.
 std::vector<std::string> own_files(const fs::path& folder) {
-  const auto is_incidental = [](const fs::directory_entry& entry) { return is_stage(entry) || is_own_output(entry); };
+  const auto is_incidental = [](const fs::directory_entry& entry) {
+    return is_temporary_folder(entry) || is_own_output(entry);
+  };
   if (!is_routing_folder(folder) &&
       (!fs::exists(folder) || std::all_of(fs::directory_iterator(folder), {}, is_incidental))) {
     return {};
@@ -73,8 +73,6 @@ void require_own(const fs::path& folder, const std::vector<std::string>& own, co
   throw InputError(printable((folder / name).string()) +
                    " was not written by Weft, and would be replaced: move it, or choose another folder");
 }
-
-enum class Storage : std::uint8_t { text, text_with_exports, compact };
 
 Manifest manifest_of(const Fabric& fabric, const Routing& routing, Storage form) {
   Manifest manifest{routing.engine, routing.remark, {}, fabric.spec, routing.provenance, fabric.warnings};
@@ -126,16 +124,16 @@ void save_as(Storage form, const fs::path& folder, const Fabric& fabric, const R
   for (const FolderFile& file : files) {
     if (file.wanted) require_own(folder, own, file.name);
   }
-  StagedFolder stage(folder);
+  StagedFolder fresh(folder);
   for (const FolderFile& file : files) {
-    if (file.wanted) write_file(stage.path() / file.name, file.writer);
+    if (file.wanted) write_file(fresh.path() / file.name, file.writer);
   }
   Manifest manifest = manifest_of(fabric, routing, form);
   for (const char* name : export_names) {
-    if (with_ibdm_files) manifest.exports[name] = fs::file_size(stage.path() / name);
+    if (with_ibdm_files) manifest.exports[name] = fs::file_size(fresh.path() / name);
   }
-  write_file(stage.path() / manifest_name, [&](Output& out) { out.write(manifest_text(manifest)); });
-  stage.publish(own);
+  write_file(fresh.path() / manifest_name, [&](Output& out) { out.write(manifest_text(manifest)); });
+  fresh.publish(own);
 }
 
 }  // namespace
@@ -154,13 +152,18 @@ bool is_routing_file(std::string_view name) {
   return is_among(others) || is_among(table_names) || is_among(export_names);
 }
 
-void save_routing_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing,
-                         const std::string& verdict_json, bool with_ibdm_files) {
-  save_as(with_ibdm_files ? Storage::text_with_exports : Storage::text, folder, fabric, routing, verdict_json);
+void save_routing_folder(const fs::path& folder, const Proven<Stage>& proven, const std::string& verdict_json,
+                         Storage form) {
+  save_as(form, folder, proven.fabric(), proven.routing(), verdict_json);
 }
 
-void save_compact_folder(const fs::path& folder, const Fabric& fabric, const Routing& routing) {
-  save_as(Storage::compact, folder, fabric, routing, "");
+void save_as_found(const fs::path& folder, const Fabric& fabric, const Routing& routing,
+                   const std::string& verdict_json, Storage form) {
+  if (routing.provenance.is_imported || check(fabric, routing).fit_to_install())
+    return save_as(form, folder, fabric, routing, verdict_json);
+  Routing found = routing;
+  found.provenance.is_imported = true;
+  save_as(form, folder, fabric, found, verdict_json);
 }
 
 void remove_routing_folder(const fs::path& folder) {

@@ -15,8 +15,8 @@
 
 #include <weft/error.hpp>
 
-#include "formats/text/output.hpp"
-#include "support/text.hpp"
+#include <weft/files.hpp>
+#include <weft/text.hpp>
 
 namespace weft {
 namespace fs = std::filesystem;
@@ -83,45 +83,35 @@ StagedFolder::StagedFolder(const fs::path& destination)
   if (!destination_.has_filename()) destination_ = destination_.parent_path();
   const fs::path place = can_stage_beside(destination_) ? destination_.parent_path() : destination_;
   const std::string prefix = stage_prefix(destination_);
-  stage_ = place / fmt::format("{}{}", prefix, getpid());
+  temporary_ = place / fmt::format("{}{}", prefix, getpid());
   std::error_code error;
   fs::create_directories(place, error);
   if (!error) remove_abandoned_stages(place, prefix);
-  if (!error) fs::create_directory(stage_, error);
+  if (!error) fs::create_directory(temporary_, error);
   if (error) fail_to_write(destination, error.value());
 }
 
 StagedFolder::~StagedFolder() {
   std::error_code ignored;
-  fs::remove_all(stage_, ignored);
+  fs::remove_all(temporary_, ignored);
 }
 
 void StagedFolder::publish(const std::vector<std::string>& earlier) {
   std::error_code taken;
   if (!fs::exists(destination_)) {
-    fs::rename(stage_, destination_, taken);
+    fs::rename(temporary_, destination_, taken);
     if (!taken) return;
   }
   // Writers take turns. On a file system without locks, the later of two that meet fails at the rename.
   const File lock = open_to_read(destination_);
   if (lock) flock(fileno(lock.get()), LOCK_EX);
   move_into_place(destination_);
-  const std::vector<std::string> names = names_in(stage_);
-  fs::rename(stage_, destination_ / pending_name);
+  const std::vector<std::string> names = names_in(temporary_);
+  fs::rename(temporary_, destination_ / pending_name);
   for (const std::string& name : earlier) {
     if (std::find(names.begin(), names.end(), name) == names.end()) fs::remove(destination_ / name);
   }
   move_into_place(destination_);
-}
-
-void StagedFolder::publish() {
-  std::vector<std::string> others;
-  for (const std::string& name : fs::exists(destination_) ? names_in(destination_) : others) {
-    if (is_stage(name)) continue;
-    if (fs::is_directory(fs::symlink_status(destination_ / name))) fs::remove_all(destination_ / name);
-    others.push_back(name);
-  }
-  publish(others);
 }
 
 fs::path published_file(const fs::path& folder, const std::string& name) {
@@ -148,7 +138,7 @@ void while_unchanged(const fs::path& folder, const std::function<void()>& open_f
   throw Refusal(printable(folder.string()) + " keeps changing while it is read");
 }
 
-bool is_stage(const fs::path& name) {
+bool is_temporary_folder(const fs::path& name) {
   const std::string text = name.filename().string();
   return text == pending_name || (text.starts_with('.') && text.find(".partial-") != std::string::npos);
 }

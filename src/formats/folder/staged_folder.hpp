@@ -22,14 +22,13 @@ class StagedFolder {
   StagedFolder& operator=(const StagedFolder&) = delete;
   ~StagedFolder();
 
-  const std::filesystem::path& path() const { return stage_; }
-  // Also removes those of `earlier` that the new set lacks. Without the list, that is every other file.
+  const std::filesystem::path& path() const { return temporary_; }
+  // Also removes those of `earlier` that the new set lacks.
   void publish(const std::vector<std::string>& earlier);
-  void publish();
 
  private:
   std::filesystem::path destination_;
-  std::filesystem::path stage_;
+  std::filesystem::path temporary_;
 };
 
 // Where the folder's file of that name is now.
@@ -38,7 +37,7 @@ std::filesystem::path published_file(const std::filesystem::path& folder, const 
 // Calls `open_files`, again if need be, until no writer has come between its start and its end.
 void while_unchanged(const std::filesystem::path& folder, const std::function<void()>& open_files);
 
-// Whether the name is of a stage, which a killed run may have left.
-bool is_stage(const std::filesystem::path& name);
+// Whether the name is of a temporary folder, which a killed run may have left.
+bool is_temporary_folder(const std::filesystem::path& name);
 
 }  // namespace weft

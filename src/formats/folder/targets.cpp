@@ -1,4 +1,4 @@
-#include "formats/folder/targets.hpp"
+#include <weft/files.hpp>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 
 #include <weft/error.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft {
 namespace fs = std::filesystem;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
+#include <weft/text.hpp>
 #include "formats/ibdiagnet/cabling.hpp"
 #include "formats/ibdiagnet/sections.hpp"
 #include "formats/text/file_kind.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

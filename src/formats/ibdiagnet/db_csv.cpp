@@ -6,10 +6,10 @@
 #include <tuple>
 #include <unordered_map>
 
+#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
 #include "formats/ibdiagnet/cabling.hpp"
 #include "formats/ibdiagnet/sections.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
+#include <weft/text.hpp>
 #include "formats/tables/table_text.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -8,10 +8,10 @@
 #include <map>
 #include <unordered_map>
 
+#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
 #include "formats/ibdiagnet/cabling.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

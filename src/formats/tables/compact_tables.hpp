@@ -6,7 +6,7 @@
 
 #include <weft/routing.hpp>
 
-#include "formats/text/output.hpp"
+#include <weft/files.hpp>
 
 namespace weft {
 

@@ -4,7 +4,7 @@
 
 #include <weft/routing.hpp>
 
-#include "formats/text/output.hpp"
+#include <weft/files.hpp>
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 #include "formats/tables/lfts.hpp"
 
+#include <weft/text.hpp>
 #include "formats/tables/table_text.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 void write_lfts(Output& out, const Fabric& fabric, const ForwardingTables& tables) {

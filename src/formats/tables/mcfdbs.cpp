@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include <weft/text.hpp>
 #include "formats/tables/table_text.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

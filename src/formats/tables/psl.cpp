@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <weft/text.hpp>
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

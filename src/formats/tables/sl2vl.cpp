@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
+#include <weft/text.hpp>
 #include "formats/tables/table_text.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

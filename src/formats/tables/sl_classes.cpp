@@ -1,7 +1,7 @@
 #include "formats/tables/sl_classes.hpp"
 
+#include <weft/text.hpp>
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <weft/error.hpp>
 
+#include <weft/text.hpp>
 #include "formats/fabric/link_list.hpp"
 #include "formats/tables/table_text.hpp"
 #include "formats/text/scanner.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 

@@ -13,8 +13,8 @@
 
 #include <weft/error.hpp>
 
+#include <weft/text.hpp>
 #include "formats/text/archive.hpp"
-#include "support/text.hpp"
 
 namespace weft {
 namespace {

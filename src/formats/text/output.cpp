@@ -1,4 +1,4 @@
-#include "formats/text/output.hpp"
+#include <weft/files.hpp>
 
 #include <unistd.h>
 
@@ -11,8 +11,8 @@
 
 #include <weft/error.hpp>
 
-#include "support/parallel.hpp"
-#include "support/text.hpp"
+#include <weft/text.hpp>
+#include <weft/threads.hpp>
 
 namespace weft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft {
 namespace {

@@ -2,10 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <weft/text.hpp>
+#include "report/details.hpp"
 #include "report/html/assets.hpp"
-#include "support/text.hpp"
 
 namespace weft {
+namespace {
+
+Json rows_json(const Section& section) {
+  Json rows = Json::array();
+  for (const Row& row : section.rows) {
+    Json marks = Json::array();
+    for (const Row::Mark& mark : row.marks)
+      marks.push_back({{"from", guid_text(mark.from)},
+                       {"to", guid_text(mark.to)},
+                       {"port", mark.port},
+                       {"isMissing", mark.is_missing}});
+    rows.push_back({{"cells", row.cells}, {"mood", to_string(row.mood)}, {"marks", std::move(marks)}});
+  }
+  return rows;
+}
+
+}  // namespace
 
 std::string escaped(std::string_view text) {
   std::string result;
@@ -24,56 +42,44 @@ std::string html_element(std::string_view tag, std::string_view text, std::strin
                      escaped(text));
 }
 
-std::string html_facts(const Facts& facts) {
-  std::string html = "<dl>";
-  for (const auto& [label, value] : facts) html += html_element("dt", label) + html_element("dd", value);
-  return html + "</dl>\n";
-}
-
-std::string html_table(const Table& table) {
-  const std::size_t width = table.rows.front().size();
-  std::string html = "<div class=\"wide\"><table>";
-  for (const auto& row : table.rows) {
-    html += "<tr>";
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      if (i + 1 == row.size() && row.size() < width) {
-        html += fmt::format(R"(<td class="remark" colspan="{}">{}</td>)", width - i, escaped(row[i]));
-      } else {
-        html += html_element(&row == table.rows.data() ? "th" : "td", row[i], i < table.text_columns ? "text" : "");
-      }
-    }
-    html += "</tr>";
-  }
-  return html + "</table></div>\n";
-}
-
-std::string html_list(std::string_view heading, const std::vector<std::string>& lines, std::string_view css_class) {
-  constexpr std::size_t most_lines = 200;
-  if (lines.empty()) return "";
-  std::string html = html_element("h2", heading) + "<ul>";
-  for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i) html += html_element("li", lines[i], css_class);
-  if (lines.size() > most_lines)
-    html += html_element("li", fmt::format("and {} more, which --json lists", grouped(lines.size() - most_lines)));
-  return html + "</ul>\n";
-}
-
-std::string html_data(std::string_view id, std::string_view json) {
+std::string html_data(std::string_view id, const Json& json) {
   // Inside a script element, only a `<` could end the data.
   std::string text;
-  for (char letter : json) letter == '<' ? text += "\\u003c" : text += letter;
+  for (char letter : json.dump(-1, ' ', false, Json::error_handler_t::replace))
+    letter == '<' ? text += "\\u003c" : text += letter;
   return fmt::format("<script id=\"{}\" type=\"application/json\">{}</script>\n", id, text);
 }
 
-std::string html_page(std::string_view title, std::string_view body, std::string_view script) {
+// The page's script makes the tables, and takes the large figures from the JSON.
+std::string to_html(const Document& document) {
+  std::string body =
+      html_element("h1", document.headline, to_string(document.mood)) + R"(<div id="figures"></div><dl>)";
+  for (const auto& [label, value] : document.facts) body += html_element("dt", label) + html_element("dd", value);
+  body += "</dl>\n";
+  for (const std::string& warning : document.warnings) body += html_element("p", "Warning: " + warning, "warning");
+  std::string listings = R"(<div id="speeds"></div>)";
+  Json tables = Json::array();
+  for (const Section& section : document.sections) {
+    // Charts that stand alone come before the picture.
+    (section.heading.empty() && section.rows.empty() ? body : listings) +=
+        (section.heading.empty() ? "" : html_element(section.rows.empty() ? "p" : "h2", section.heading)) +
+        section.charts + fmt::format(R"(<div id="table-{}"></div>)", tables.size());
+    tables.push_back({{"title", section.heading},
+                      {"columns", section.columns},
+                      {"key", section.key},
+                      {"textColumns", section.text_columns},
+                      {"hasFaults", section.has_faults},
+                      {"rows", rows_json(section)}});
+  }
+  if (document.details->picture) body += document.details->picture();
+  body += listings + html_data("tables", tables) + html_data("result", document.details->json());
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 {}<style>{}</style></head><body>
-{}<script type="module">{}</script>
-{}</body></html>
+{}<script type="module">{}</script></body></html>
 )",
-                     html_element("title", title), assets::page_css, body, assets::page_js,
-                     script.empty() ? "" : fmt::format("<script>{}</script>", script));
+                     html_element("title", "Weft: " + document.headline), assets::page_css, body, assets::page_js);
 }
 
 }  // namespace weft

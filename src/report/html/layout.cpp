@@ -16,10 +16,10 @@ Layout::Place on_circle(Layout::Place centre, double radius, std::size_t index, 
   return {centre.x + radius * std::sin(angle), centre.y - radius * std::cos(angle), centre.cluster};
 }
 
-void place(const Fabric& /*fabric*/, const GroupForm& form, Layout& layout) {
-  std::vector<std::vector<SwitchId>> groups(form.count);
-  for (SwitchId at : form.group.ids()) groups[form.group[at]].push_back(at);
-  const double share = groups.size() == 1 ? 1 : std::min(0.4, 0.6 * std::sin(std::numbers::pi / form.count));
+void place_groups(const Shape& shape, Layout& layout) {
+  std::vector<std::vector<SwitchId>> groups(shape.group_count);
+  for (SwitchId at : shape.group.ids()) groups[shape.group[at]].push_back(at);
+  const double share = groups.size() == 1 ? 1 : std::min(0.4, 0.6 * std::sin(std::numbers::pi / shape.group_count));
   const double ring = groups.size() == 1 ? 0 : 360 / (1 + share);
   const double radius = groups.size() == 1 ? 340 : ring * share;
   for (std::uint32_t group = 0; group < groups.size(); ++group) {
@@ -27,20 +27,20 @@ void place(const Fabric& /*fabric*/, const GroupForm& form, Layout& layout) {
     for (std::size_t i = 0; i < groups[group].size(); ++i)
       layout.places[groups[group][i]] = on_circle(centre, radius, i, groups[group].size());
   }
-  layout.spacing = 6 * radius / form.size;
+  layout.spacing = 6 * radius / shape.group_size;
 }
 
-void place(const Fabric& /*fabric*/, const GridForm& form, Layout& layout) {
+void place_grid(const Shape& shape, Layout& layout) {
   std::array<std::uint32_t, most_dimensions> size{1, 1, 1, 1};
-  for (std::size_t d = 0; d < form.dimensions.size(); ++d) size.at(d) = form.dimensions[d].size;
+  for (std::size_t d = 0; d < shape.dimensions.size(); ++d) size.at(d) = shape.dimensions[d].size;
   const std::uint32_t planes = size[2] * size[3];
   const auto across =
       size[3] > 1 ? size[2] : std::min(planes, static_cast<std::uint32_t>(std::ceil(std::sqrt(1.8 * planes))));
   const std::uint32_t down = (planes + across - 1) / across;
   const double step = std::min(Layout::width / (across * (size[0] + 1.0)), 800 / (down * (size[1] + 1.0)));
   const double left = (Layout::width - step * across * (size[0] + 1)) / 2;
-  for (SwitchId at : form.coordinates.ids()) {
-    const Coordinates& spot = form.coordinates[at];
+  for (SwitchId at : shape.coordinates.ids()) {
+    const Coordinates& spot = shape.coordinates[at];
     const std::uint32_t plane = spot[2] + size[2] * spot[3];
     const std::uint32_t row = plane / across;
     layout.places[at] = {left + step * (plane % across * (size[0] + 1) + spot[0] + 1),
@@ -50,7 +50,7 @@ void place(const Fabric& /*fabric*/, const GridForm& form, Layout& layout) {
   layout.spacing = step;
 }
 
-void place(const Fabric& fabric, IrregularForm /*form*/, Layout& layout) {
+void place_on_a_circle(const Fabric& fabric, Layout& layout) {
   const IdVector<SwitchId, Hops> hops = distances_from(fabric, {SwitchId{0}}).hops;
   std::vector<SwitchId> order = fabric.switches.ids().to_vector();
   std::stable_sort(order.begin(), order.end(), [&](SwitchId a, SwitchId b) { return hops[a] < hops[b]; });
@@ -67,11 +67,9 @@ Layout lay_out_picture(const Fabric& fabric, const Shape& shape) {
   if (shape.kind == ShapeKind::tree) return lay_out_tree(fabric, shape, {}, LeafGroups::by_unit);
   Layout layout;
   layout.places.resize(fabric.switches.size());
-  std::visit(
-      [&](const auto& form) {
-        if constexpr (requires { place(fabric, form, layout); }) place(fabric, form, layout);
-      },
-      form_of(shape));
+  shape.is_grid()         ? place_grid(shape, layout)
+  : shape.group_count > 0 ? place_groups(shape, layout)
+                          : place_on_a_circle(fabric, layout);
   return layout;
 }
 

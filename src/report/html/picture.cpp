@@ -6,7 +6,7 @@
 
 #include "report/html/html.hpp"
 #include "report/html/layout.hpp"
-#include "report/json/json_parts.hpp"
+#include "report/json_parts.hpp"
 
 namespace weft {
 namespace {
@@ -125,7 +125,7 @@ std::string picture_html(const Fabric& fabric, const Shape& shape, const Overlay
   return "<h2>The fabric</h2>" +
          (lacks_routes ? html_element("p", "The tables are too large for a page: weft path shows a route.", "note")
                        : "") +
-         R"(<div id="picture"></div>)" + html_data("data", data.dump(-1, ' ', false, Json::error_handler_t::replace));
+         R"(<div id="picture"></div>)" + html_data("data", data);
 }
 
 }  // namespace weft

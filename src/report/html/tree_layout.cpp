@@ -62,10 +62,10 @@ IdVector<SwitchId, Votes<std::pair<std::size_t, std::string>>> leaf_votes(const 
   return votes;
 }
 
-using Row = std::map<std::pair<std::size_t, SwitchId>, Box>;
+using BoxRow = std::map<std::pair<std::size_t, SwitchId>, Box>;
 
 // Each box goes above the middle of what hangs from it, so that fewer cables cross.
-std::vector<Box> in_order(const Fabric& fabric, const Levels& levels, const Layout& below, Row row) {
+std::vector<Box> in_order(const Fabric& fabric, const Levels& levels, const Layout& below, BoxRow row) {
   std::vector<Box> boxes;
   for (auto& entry : row) {
     Box& box = boxes.emplace_back(std::move(entry.second));
@@ -89,7 +89,7 @@ Layout lay_out_tree(const Fabric& fabric, const Shape& tree, const Servers& serv
   const Levels levels = intended_levels(fabric, tree);
   const auto votes = leaf_votes(fabric, servers, groups);
   // Strays above the top share its row.
-  std::vector<Row> rows(tree.level_count);
+  std::vector<BoxRow> rows(tree.level_count);
   for (std::uint32_t level = 0; level <= std::ranges::max(levels); ++level) {
     const IdVector<SwitchId, SwitchId> pod = pods(fabric, levels, level, level == 0 ? 1 : level - 1);
     for (SwitchId at : fabric.switches.ids()) {

@@ -1,6 +1,6 @@
 #include <weft/model.hpp>
 
-#include "support/setting.hpp"
+#include <weft/text.hpp>
 
 namespace weft::sim {
 

@@ -9,8 +9,8 @@
 
 #include <weft/error.hpp>
 
+#include <weft/text.hpp>
 #include "fabric/distances.hpp"
-#include "support/text.hpp"
 
 namespace weft::sim {
 namespace {

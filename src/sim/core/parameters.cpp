@@ -6,12 +6,12 @@
 
 #include <weft/routing.hpp>
 
+#include <weft/text.hpp>
 #include "fabric/names.hpp"
 #include "sim/congestion/throttle.hpp"
 #include "sim/policies/amlr.hpp"
 #include "sim/policies/detours.hpp"
 #include "sim/policies/minimal.hpp"
-#include "support/setting.hpp"
 
 namespace weft::sim {
 namespace {

@@ -5,10 +5,10 @@
 #include <weft/policy.hpp>
 #include <weft/routing.hpp>
 
+#include "routing/dependencies.hpp"
 #include "sim/congestion/throttle.hpp"
 #include "sim/core/network.hpp"
 #include "sim/traffic/patterns.hpp"
-#include "verify/dependencies.hpp"
 
 namespace weft::sim {
 
@@ -24,8 +24,6 @@ struct Scenario {
   // If set, the run stops at any step outside it. A program's own policy could keep state that its proof cannot see.
   std::optional<Dependencies> proof{};
 };
-
-inline constexpr std::uint64_t most_cycles = 500'000'000;
 
 // Cables that die in mid-run, and the routings that follow. Those drop a packet by sending it to port 0.
 struct Outage {

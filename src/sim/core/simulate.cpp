@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include <weft/threads.hpp>
 #include "sim/core/audit.hpp"
 #include "sim/schedule/playback.hpp"
 #include "sim/stats/port_counts.hpp"
 #include "sim/stats/statistics.hpp"
-#include "support/parallel.hpp"
 
 namespace weft::sim {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <weft/error.hpp>
 
+#include <weft/threads.hpp>
 #include "fabric/distances.hpp"
-#include "support/parallel.hpp"
 
 namespace weft::sim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <weft/error.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 #include "verify/relation.hpp"
 
 namespace weft::sim {
@@ -88,10 +88,6 @@ Dependencies policy_dependencies(const Fabric& fabric, const Policy& policy) {
   for (EndpointId host : fabric.hosts())
     search.send(host, {}, [&](TracedHop held, TracedHop wanted) { graph.add_alone(held, wanted); });
   return graph;
-}
-
-std::vector<TracedHop> find_policy_loop(const Fabric& fabric, const Policy& policy) {
-  return policy_dependencies(fabric, policy).find_cycle();
 }
 
 void require_proven(const Fabric& fabric, const Dependencies& proof, const Junction& junction, const Step& step) {

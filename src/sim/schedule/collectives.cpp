@@ -3,8 +3,8 @@
 #include <bit>
 #include <weft/error.hpp>
 
+#include <weft/text.hpp>
 #include "sim/schedule/schedule.hpp"
-#include "support/text.hpp"
 
 namespace weft::sim {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include <weft/threads.hpp>
 #include "analysis/concurrent_flow.hpp"
 #include "sim/policies/minimal.hpp"
-#include "support/parallel.hpp"
 
 namespace weft::sim {
 namespace {

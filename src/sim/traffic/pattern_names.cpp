@@ -1,8 +1,8 @@
 // From the name of a traffic to its pattern: options, and mixes of several.
 #include <fmt/format.h>
 
+#include <weft/text.hpp>
 #include "sim/traffic/patterns.hpp"
-#include "support/setting.hpp"
 
 namespace weft::sim {
 namespace {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numeric>
 
+#include <weft/text.hpp>
 #include "sim/core/network.hpp"
 #include "sim/schedule/schedule.hpp"
-#include "support/setting.hpp"
 #include "topology/recognise/grid.hpp"
 
 namespace weft::sim {

@@ -7,7 +7,7 @@
 #include <weft/error.hpp>
 #include <weft/topology.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft {
 namespace {

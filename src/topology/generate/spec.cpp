@@ -4,7 +4,7 @@
 
 #include <weft/topology.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 #include "topology/generate/topologies.hpp"
 
 namespace weft {

@@ -6,7 +6,7 @@
 
 #include <weft/error.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 
 namespace weft {
 

@@ -7,7 +7,7 @@
 
 #include <weft/topology.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 #include "topology/generate/spec_arguments.hpp"
 
 namespace weft {

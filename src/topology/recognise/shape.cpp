@@ -5,37 +5,36 @@
 
 #include <weft/topology.hpp>
 
-#include "support/text.hpp"
+#include <weft/text.hpp>
 #include "topology/recognise/readings.hpp"
 
 namespace weft {
 namespace {
 
-std::string summary(ShapeKind /*kind*/, IrregularForm /*form*/) { return "irregular"; }
-
-std::string summary(ShapeKind kind, const GridForm& grid) {
+std::string grid_summary(const Shape& grid) {
   std::vector<std::string> sizes;
   sizes.reserve(grid.dimensions.size());
   for (const Dimension& each : grid.dimensions)
-    sizes.push_back(fmt::format("{}{}", each.size, each.wraps || kind == ShapeKind::mesh ? "" : " (open)"));
-  return fmt::format("{}: {}", to_string(kind), join(sizes, " x "));
+    sizes.push_back(fmt::format("{}{}", each.size, each.wraps || grid.kind == ShapeKind::mesh ? "" : " (open)"));
+  return fmt::format("{}: {}", to_string(grid.kind), join(sizes, " x "));
 }
 
-std::string summary(ShapeKind kind, const GroupForm& groups) {
-  return fmt::format("{}: {} of {}{}", to_string(kind), counted(groups.count, "group"),
-                     counted(groups.size, "switch", "switches"),
-                     groups.count == 1 ? "" : ", " + counted(groups.cables_between, "cable") + " between each two");
+std::string group_summary(const Shape& shape) {
+  return fmt::format(
+      "{}: {} of {}{}", to_string(shape.kind), counted(shape.group_count, "group"),
+      counted(shape.group_size, "switch", "switches"),
+      shape.group_count == 1 ? "" : ", " + counted(shape.cables_between_groups, "cable") + " between each two");
 }
 
-std::string summary(ShapeKind /*kind*/, const TreeForm& tree) {
-  if (tree.count == 1) return "tree: 1 level";
+std::string tree_summary(const Shape& tree) {
+  if (tree.level_count == 1) return "tree: 1 level";
   std::vector<std::string> sizes;
-  sizes.reserve(tree.count);
-  for (std::uint32_t level = 0; level < tree.count; ++level)
+  sizes.reserve(tree.level_count);
+  for (std::uint32_t level = 0; level < tree.level_count; ++level)
     sizes.push_back(grouped(static_cast<std::uint64_t>(std::count(tree.level.begin(), tree.level.end(), level))));
   const auto strays = static_cast<std::uint64_t>(
-      std::ranges::count_if(tree.level, [&](std::uint32_t level) { return level >= tree.count; }));
-  return fmt::format("tree: {}, with {} switches from the leaves up{}", counted(tree.count, "level"),
+      std::ranges::count_if(tree.level, [&](std::uint32_t level) { return level >= tree.level_count; }));
+  return fmt::format("tree: {}, with {} switches from the leaves up{}", counted(tree.level_count, "level"),
                      join(sizes, " + "),
                      strays == 0 ? "" : fmt::format(", and {} hanging from the top", grouped(strays)));
 }
@@ -65,19 +64,10 @@ std::string_view to_string(ShapeKind kind) {
   return std::array{"torus", "mesh", "dragonfly", "dragonfly+", "tree", "irregular"}.at(static_cast<std::size_t>(kind));
 }
 
-Form form_of(const Shape& shape) {
-  if (shape.is_grid()) return GridForm{shape.dimensions, shape.coordinates};
-  if (shape.group_count > 0)
-    return GroupForm{shape.group, shape.group_count, shape.group_size, shape.cables_between_groups};
-  if (shape.level_count > 0) return TreeForm{shape.level, shape.level_count};
-  return IrregularForm{};
-}
-
 std::string shape_summary(const Shape& shape) {
-  return std::visit([&](const auto& form) { return summary(shape.kind, form); }, form_of(shape));
+  if (shape.is_grid()) return grid_summary(shape);
+  return shape.group_count > 0 ? group_summary(shape) : shape.level_count > 0 ? tree_summary(shape) : "irregular";
 }
-
-std::vector<SlowCable> slow_cables(const Fabric& fabric) { return slow_cables(fabric, {}); }
 
 std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape) {
   std::vector<SlowCable> to_hosts;

@@ -1,7 +1,6 @@
 import { addButton } from "./dom.js";
 import { Explorer } from "./explorer.js";
-import { addFigures, addResults } from "./results.js";
-import { upgradeTable } from "./table.js";
+import { addFigures, addJobSpeeds, addListing } from "./results.js";
 
 /** @param {string} id */
 function dataIn(id) {
@@ -9,11 +8,11 @@ function dataIn(id) {
 }
 
 function start() {
-  document.querySelectorAll("table").forEach(upgradeTable);
-  const [figures, listings, picture] = ["figures", "listings", "picture"].map((id) => document.getElementById(id));
-  const explorer = picture ? new Explorer(picture, dataIn("data")) : undefined;
-  if (figures) addFigures(figures, dataIn("result"));
-  if (listings) addResults(listings, dataIn("result"), explorer);
+  const holder = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  const explorer = holder("picture") ? new Explorer(holder("picture"), dataIn("data")) : undefined;
+  addFigures(holder("figures"), dataIn("result"));
+  addJobSpeeds(holder("speeds"), dataIn("result"));
+  for (const [i, table] of dataIn("tables").entries()) addListing(holder(`table-${i}`), table, explorer);
   const root = document.documentElement;
   const changeTheme = () => {
     root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";

@@ -24,6 +24,7 @@ function compareCells(one, other) {
 /** @param {unknown} value */
 function csvCell(value) {
   if (typeof value === "number") return String(value);
+  if (/^-?\d{1,3}(,\d{3})*(\.\d+)?$/.test(shown(value))) return shown(value).replace(/,/g, "");
   // An apostrophe keeps a spreadsheet from running a name as a formula.
   return `"${shown(value)
     .replace(/^\s*[=+@-]/, "'$&")
@@ -47,17 +48,17 @@ function saveCsv(title, lines) {
  * @param {string} title
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
- * @param {{ key?: string, choose?: (row: Row) => void, mood?: (row: Row) => string }} [options]
+ * @param {{ name?: string, key?: string, textColumns?: number, choose?: (row: Row) => void, mood?: (row: Row) => string }} [options]
  *   `key` is where the command's JSON has the rows. `choose` makes the first column buttons.
  */
-export function addTable(parent, title, rows, columns, { key, choose, mood } = {}) {
+export function addTable(parent, title, rows, columns, { name = title, key, textColumns = Infinity, choose, mood } = {}) {
   if (rows.length === 0) return;
   const section = add(parent, "section", "", "listing");
   if (title) add(section, "h2", title);
   const sample = rows.slice(0, 1000);
   const used = columns.filter(([, value]) => rows.length > sample.length || sample.some((row) => shown(value(row))));
   const cellsOf = (/** @type {Row} */ row) => used.map(([, value]) => value(row));
-  const isNumeric = used.map(([, value]) => sample.some((row) => typeof value(row) === "number"));
+  const isNumeric = used.map(([, value], i) => i >= textColumns || sample.some((row) => typeof value(row) === "number"));
   let [ordered, kept, limit, query] = [rows, rows, rowsAtFirst, ""];
 
   const tools = add(section, "div", "", "tools");
@@ -67,7 +68,7 @@ export function addTable(parent, title, rows, columns, { key, choose, mood } = {
     query = text;
     fill();
   });
-  addButton(tools, "Save as CSV", () => saveCsv(title, [used.map(([heading]) => heading), ...kept.map(cellsOf)]));
+  addButton(tools, "Save as CSV", () => saveCsv(name, [used.map(([heading]) => heading), ...kept.map(cellsOf)]));
   const table = add(add(section, "div", "", "wide"), "table");
   const head = add(add(table, "thead"), "tr");
   const body = add(table, "tbody");
@@ -103,20 +104,4 @@ export function addTable(parent, title, rows, columns, { key, choose, mood } = {
     more.hidden = visible === kept.length;
   }
   fill();
-}
-
-/**
- * The same for a table that the page came with.
- * @param {HTMLTableElement} table
- */
-export function upgradeTable(table) {
-  const [headings, ...rows] = [...table.rows].map((row) => [...row.cells].map((cell) => cell.textContent));
-  const holder = document.createElement("div");
-  table.parentElement?.replaceWith(holder);
-  addTable(
-    holder,
-    "",
-    rows,
-    headings.map((heading, i) => [heading, (row) => row[i]]),
-  );
 }

@@ -1,0 +1,47 @@
+#pragma once
+
+// What the makers of documents share.
+
+#include <weft/report.hpp>
+
+#include "report/html/picture.hpp"
+#include "report/json_parts.hpp"
+#include "report/phrases.hpp"
+
+namespace weft {
+
+struct Document::Details {
+  std::function<Json()> json;
+  std::function<std::string()> picture{};
+};
+
+inline Document with_details(Document document, std::function<Json()> json,
+                             std::function<std::string()> picture = nullptr) {
+  document.details = std::make_shared<const Document::Details>(Document::Details{std::move(json), std::move(picture)});
+  return document;
+}
+
+inline void add_to_headline(Document& document, const std::string& trouble) {
+  document.headline += ". " + trouble;
+  document.mood = std::max(document.mood, Mood::warn);
+}
+
+// No verdict on a fabric in pieces is good news.
+inline void note_pieces(Document& document, const Fabric& fabric) {
+  if (fabric.piece_count > 1) add_to_headline(document, "The fabric is in " + grouped(fabric.piece_count) + " PIECES");
+}
+
+Mood mood_of(const Verdict& verdict);
+Section cycle_section(const Fabric& fabric, const std::vector<TracedHop>& cycle, std::string heading);
+// The loads, and the loop that matters most.
+Overlay overlay_of(const Fabric& fabric, const Verdict& verdict, const Loads& loads, const ForwardingTables* tables);
+// Unless the overlay has steps already.
+void add_cycle(const Fabric& fabric, const std::vector<TracedHop>& cycle, const char* heading, Overlay& overlay);
+
+// Flat rows, so that they are a CSV too.
+Json faults_json(const Faults& faults);
+Section faults_section(const Faults& faults);
+std::string counts_by_kind(const Faults& faults);
+std::string difference_headline(const Faults& faults);
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include <weft/sim.hpp>
+
+#include "change/route.hpp"
+#include "formats/text/settings_file.hpp"
+#include "sim/core/scenario.hpp"
+
+namespace weft {
+
+inline constexpr std::string_view fecn_suffix = "+fecn";
+
+// All of an experiment that is quick to work out.
+struct Testbed {
+  Fabric fabric;
+  Shape shape;
+  sim::Model model;
+  std::optional<sim::PolicyKind> kind;
+  std::optional<Routing> saved;
+};
+Testbed testbed_of(Fabric fabric, ExperimentPlan& plan);  // takes the plan's tables
+
+// A network with its routing, ready to run. Its parts point at each other, so it stays where it is made.
+struct Experiment : Testbed {
+  Experiment(Fabric network, ExperimentPlan plan);
+  Experiment(const Experiment&) = delete;
+  Experiment& operator=(const Experiment&) = delete;
+
+  std::string routing_name;
+  std::string model_name;
+  std::optional<CheckedRouting> checked;  // for tables
+  std::unique_ptr<sim::Policy> policy;
+  bool proven = false;  // free of deadlock
+  std::vector<std::string> warnings;
+  sim::Scenario scenario;
+};
+
+// Throws InputError unless the name is an engine, a policy or a folder.
+void require_known_routing(const std::string& name);
+
+}  // namespace weft

@@ -1,0 +1,51 @@
+#pragma once
+
+// What a sweep stores for one point: its `identity` and its `result`.
+
+#include <map>
+#include <mutex>
+
+#include "report/json_parts.hpp"
+#include "sim/sweep/study.hpp"
+
+namespace weft {
+
+inline constexpr int sweep_version = 1;
+
+// All that decides each point's result: where it lies in the study, the build, the fabric, the resolved parameters and
+// the seed. Throws InputError for a mistake anywhere in the study, so that it shows before the work.
+class Identities {
+ public:
+  Identities(const Study& study, const std::string& build);
+  Json of(std::size_t point) const;
+
+ private:
+  const Study& study_;
+  std::vector<Json> of_setup_;
+  std::map<std::string, std::string> traffic_files_;
+};
+
+// Stays the same when the study gains other points.
+std::string file_name_of(const Json& identity);
+bool is_search(const Json& identity);
+
+// Says how they differ; empty if they do not.
+std::string first_difference(const Json& stored, const Json& wanted);
+
+// Runs points, from several threads. A setup is routed once, and forgotten when later ones have started.
+class PointRunner {
+ public:
+  explicit PointRunner(const Study& study) : study_(study) {}
+  // The figures, or a `refusal` if the routing or traffic does not fit the fabric.
+  Json run(std::size_t point);
+
+ private:
+  struct Prepared;
+
+  const Study& study_;
+  std::mutex mutex_;
+  std::size_t latest_setup_ = SIZE_MAX;
+  std::shared_ptr<Prepared> latest_;
+};
+
+}  // namespace weft
