@@ -1,4 +1,5 @@
 add_library(weft_stopwatch MODULE EXCLUDE_FROM_ALL stopwatch_plugin.cpp)
+target_include_directories(weft_stopwatch PRIVATE ../include)
 target_include_directories(weft_stopwatch SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 
 foreach(name route_speed route_scale slow_cases sim_speed audit_speed db_csv page_speed opensm_routings)

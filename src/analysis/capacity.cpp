@@ -1,7 +1,5 @@
 #include "analysis/capacity.hpp"
 
-#include "analysis/link_rates.hpp"
-
 namespace weft {
 
 std::vector<Oversubscription> oversubscription(const Fabric& fabric, const Shape& shape) {

@@ -1,9 +1,8 @@
 // Each source in turn moves a part of its flow onto its shortest paths, where a channel's length grows exponentially
 // with its use. The busiest channel of that flow gives the lower bound. Any lengths at all give an upper one: the
 // demands cannot travel less than their shortest paths, and the channels hold only so much length times flow.
-#include "analysis/concurrent_flow.hpp"
+#include "analysis/capacity.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <queue>
 

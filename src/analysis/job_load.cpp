@@ -1,9 +1,7 @@
-#include <algorithm>
-#include <functional>
 
 #include <weft/analysis.hpp>
 #include <weft/error.hpp>
-#include "analysis/link_rates.hpp"
+#include "analysis/capacity.hpp"
 #include "fabric/names.hpp"
 
 namespace weft {

@@ -3,7 +3,7 @@
 #include <weft/analysis.hpp>
 
 #include <weft/threads.hpp>
-#include "analysis/link_rates.hpp"
+#include "analysis/capacity.hpp"
 #include "routing/collectives.hpp"
 
 namespace weft {

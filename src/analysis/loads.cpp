@@ -11,7 +11,7 @@
 #include <weft/threads.hpp>
 #include "fabric/distances.hpp"
 #include "routing/route_tree.hpp"
-#include "verify/hardware_limits.hpp"
+#include "verify/standing.hpp"
 
 namespace weft {
 namespace {

@@ -1,11 +1,9 @@
-#include <algorithm>
 #include <numeric>
 
 #include <weft/analysis.hpp>
-#include <weft/basics.hpp>
 
 #include <weft/threads.hpp>
-#include "analysis/link_rates.hpp"
+#include "analysis/capacity.hpp"
 
 namespace weft {
 

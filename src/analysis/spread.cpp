@@ -2,7 +2,6 @@
 // evenly over its ways, without the one that leads back.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <mutex>
 

@@ -1,7 +1,10 @@
 #pragma once
 
+// The parts of `next`.
+
 #include <weft/change.hpp>
 
+#include "engines/algorithms/algorithms.hpp"
 #include "routing/carry_over.hpp"
 
 namespace weft {
@@ -10,5 +13,42 @@ Change change_between(const Fabric& fabric, const CarriedOver& before, const Rou
 
 // The second half of `next`, for a goal from elsewhere. It may change a repair for one that is quicker to reach.
 std::optional<Update> plan_to(const Held& held, const Fabric& fabric, const Site& site, CheckedRouting& goal);
+
+// The options, with the shape that the request's file states.
+EngineOptions options_for(const Fabric& fabric, const RouteRequest& request);
+// As `route_and_check`, without the check and without reading the files about traffic.
+Chosen route_afresh(const Fabric& fabric, const RouteRequest& request);
+
+// The request, set to recognise its fabric once. It then serves that one fabric only.
+RouteRequest with_readings(RouteRequest request);
+
+using DrainedCables = std::vector<std::pair<Guid, Port>>;
+
+Fabric without_cables(const Fabric& fabric, const DrainedCables& cables);
+
+// Whether the switch or cable of this name exists, and pulling it would cost no route between hosts.
+bool is_drained(const Fabric& fabric, const Routing& routing, const std::string& name);
+
+// Calls `route` with what the request's drain leaves of the fabric. `held` is what the switches hold, if that is known.
+// Throws Refusal, naming the hosts, if the drain would cut any off.
+CheckedRouting around_drain(const Fabric& fabric, RouteRequest request, const Routing* held,
+                            const std::function<CheckedRouting(const Fabric&, const RouteRequest&)>& route);
+
+// The two halves of `plan_update`, for a caller that may choose another goal.
+
+struct DirectWay {
+  std::vector<Stage> stages;
+  bool arrives;
+};
+
+// Moves entries only to where the goal has them, for as long as any can move.
+DirectWay direct_way(const Fabric& fabric, const Routing& held, const Routing& goal,
+                     const std::vector<ChannelId>& inactive);
+
+// For stages that arrive at the goal. Throws Refusal if they fail their check.
+Update checked_update(const Fabric& fabric, const Routing& held, const Routing& goal, std::vector<Stage> stages);
+
+// The request with what its files say about servers, flows and jobs, in place of their names.
+RouteRequest with_files_read(const Fabric& fabric, RouteRequest request, std::vector<std::string>& warnings);
 
 }  // namespace weft

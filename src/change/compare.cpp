@@ -1,12 +1,6 @@
 #include <weft/pipelines.hpp>
 
-#include <weft/analysis.hpp>
-#include <weft/formats.hpp>
-#include <weft/verify.hpp>
-
 #include <algorithm>
-#include <weft/basics.hpp>
-#include <weft/text.hpp>
 
 namespace weft {
 

@@ -1,8 +1,5 @@
 // Between two routings that are both given.
 
-#include <weft/change.hpp>
-#include <weft/error.hpp>
-
 #include "change/change.hpp"
 
 namespace weft {

@@ -1,15 +1,13 @@
-#include "change/drain.hpp"
+// Draining routes on the fabric without the drained cables, and restates the result for the whole one. A drained switch
+// keeps one cable, for management. It is then a dead end, so no route between hosts passes it.
+
+#include "change/change.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include <weft/error.hpp>
-
-#include <weft/text.hpp>
-#include "engines/balance/channel_loads.hpp"
 #include "fabric/names.hpp"
-#include "routing/carry_over.hpp"
 
 namespace weft {
 namespace {

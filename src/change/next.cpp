@@ -1,12 +1,6 @@
 #include <algorithm>
 
-#include <weft/change.hpp>
-#include <weft/error.hpp>
-
 #include "change/change.hpp"
-#include "change/plan.hpp"
-#include "change/route.hpp"
-#include "engines/balance/channel_loads.hpp"
 #include "engines/repair/repair.hpp"
 
 namespace weft {

@@ -10,13 +10,8 @@
 
 #include <algorithm>
 
-#include <weft/error.hpp>
-#include <weft/update.hpp>
-
-#include "change/plan.hpp"
+#include "change/change.hpp"
 #include "change/stager.hpp"
-#include "engines/algorithms/ecube.hpp"
-#include "engines/turns/escape_tree.hpp"
 
 namespace weft {
 namespace {

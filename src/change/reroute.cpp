@@ -1,15 +1,6 @@
 #include <fmt/format.h>
 
-#include <weft/pipelines.hpp>
-#include <weft/verify.hpp>
-
-#include <weft/update.hpp>
-#include "change/drain.hpp"
-#include "change/route.hpp"
-#include "change/traffic_files.hpp"
-#include "engines/algorithms/ecube.hpp"
-#include "engines/balance/balancer.hpp"
-#include "engines/balance/channel_loads.hpp"
+#include "change/change.hpp"
 #include "engines/repair/repair.hpp"
 
 namespace weft {

@@ -1,17 +1,10 @@
-#include "change/route.hpp"
+#include "change/change.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include <weft/verify.hpp>
-
-#include <weft/text.hpp>
-#include "change/drain.hpp"
-#include "change/traffic_files.hpp"
-#include "engines/algorithms/automatic.hpp"
-#include "engines/turns/adaptive_groups.hpp"
-#include "formats/fabric/shape_file.hpp"
+#include "formats/fabric/site_files.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

@@ -1,9 +1,6 @@
-#include "change/traffic_files.hpp"
+#include "change/change.hpp"
 
-#include <weft/error.hpp>
-
-#include "formats/fabric/host_pairs.hpp"
-#include "formats/fabric/server_lists.hpp"
+#include "formats/fabric/site_files.hpp"
 
 namespace weft {
 

@@ -1,15 +1,13 @@
 #pragma once
 
-// A command states its options as data. So only main.cpp needs the slow-to-compile argument parser.
-
-#include <cstdint>
+#include <functional>
 #include <map>
-#include <string>
-#include <vector>
 
 #include <weft/text.hpp>
 
 namespace weft::cli {
+
+// A command states its options as data. So only main.cpp needs the slow-to-compile argument parser.
 
 // The value of an option that names a file to write, which is checked before any work.
 inline constexpr const char* output_file = "OUTFILE";
@@ -70,5 +68,13 @@ Command preflight_command();
 
 // The one that this was built from.
 const char* commit();
+
+// Both are made from the commands' own descriptions, so they cannot fall behind.
+std::string man_page(const std::vector<Command>& commands);
+std::string bash_completion(const std::vector<Command>& commands);
+
+// For work that has temporary files. Ctrl-C, or a signal to end or hang up, stops it by an exception, so that it
+// removes them, and then ends the program as that signal would have. A second one ends it at once.
+void tidily(const std::function<void()>& work);
 
 }  // namespace weft::cli

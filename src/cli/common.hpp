@@ -5,7 +5,6 @@
 #include <weft/report.hpp>
 
 #include "command.hpp"
-#include "interrupt.hpp"
 
 namespace weft::cli {
 

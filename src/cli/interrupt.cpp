@@ -1,10 +1,8 @@
-#include "interrupt.hpp"
+#include "command.hpp"
 
 #include <array>
 #include <csignal>
 #include <exception>
-
-#include <weft/error.hpp>
 
 namespace weft::cli {
 namespace {

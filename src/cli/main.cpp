@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -6,11 +5,8 @@
 #include <csignal>
 #include <iostream>
 
-#include <weft/files.hpp>
 #include <weft/threads.hpp>
-#include "command.hpp"
 #include "common.hpp"
-#include "reference.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "reference.hpp"
+#include "command.hpp"
 
 #include <fmt/format.h>
 

@@ -2,12 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <weft/control.hpp>
-#include <weft/report.hpp>
 #include <weft/threads.hpp>
 
-#include "formats/fabric/hop_weights.hpp"
-#include "formats/fabric/server_lists.hpp"
+#include "formats/fabric/site_files.hpp"
 #include "report/phrases.hpp"
 
 namespace weft::control {

@@ -1,14 +1,9 @@
 #include <weft/control.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
-#include <weft/formats.hpp>
-
-#include <weft/files.hpp>
 #include "formats/text/scanner.hpp"
 
 namespace weft {

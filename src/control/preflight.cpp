@@ -5,14 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include <weft/formats.hpp>
-#include <weft/verify.hpp>
-
 #include <weft/control.hpp>
-#include <weft/files.hpp>
-#include "formats/fabric/hop_weights.hpp"
+#include "formats/fabric/site_files.hpp"
 #include "formats/opensm_conf.hpp"
-#include "formats/text/line_reader.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace weft {

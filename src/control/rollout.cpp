@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "change/change.hpp"
-#include "change/drain.hpp"
 #include "report/phrases.hpp"
 
 namespace weft::control {

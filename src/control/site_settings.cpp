@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <weft/engine.hpp>
-
 namespace weft {
 
 std::vector<std::string> site_warnings(const SiteSettings& settings, const RoutingTraits& routing) {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <weft/files.hpp>
 #include <weft/threads.hpp>
 
 #include "control/rollout.hpp"

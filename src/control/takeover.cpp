@@ -1,9 +1,12 @@
-#include "control/takeover.hpp"
+// Where a plan starts when the switches hold tables that this subnet manager did not finish sending.
+//
+// Their forwarding tables can be read back quickly, and their lanes and multicast trees cannot. So the first stage
+// sends the same entries again, with no multicast between switches and with lanes under which they have no loop.
 
 #include <fmt/core.h>
 
 #include "control/rollout.hpp"
-#include "engines/algorithms/ecube.hpp"
+#include "engines/algorithms/algorithms.hpp"
 #include "routing/carry_over.hpp"
 
 namespace weft::control {

@@ -1,7 +1,7 @@
 // PortXmitWait counts at the victims of congestion, and hardly at its root, which sends all the time. So each port that
 // waits blames the most occupied port that its routes go on to, and that one the next, until one is busy and waits for
 // nothing. Counters carry no clock, so times are compared with each other only.
-#include "diagnose/congestion.hpp"
+#include "diagnose/health.hpp"
 
 #include <algorithm>
 #include <bitset>

@@ -1,12 +1,9 @@
-#include <weft/diagnose.hpp>
 
 #include <fmt/format.h>
 
-#include <weft/text.hpp>
 #include "diagnose/health.hpp"
-#include "diagnose/patterns.hpp"
 #include "fabric/names.hpp"
-#include "import/dump_folder.hpp"
+#include "import/import.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

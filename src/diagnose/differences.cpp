@@ -1,14 +1,11 @@
-#include <weft/diagnose.hpp>
 
 #include <fmt/format.h>
 
 #include <numeric>
 
-#include <weft/text.hpp>
 #include "diagnose/patterns.hpp"
-#include "diagnose/votes.hpp"
-#include "fabric/descriptions.hpp"
 #include "fabric/distances.hpp"
+#include "fabric/names.hpp"
 #include "formats/fabric/link_list.hpp"
 
 namespace weft {

@@ -1,8 +1,6 @@
-#include "diagnose/fault.hpp"
+#include "diagnose/patterns.hpp"
 
 #include <fmt/format.h>
-
-#include <weft/text.hpp>
 
 namespace weft {
 

@@ -2,14 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-#include <weft/analysis.hpp>
-
-#include <weft/text.hpp>
-#include "diagnose/congestion.hpp"
-#include "diagnose/patterns.hpp"
-
 namespace weft {
 namespace {
 

@@ -1,10 +1,8 @@
+// The cables that break the pattern of the others, for a fabric that comes with no plan.
+
 #include "diagnose/patterns.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
-
-#include <weft/text.hpp>
 
 namespace weft {
 namespace {

@@ -1,12 +1,16 @@
-// The cables that break the pattern of the others, for a fabric that comes with no plan.
 #pragma once
 
-#include <weft/demand.hpp>
-#include <weft/topology.hpp>
+#include <algorithm>
+#include <map>
+#include <utility>
 
-#include "diagnose/fault.hpp"
+#include <weft/diagnose.hpp>
 
 namespace weft {
+
+Spot spot_of(const Node& node, Port port = 0);
+// About the cable in a switch's port.
+Fault fault_at(const Fabric& fabric, FaultKind kind, SwitchId at, Port port, std::string detail = "");
 
 // One for each cable that is missing, miscabled or slow.
 Faults cabling_faults(const Fabric& fabric, const Shape& shape, const Roles& roles);
@@ -15,5 +19,15 @@ Faults cabling_faults(const Fabric& fabric, const Shape& shape, const Roles& rol
 IdVector<SwitchId, std::uint32_t> intended_levels(const Fabric& fabric, const Shape& tree);
 Faults tree_faults(const Fabric& fabric, const Shape& tree, const Roles& roles);
 Faults rail_faults(const Fabric& fabric, const Roles& roles);
+
+template <class Choice>
+using Votes = std::map<Choice, std::size_t>;
+
+// The choice with the most votes, and those votes. Of equals it is the highest. There must be one.
+template <class Choice>
+std::pair<Choice, std::size_t> winner(const Votes<Choice>& votes) {
+  return *std::max_element(votes.rbegin(), votes.rend(),
+                           [](const auto& a, const auto& b) { return a.second < b.second; });
+}
 
 }  // namespace weft

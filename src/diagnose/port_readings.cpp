@@ -1,9 +1,6 @@
 #include "diagnose/port_readings.hpp"
 
 #include <map>
-#include <weft/error.hpp>
-
-#include <weft/text.hpp>
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 // Counters, matched to the ports of a fabric.
 #pragma once
 
-#include "diagnose/fault.hpp"
+#include "diagnose/patterns.hpp"
 #include "formats/ibdiagnet/counters.hpp"
 
 namespace weft {

@@ -4,10 +4,8 @@
 
 #include <set>
 
-#include <weft/text.hpp>
 #include "diagnose/patterns.hpp"
-#include "diagnose/votes.hpp"
-#include "fabric/descriptions.hpp"
+#include "fabric/names.hpp"
 
 namespace weft {
 namespace {

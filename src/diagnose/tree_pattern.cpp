@@ -7,7 +7,6 @@
 #include <set>
 
 #include "diagnose/patterns.hpp"
-#include "diagnose/votes.hpp"
 #include "topology/recognise/adjacency.hpp"
 
 namespace weft {

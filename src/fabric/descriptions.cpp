@@ -1,12 +1,12 @@
-#include "fabric/descriptions.hpp"
+// Adapters describe themselves as "server adapter", and sites name their servers in the order of the racks.
+
+#include "fabric/names.hpp"
 
 #include <fmt/core.h>
 #include <regex.h>
 
 #include <algorithm>
 #include <memory>
-
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 

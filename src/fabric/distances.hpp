@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <limits>
-#include <vector>
 
 #include <weft/fabric.hpp>
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include <weft/error.hpp>
-#include <weft/fabric.hpp>
-
 #include <weft/text.hpp>
 #include "fabric/lids.hpp"
 

@@ -1,3 +1,5 @@
+// Finds switches and hosts by the names that users give them.
+
 #include "fabric/names.hpp"
 
 #include <fmt/format.h>
@@ -7,11 +9,9 @@
 #include <set>
 
 #include <map>
-#include <weft/error.hpp>
 
 #include <utility>
 #include <weft/text.hpp>
-#include "fabric/descriptions.hpp"
 
 namespace weft {
 namespace {

@@ -1,4 +1,6 @@
-#include "fabric/other_dump.hpp"
+// Two dumps of one fabric, each of which may tell what the other does not.
+
+#include "fabric/lids.hpp"
 
 #include <algorithm>
 

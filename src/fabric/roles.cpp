@@ -8,7 +8,7 @@
 #include <weft/demand.hpp>
 #include <weft/error.hpp>
 
-#include "fabric/descriptions.hpp"
+#include "fabric/names.hpp"
 
 namespace weft {
 namespace {

@@ -3,8 +3,6 @@
 // OpenSM's configuration file: a key and its value on each line. Of several lines with one key, the last counts.
 
 #include <map>
-#include <string>
-#include <vector>
 
 #include "formats/text/line_reader.hpp"
 

@@ -1,11 +1,11 @@
-#include "import/dump_folder.hpp"
+// Folders and archives of dumps, such as OpenSM's and ibdiagnet's.
+
+#include "import/import.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 #include "formats/text/archive.hpp"

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <weft/formats.hpp>
-
 #include "formats/text/file_kind.hpp"
-#include "sim/sweep/store.hpp"
+#include "sim/sweep/record.hpp"
 
 namespace weft {
 namespace {

@@ -1,24 +1,16 @@
+// Puts the dumps of a routing together, and notes what they leave open.
+
 #include "import/import.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include <weft/error.hpp>
-#include <weft/verify.hpp>
-
-#include <weft/knowledge.hpp>
 #include <weft/text.hpp>
-#include "fabric/other_dump.hpp"
-#include "formats/ibdiagnet/groups.hpp"
-#include "formats/tables/mcfdbs.hpp"
-#include "formats/tables/psl.hpp"
-#include "formats/tables/sl2vl.hpp"
-#include "formats/tables/sl_classes.hpp"
+#include "fabric/lids.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/tables/table_dump.hpp"
-#include "formats/text/file_kind.hpp"
-#include "import/dump_folder.hpp"
-#include "import/import_groups.hpp"
+#include "formats/tables/table_files.hpp"
 
 namespace weft {
 namespace {

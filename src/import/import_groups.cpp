@@ -1,14 +1,12 @@
-#include "import/import_groups.hpp"
+#include "import/import.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include <weft/knowledge.hpp>
 #include <weft/text.hpp>
-#include "formats/ibdiagnet/groups.hpp"
-#include "import/dump_folder.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 
 namespace weft {
 namespace {

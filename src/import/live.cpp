@@ -1,18 +1,12 @@
 #include <weft/formats.hpp>
 
-#include <fmt/core.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <map>
 
-#include <weft/error.hpp>
-#include <weft/verify.hpp>
-
-#include <weft/files.hpp>
 #include <weft/text.hpp>
 #include "formats/text/line_reader.hpp"
 

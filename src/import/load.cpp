@@ -1,15 +1,9 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include <weft/formats.hpp>
-#include <weft/topology.hpp>
-
-#include <weft/text.hpp>
-#include "fabric/other_dump.hpp"
+#include "fabric/lids.hpp"
 #include "formats/fabric/fabric_reader.hpp"
-#include "formats/text/settings_file.hpp"
-#include "import/dump_folder.hpp"
+#include "formats/text/line_reader.hpp"
+#include "import/import.hpp"
 
 namespace weft {
 

@@ -1,9 +1,7 @@
 // Dumps of the switches beside the folder that they were meant to hold. The verdict is the dumps' own, and the folder
 // only fills in what they lack.
 
-#include <weft/formats.hpp>
-
-#include "fabric/other_dump.hpp"
+#include "fabric/lids.hpp"
 #include "import/import.hpp"
 #include "routing/carry_over.hpp"
 

@@ -1,13 +1,6 @@
-#include "audit.hpp"
+#include "subnet.hpp"
 
 #include <cstring>
-
-#include <weft/formats.hpp>
-#include <weft/verify.hpp>
-
-#include <weft/knowledge.hpp>
-#include "site.hpp"
-#include "subnet.hpp"
 
 namespace weft::opensm {
 namespace {

@@ -1,8 +1,5 @@
 #include "lane_delivery.hpp"
 
-#include <algorithm>
-#include <span>
-
 #include <weft/routing.hpp>
 
 namespace weft::opensm {

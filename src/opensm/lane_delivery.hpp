@@ -12,7 +12,6 @@
 // moment, where folded ones could have deadlocked.
 
 #include <map>
-#include <vector>
 
 #include <weft/fabric.hpp>
 

@@ -3,10 +3,8 @@
 #include <deque>
 #include <memory>
 
-#include "audit.hpp"
-#include "log.hpp"
 #include "router.hpp"
-#include "site.hpp"
+#include "subnet.hpp"
 
 namespace weft::opensm {
 namespace {

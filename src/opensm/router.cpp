@@ -7,9 +7,7 @@
 
 #include <weft/threads.hpp>
 
-#include "site.hpp"
 #include "subnet.hpp"
-#include "switch_tables.hpp"
 
 namespace weft::opensm {
 namespace {

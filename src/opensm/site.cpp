@@ -1,11 +1,10 @@
-#include "site.hpp"
+// What the site has set in OpenSM's configuration.
+
+#include "subnet.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "subnet.hpp"
-#include "switch_tables.hpp"
 
 namespace weft::opensm {
 namespace {

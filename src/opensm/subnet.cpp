@@ -2,13 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstddef>
 #include <new>
-#include <unordered_map>
-
-#include <weft/error.hpp>
-#include <weft/routing.hpp>
 
 #include <weft/threads.hpp>
 

@@ -1,10 +1,8 @@
 #pragma once
 
-// Between OpenSM's picture of the subnet and Weft's. Callers hold OpenSM's lock.
+// Between OpenSM's picture of the subnet and Weft's. Callers hold OpenSM's lock, unless a comment says otherwise.
 
-#include <weft/verify.hpp>
-
-#include "osm.hpp"
+#include "log.hpp"
 
 namespace weft::opensm {
 
@@ -33,5 +31,27 @@ unsigned install_multicast(osm_subn_t& subnet, const Fabric& fabric, const Backb
 // The groups that share a multicast LID.
 std::vector<const osm_mgrp_t*> groups_in(const osm_mgrp_box_t& box);
 Sl sl_of(const osm_mgrp_t& group);
+
+// Asks every switch for its table, so that OpenSM's copies are true. A subnet manager that has just started or taken
+// over has none, or stale ones. Call it without the lock.
+void read_back_tables(osm_opensm_t& osm);
+
+// Those copies. Of the SL-to-VL tables only the first hops are read, since all would take a query for each turn.
+std::map<Guid, control::SwitchTables> tables_read_back(osm_subn_t& subnet);
+
+// The switches that have not acknowledged all of the table that they were last sent.
+std::size_t switches_behind(osm_subn_t& subnet);
+
+PluginOptions options_of(const osm_subn_opt_t& settings);
+// With all that the state needs to route. Call it with OpenSM's lock.
+control::Subnet subnet_for(const control::State& state, osm_subn_t& own, control::Log& log);
+
+// OpenSM logs an error for the word `no_fallback` in its list of engines, although it obeys it. Weft's engines set
+// that flag themselves, so this blanks the word out if the list has one of them.
+void hide_no_fallback(osm_subn_opt_t& settings, const std::vector<std::string>& own_engines);
+
+// Checks what OpenSM's own engine has installed.
+// OpenSM builds the multicast trees later than the rest; with `of_multicast` it does nothing unless there are some.
+void audit(osm_opensm_t& osm, bool of_multicast, control::Log& log);
 
 }  // namespace weft::opensm

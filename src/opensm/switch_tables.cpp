@@ -1,8 +1,8 @@
-#include "switch_tables.hpp"
-
-#include <algorithm>
+// The forwarding tables in the switches, as far as OpenSM's copies of them tell.
 
 #include "subnet.hpp"
+
+#include <algorithm>
 
 namespace weft::opensm {
 namespace {

@@ -1,8 +1,6 @@
-#include "report/csv.hpp"
+#include "report/json_parts.hpp"
 
 #include <algorithm>
-
-#include <weft/text.hpp>
 
 namespace weft {
 namespace {

@@ -1,14 +1,13 @@
 #pragma once
 
-// What the makers of documents share.
-
-#include <weft/report.hpp>
+#include <weft/diagnose.hpp>
 
 #include "report/html/picture.hpp"
-#include "report/json_parts.hpp"
 #include "report/phrases.hpp"
 
 namespace weft {
+
+// What the makers of documents share.
 
 struct Document::Details {
   std::function<Json()> json;
@@ -43,5 +42,13 @@ Json faults_json(const Faults& faults);
 Section faults_section(const Faults& faults);
 std::string counts_by_kind(const Faults& faults);
 std::string difference_headline(const Faults& faults);
+
+// For Slurm's topology/tree plugin, with each server under one leaf. Only a tree's levels carry over; any other fabric
+// becomes its switches under their groups, if it has some, and those under one root.
+std::string slurm_topology(const Fabric& fabric, const Shape& shape, const Roles& roles);
+// For the topology/block plugin of Slurm 23.11 and later: a block for each of those leaves.
+std::string slurm_blocks(const Fabric& fabric, const Shape& shape, const Roles& roles);
+// About the hosts that they leave out.
+std::vector<std::string> slurm_warnings(const Fabric& fabric);
 
 }  // namespace weft

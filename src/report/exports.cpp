@@ -6,9 +6,8 @@
 #include <set>
 
 #include <weft/report.hpp>
-#include <weft/text.hpp>
-#include "report/csv.hpp"
-#include "report/slurm_export.hpp"
+#include "report/details.hpp"
+#include "report/json_parts.hpp"
 #include "topology/recognise/adjacency.hpp"
 
 namespace weft {

@@ -1,12 +1,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <numeric>
 
 #include "analysis/capacity.hpp"
-#include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
 #include "report/details.hpp"
 

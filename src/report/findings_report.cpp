@@ -4,7 +4,6 @@
 
 #include <map>
 
-#include "report/csv.hpp"
 #include "report/details.hpp"
 
 namespace weft {

@@ -1,3 +1,5 @@
+// The pieces that the JSON reports share. Only their source files include this, since the JSON library compiles slowly.
+
 #include "report/json_parts.hpp"
 
 #include <fmt/core.h>

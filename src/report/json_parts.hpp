@@ -1,9 +1,6 @@
 #pragma once
 
-// The pieces that the JSON reports share. Only their source files include this, since the JSON library compiles slowly.
-
 #include <nlohmann/json.hpp>
-#include <string>
 
 #include <weft/pipelines.hpp>
 
@@ -35,5 +32,9 @@ Json job_json(const JobLoad& job);
 
 // Null without two servers.
 Json job_speeds_json(const std::optional<JobSpeeds>& jobs);
+
+// A header from the objects' keys, and a line for each. Values that are lists or objects are left out.
+// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_text(const Json& rows);
 
 }  // namespace weft

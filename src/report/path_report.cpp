@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
 #include "report/details.hpp"
 

@@ -4,9 +4,6 @@
 
 #include <weft/report.hpp>
 
-#include "report/csv.hpp"
-#include "sim/core/parameters.hpp"
-
 namespace weft {
 namespace {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/json_parts.hpp"
-#include "sim/experiments/simulation.hpp"
+#include "sim/experiments/experiment.hpp"
 
 namespace weft {
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "report/details.hpp"
-#include "report/html/chart.hpp"
 #include "report/simulation_json.hpp"
 
 namespace weft {

@@ -5,12 +5,9 @@
 #include <numeric>
 #include <set>
 
-#include <weft/text.hpp>
 #include "diagnose/patterns.hpp"
-#include "diagnose/votes.hpp"
-#include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
-#include "report/slurm_export.hpp"
+#include "report/details.hpp"
 
 namespace weft {
 namespace {

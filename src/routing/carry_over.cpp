@@ -1,9 +1,6 @@
 #include "routing/carry_over.hpp"
 
-#include <algorithm>
 #include <map>
-
-#include <weft/routing.hpp>
 
 #include <numeric>
 #include <weft/threads.hpp>

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include <weft/error.hpp>
 #include <weft/routing.hpp>

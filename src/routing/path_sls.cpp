@@ -1,5 +1,4 @@
 #include <map>
-#include <string>
 
 #include <weft/routing.hpp>
 

@@ -6,13 +6,11 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
-#include <weft/error.hpp>
 
 namespace weft {
 namespace {

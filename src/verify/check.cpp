@@ -2,18 +2,11 @@
 #include <mutex>
 #include <set>
 
-#include <weft/error.hpp>
-#include <weft/routing.hpp>
-#include <weft/verify.hpp>
-
 #include <weft/threads.hpp>
 #include "verify/credit_loops.hpp"
 #include "verify/cycles.hpp"
 #include "verify/deliveries.hpp"
-#include "verify/hardware_limits.hpp"
 #include "verify/mix.hpp"
-#include "verify/multicast.hpp"
-#include "verify/sound_routes.hpp"
 #include "verify/standing.hpp"
 
 namespace weft {

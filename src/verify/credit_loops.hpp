@@ -5,11 +5,6 @@
 // Each way of using the routing has its own graph, and a verdict is about the union of some of them.
 // Packets that never arrive count too, since they hold buffers until they are dropped.
 
-#include <atomic>
-#include <optional>
-
-#include <weft/verify.hpp>
-
 #include "routing/dependencies.hpp"
 #include "routing/route_tree.hpp"
 #include "verify/senders.hpp"

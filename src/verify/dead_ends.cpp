@@ -1,4 +1,7 @@
-#include "verify/dead_ends.hpp"
+// Which packets can be lost by some choice among the adaptive groups. It marks the channels behind which a packet can
+// be lost at the next switch, and then works backwards to all that can lead there.
+
+#include "verify/deliveries.hpp"
 
 namespace weft {
 

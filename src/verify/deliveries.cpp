@@ -4,8 +4,6 @@
 
 #include <weft/analysis.hpp>
 
-#include "verify/dead_ends.hpp"
-
 namespace weft {
 namespace {
 

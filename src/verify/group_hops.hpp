@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <utility>
-#include <vector>
-
-#include <weft/routing.hpp>
-#include <weft/verify.hpp>
 
 #include "verify/relation.hpp"
 

@@ -1,4 +1,6 @@
-#include "verify/hardware_limits.hpp"
+// What the fabric's switches and links could hold at all.
+
+#include "verify/standing.hpp"
 
 namespace weft {
 

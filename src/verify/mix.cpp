@@ -1,3 +1,6 @@
+// Switches get new tables one block at a time, in no order that a subnet manager can choose. In a mix of two routings
+// each switch holds either's entry, multicast tree and lanes, and each packet has either's SL.
+
 #include "verify/mix.hpp"
 
 #include <algorithm>
@@ -5,9 +8,7 @@
 #include <map>
 
 #include <weft/threads.hpp>
-#include "verify/multicast.hpp"
 #include "verify/senders.hpp"
-#include "verify/sound_routes.hpp"
 #include "verify/table_hops.hpp"
 
 namespace weft {

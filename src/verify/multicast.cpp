@@ -1,9 +1,6 @@
-#include "verify/multicast.hpp"
+#include "verify/mix.hpp"
 
-#include <algorithm>
 #include <map>
-
-#include <weft/routing.hpp>
 
 #include "verify/relation.hpp"
 

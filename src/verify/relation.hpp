@@ -7,9 +7,6 @@
 // each time that a packet in one buffer asks for another. It stops at a choice that it has met before, so a destination
 // costs about one step per switch, not one route per source.
 
-#include <concepts>
-#include <vector>
-
 #include <weft/verify.hpp>
 
 namespace weft {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include <weft/routing.hpp>
 
 namespace weft {

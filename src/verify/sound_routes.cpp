@@ -1,8 +1,7 @@
-#include "verify/sound_routes.hpp"
+#include "verify/mix.hpp"
 
 #include <algorithm>
 #include <atomic>
-#include <functional>
 
 #include <weft/threads.hpp>
 

@@ -1,3 +1,6 @@
+// The one rule from what is known to what may be said: an unknown part allows no verdict, and an assumed one is named
+// in the verdict unless the result would be the same whatever the part is.
+
 #include "verify/standing.hpp"
 
 namespace weft {

@@ -1,8 +1,5 @@
 #pragma once
 
-// The one rule from what is known to what may be said: an unknown part allows no verdict, and an assumed one is named
-// in the verdict unless the result would be the same whatever the part is.
-
 #include <weft/verify.hpp>
 
 namespace weft {
@@ -18,5 +15,9 @@ Knowledge doubts_that_matter(const Knowledge& given, LaneUse lanes);
 
 // A proof that covers only some traffic assumes that there is no other.
 void assume_only(Uses covered, Knowledge& knowledge);
+
+// A port discards a packet that its table maps to a VL which the link does not run. This is the routing with VL 15 in
+// those places, or nothing if there are none.
+std::optional<Routing> without_missing_vls(const Fabric& fabric, const Routing& routing);
 
 }  // namespace weft

@@ -3,14 +3,11 @@
 #include <mutex>
 #include <numeric>
 
-#include <weft/error.hpp>
 #include <weft/update.hpp>
 
 #include <weft/threads.hpp>
 #include "verify/cycles.hpp"
-#include "verify/hardware_limits.hpp"
 #include "verify/mix.hpp"
-#include "verify/sound_routes.hpp"
 #include "verify/standing.hpp"
 
 namespace weft {

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include <weft/routing.hpp>
-
 #include "verify/relation.hpp"
 
 namespace weft {

@@ -6,7 +6,7 @@
 
 #include <weft/change.hpp>
 #include <weft/threads.hpp>
-#include "change/drain.hpp"
+#include "change/change.hpp"
 #include "report/phrases.hpp"
 #include "support/fabrics.hpp"
 #include "support/naive_check.hpp"

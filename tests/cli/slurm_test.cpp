@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "fabric/names.hpp"
-#include "report/slurm_export.hpp"
+#include "report/details.hpp"
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 

@@ -5,7 +5,7 @@
 #include <weft/report.hpp>
 
 #include "diagnose/health.hpp"
-#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "rig/process.hpp"
 #include "support/fabrics.hpp"
 

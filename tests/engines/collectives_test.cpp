@@ -5,8 +5,8 @@
 
 #include <weft/pipelines.hpp>
 
+#include "engines/balance/balancer.hpp"
 #include "engines/balance/channel_loads.hpp"
-#include "engines/balance/trunks.hpp"
 #include "support/fabrics.hpp"
 
 namespace weft::test {

@@ -10,7 +10,7 @@
 #include "engines/balance/channel_loads.hpp"
 #include "engines/balance/choice_grower.hpp"
 #include "engines/balance/two_sided_traffic.hpp"
-#include "engines/repair/local_mend.hpp"
+#include "engines/repair/repair.hpp"
 #include "fabric/distances.hpp"
 #include "support/fabrics.hpp"
 

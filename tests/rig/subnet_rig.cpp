@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include <weft/formats.hpp>
-#include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/text/scanner.hpp"
 

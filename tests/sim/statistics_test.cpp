@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <weft/threads.hpp>
-#include "sim/stats/bottleneck.hpp"
+#include "sim/stats/statistics.hpp"
 #include "support/command.hpp"
 #include "support/fabrics.hpp"
 #include "support/runs.hpp"

@@ -7,8 +7,8 @@
 #include <weft/topology.hpp>
 
 #include <weft/formats.hpp>
-#include "engines/algorithms/minhop.hpp"
-#include "formats/fabric/net_reader.hpp"
+#include "engines/algorithms/algorithms.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 
 namespace weft::test {
 

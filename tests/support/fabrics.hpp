@@ -5,7 +5,7 @@
 
 #include <weft/basics.hpp>
 
-#include "change/route.hpp"
+#include "change/change.hpp"
 
 namespace weft::test {
 

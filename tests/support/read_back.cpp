@@ -9,9 +9,9 @@
 #include <weft/routing.hpp>
 #include <weft/verify.hpp>
 
-#include "formats/fabric/net_reader.hpp"
-#include "formats/tables/mcfdbs.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 #include "formats/tables/table_dump.hpp"
+#include "formats/tables/table_files.hpp"
 
 namespace weft::test {
 namespace {

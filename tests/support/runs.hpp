@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/experiments/simulation.hpp"
+#include "sim/experiments/experiment.hpp"
 
 namespace weft::test {
 

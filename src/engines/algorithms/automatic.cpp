@@ -1,15 +1,12 @@
-#include "engines/algorithms/automatic.hpp"
+// The choice that `auto` makes. Every routing that it returns is reply-safe.
+
+#include "engines/algorithms/algorithms.hpp"
 
 #include <fmt/core.h>
 
 #include <weft/analysis.hpp>
 
 #include <weft/text.hpp>
-#include "engines/algorithms/dragonfly_engines.hpp"
-#include "engines/algorithms/ecube.hpp"
-#include "engines/algorithms/weave.hpp"
-#include "engines/balance/balancer.hpp"
-#include "engines/balance/channel_loads.hpp"
 
 namespace weft {
 namespace {

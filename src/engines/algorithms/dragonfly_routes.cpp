@@ -1,8 +1,8 @@
-#include "engines/algorithms/dragonfly_routes.hpp"
+// The routes that all dragonfly engines share: local, global, local.
+
+#include "engines/algorithms/algorithms.hpp"
 
 #include <algorithm>
-
-#include "engines/turns/escape_tree.hpp"
 
 namespace weft {
 namespace {

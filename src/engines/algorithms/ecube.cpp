@@ -1,14 +1,18 @@
-#include "engines/algorithms/ecube.hpp"
+// E-cube routing for tori and meshes: our reconstruction from the abstract of Sancho et al., ICPP 2003.
+//
+// A packet corrects its coordinates in order. Each ring of five or more has a dateline and one bit of the SL, set if
+// the shorter way crosses it. On that ring the bit is the VL, so neither lane goes all the way round. Two opposite
+// switches use the same half of the ring both ways, which gives both directions the same SL; neighbouring pairs use
+// alternate halves, which spreads the load and leaves a ring of four without a cycle on one lane.
+//
+// A ring with one dead link is a line, so routes go the other way round it on their usual SL. Worse damage takes
+// detours out of dimension order: the SLs stay, but the lanes change by turn, as in weave.
 
 #include <algorithm>
 
-#include "engines/algorithms/weave.hpp"
-#include "engines/balance/choice_grower.hpp"
+#include "engines/algorithms/algorithms.hpp"
 #include "engines/repair/repair.hpp"
-#include "engines/turns/escape_tree.hpp"
-#include "engines/turns/lane_plan.hpp"
-#include "topology/recognise/adjacency.hpp"
-#include "topology/recognise/grid.hpp"
+#include "topology/recognise/lattice.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

@@ -1,11 +1,16 @@
-#include "engines/algorithms/updown.hpp"
+// Up*/down* and flexible routing, on one lane for any fabric: our reconstructions from the abstracts of Sancho et al.
+//
+// updown numbers the switches by a search from a root. A route goes to lower numbers and then to higher ones. Tables
+// see only the destination, so a switch that some route enters going down must itself go on down; growing each tree
+// outwards from its destination ensures that. A few central roots are tried, and the least loaded is kept.
+//
+// Up*/down* breaks both directions of a cycle at the same switch. flexible starts from the depth-first numbering and
+// moves each one-way ban to where it costs least, keeping the dependencies acyclic and every pair connected.
+
+#include "engines/algorithms/algorithms.hpp"
 
 #include <algorithm>
 
-#include "engines/balance/choice_grower.hpp"
-#include "engines/turns/escape_tree.hpp"
-#include "engines/turns/lower_peak.hpp"
-#include "engines/turns/make_safe.hpp"
 #include "engines/turns/ranked_grower.hpp"
 #include "fabric/distances.hpp"
 

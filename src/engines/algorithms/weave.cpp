@@ -1,13 +1,17 @@
-#include "engines/algorithms/weave.hpp"
+// weave: safe, balanced routing for any fabric, on one lane or several.
+//
+// It balances the hosts' routes over shortest paths, ignoring deadlock, and then makes them safe on one lane (see
+// make_safe.hpp). If that costs balance and the budget allows, it tries again with more lanes, which change by turn. On
+// a dragonfly the lane tells global hops from local ones; elsewhere it tells how far along the one-lane order a packet
+// is.
+
+#include "engines/algorithms/algorithms.hpp"
 
 #include <algorithm>
 
 #include <weft/analysis.hpp>
-#include "engines/algorithms/dragonfly_routes.hpp"
-#include "engines/balance/choice_grower.hpp"
-#include "engines/contention/arrange.hpp"
-#include "engines/turns/make_safe.hpp"
-#include "topology/recognise/grid.hpp"
+#include "engines/contention/contention.hpp"
+#include "topology/recognise/lattice.hpp"
 
 namespace weft {
 namespace {

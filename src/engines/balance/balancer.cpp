@@ -1,12 +1,12 @@
+// Balance by rip-up and re-route. There is one tree per host. A pass takes each tree's routes off the channels, grows
+// the tree again along the cheapest paths, and puts its routes back. What counts as a path is up to the grower.
+
 #include "engines/balance/balancer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 
-#include <functional>
 #include <weft/threads.hpp>
-#include "engines/balance/rounds.hpp"
 #include "engines/balance/two_sided_traffic.hpp"
 
 namespace weft {

@@ -1,9 +1,6 @@
 #pragma once
 
-// Balance by rip-up and re-route. There is one tree per host. A pass takes each tree's routes off the channels, grows
-// the tree again along the cheapest paths, and puts its routes back. What counts as a path is up to the grower.
-
-#include <memory>
+#include <weft/engine.hpp>
 
 #include "engines/balance/channel_loads.hpp"
 
@@ -68,5 +65,15 @@ inline constexpr double restarting = 2e6;  // a restart repeats all of the above
 
 // How many passes fit in `steps`, if a pass takes one step for each (host, channel).
 unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);
+
+// Two sets of switches whose hosts' trees can be grown side by side, each blind to the other's for the moment.
+using Round = std::array<std::vector<SwitchId>, 2>;
+
+// Covers every switch with hosts. The two sides of a round share no neighbour, so they do not compete for the last
+// links to their destinations, where one tree too many doubles the load.
+std::vector<Round> rounds_of(const Fabric& fabric);
+
+// The hosts' base LIDs on shortest paths. Hosts that are not among the servers take what is least loaded.
+Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers);
 
 }  // namespace weft

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <cstdint>
-#include <vector>
 
 #include <weft/basics.hpp>
 

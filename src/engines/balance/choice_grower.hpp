@@ -1,10 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
-#include <vector>
-
-#include <weft/engine.hpp>
 
 #include "engines/balance/balancer.hpp"
 

@@ -1,4 +1,4 @@
-#include "engines/balance/rounds.hpp"
+#include "engines/balance/balancer.hpp"
 
 #include <list>
 

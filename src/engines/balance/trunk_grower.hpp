@@ -6,9 +6,6 @@
 // does not reach looks for the cheapest path by itself. The other switches carry no route, and take their ports in
 // turn.
 
-#include <span>
-#include <vector>
-
 #include "engines/balance/channel_loads.hpp"
 #include "fabric/distances.hpp"
 

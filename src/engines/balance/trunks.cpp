@@ -1,4 +1,10 @@
-#include "engines/balance/trunks.hpp"
+// Routes on a tree that keep collectives apart.
+//
+// Each destination gets a trunk: one way from its leaf to the top, which all its senders join. Servers that follow each
+// other take the way that was used longest ago, so any run of them is spread over as many ways as there are. That is
+// what D-mod-k routing does by arithmetic on port numbers, and this needs neither regular ports nor a whole tree.
+
+#include "engines/balance/balancer.hpp"
 
 #include <weft/threads.hpp>
 #include "engines/balance/trunk_grower.hpp"

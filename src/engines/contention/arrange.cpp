@@ -1,14 +1,15 @@
-#include "engines/contention/arrange.hpp"
+// From a routing that is balanced for all pairs to one that suits the jobs as well.
+//
+// A tree is also routed by trunks, and the routing under which a sample of collectives runs faster is kept. On any
+// shape the search of separate.hpp then improves it, for that sample or for the traffic that is known to run.
+
+#include "engines/contention/contention.hpp"
 
 #include <cmath>
 #include <set>
 
 #include <weft/analysis.hpp>
 
-#include "engines/balance/channel_loads.hpp"
-#include "engines/balance/trunks.hpp"
-#include "engines/contention/separate.hpp"
-#include "engines/turns/lower_peak.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

@@ -1,4 +1,10 @@
-#include "engines/contention/separate.hpp"
+// Moves flows that run at the same time off each other's channels.
+//
+// For one destination at a time, the flows through a switch are taken off their path and put on the cheapest one, by
+// the prices of PhaseLoads. A switch that carries other flows to that destination keeps its entry. A move stands only
+// if the tree still rises, which keeps the routing safe, and if it lifts no channel's all-pairs load past a limit.
+
+#include "engines/contention/contention.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,6 @@
-#include "engines/repair/local_mend.hpp"
+// The quick way to mend a tree on one lane: each faulty switch takes another channel, and nothing else changes.
+
+#include "engines/repair/repair.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,3 +1,10 @@
+// Re-routing that keeps what it can.
+//
+// Where lanes follow the SL and the engine's own rule still reaches every pair, the broken trees are taken from a fresh
+// routing. Otherwise the buffers are ranked so that the old routes still rise, the backbone is joined up again, and the
+// broken trees are mended within those ranks. Branches then move off the channels that this has crowded. The old and
+// the new routes share one order, which is most of what keeps a mix of them free of loops.
+
 #include "engines/repair/repair.hpp"
 
 #include <algorithm>
@@ -5,16 +12,9 @@
 #include <weft/analysis.hpp>
 
 #include <weft/text.hpp>
-#include "engines/balance/channel_loads.hpp"
 #include "engines/balance/choice_grower.hpp"
-#include "engines/contention/arrange.hpp"
-#include "engines/repair/local_mend.hpp"
-#include "engines/turns/escape_tree.hpp"
-#include "engines/turns/lower_peak.hpp"
-#include "engines/turns/make_safe.hpp"
-#include "engines/turns/rank_search.hpp"
+#include "engines/contention/contention.hpp"
 #include "engines/turns/ranked_grower.hpp"
-#include "engines/turns/turn_weights.hpp"
 
 namespace weft {
 namespace {

@@ -1,14 +1,7 @@
 #pragma once
 
-// Re-routing that keeps what it can.
-//
-// Where lanes follow the SL and the engine's own rule still reaches every pair, the broken trees are taken from a fresh
-// routing. Otherwise the buffers are ranked so that the old routes still rise, the backbone is joined up again, and the
-// broken trees are mended within those ranks. Branches then move off the channels that this has crowded. The old and
-// the new routes share one order, which is most of what keeps a mix of them free of loops.
-
-#include <weft/engine.hpp>
-
+#include "engines/balance/channel_loads.hpp"
+#include "engines/turns/lane_plan.hpp"
 #include "routing/carry_over.hpp"
 
 namespace weft {
@@ -32,5 +25,18 @@ void rank_buffers(const Fabric& fabric, Routing& routing);
 // Moves the entries of a whole routing that the known traffic gains by, within its order of buffers. Returns false if
 // it has no such order.
 bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing);
+
+// Routes that ended at a switch with no next channel, and now go on from there.
+struct Resumed {
+  SwitchId at;
+  std::uint32_t routes;
+};
+
+// Makes the tree whole and rising. Gives up, with the tree half mended, if that takes more than one new channel for
+// each faulty switch or would move a route that is not lost.
+std::optional<std::vector<Resumed>> mend_locally(const Fabric& fabric, const TurnOrder& order,
+                                                 const ChannelLoads& traffic, SwitchId home, Tree& tree);
+
+void add_resumed(const Fabric& fabric, const Tree& tree, const std::vector<Resumed>& resumed, ChannelLoads& traffic);
 
 }  // namespace weft

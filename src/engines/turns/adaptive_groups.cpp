@@ -1,4 +1,10 @@
-#include "engines/turns/adaptive_groups.hpp"
+// Adaptive groups for a routing that is already safe.
+//
+// It starts from the dependencies of the routing's entries. For each switch with hosts, every other switch then tries
+// each port that leads closer to it, and keeps the port if the dependencies that it adds close no cycle. Closer is
+// measured along the entries, so no packet can circle. All hosts of one switch share their groups.
+
+#include "engines/turns/make_safe.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "engines/turns/escape_tree.hpp"
+#include "engines/turns/lane_plan.hpp"
 
 // In fat trees and Dragonfly+, hosts' routes never turn back up at a leaf, but routes between spines must. Those turns
 // close no cycle as long as they happen at as few leaves as can connect the fabric.

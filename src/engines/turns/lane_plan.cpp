@@ -1,8 +1,19 @@
-#include "engines/turns/lane_plan.hpp"
+// A set of turns has no cycle exactly when the buffers can be ranked so that every turn leads to a higher rank. So any
+// route whose ranks rise is safe, and engines for irregular fabrics differ only in how they rank.
+// Lanes by turn. A switch picks a packet's VL from the port that it came in on, and ignores its SL. A packet starts on
+// lane 0. Such a routing is safe whatever SL anyone uses, so it never has to change an SL.
 
 #include <algorithm>
 
+#include "engines/turns/lane_plan.hpp"
+
 namespace weft {
+
+BufferRanks ranks_from_order(const std::vector<BufferId>& lowest_first) {
+  BufferRanks ranks(lowest_first.size());
+  for (Rank rank = 0; rank < lowest_first.size(); ++rank) ranks[lowest_first[rank]] = rank;
+  return ranks;
+}
 
 LanePlan plan_lanes(const Fabric& fabric, const std::function<unsigned(ChannelId)>& lane_after) {
   LanePlan plan;

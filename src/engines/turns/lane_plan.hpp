@@ -1,13 +1,6 @@
 #pragma once
 
-// Lanes by turn. A switch picks a packet's VL from the port that it came in on, and ignores its SL. A packet starts on
-// lane 0. Such a routing is safe whatever SL anyone uses, so it never has to change an SL.
-
-#include <functional>
-
 #include <weft/engine.hpp>
-#include <weft/routing.hpp>
-#include <weft/topology.hpp>
 
 namespace weft {
 
@@ -29,5 +22,30 @@ LanePlan one_lane(const Fabric& fabric);
 LanePlan lanes_after_global_links(const Fabric& fabric, const Shape& dragonfly);
 
 LaneMaps map_lanes(const Fabric& fabric, const LanePlan& plan);
+
+using Rank = std::uint32_t;
+using BufferRanks = IdVector<BufferId, Rank>;  // distinct
+
+BufferRanks ranks_from_order(const std::vector<BufferId>& lowest_first);
+
+struct TurnOrder {
+  LanePlan plan;
+  Backbone escape;  // every route along it rises, which is what keeps each pair connected
+  BufferRanks ranks;
+
+  Rank rank(ChannelId channel, unsigned lane) const { return ranks[plan.buffer(channel, lane)]; }
+};
+
+// All switches, those likely to make a good root first.
+std::vector<SwitchId> promising_roots(const Fabric& fabric, Random random);
+
+// Grows from `roots[first]`, and in other pieces from the roots after it. `tier` sorts the channels from parent to
+// child: the tree takes those of the lowest tier first, and breadth first within a tier.
+using ChannelTier = std::function<unsigned(ChannelId)>;
+Backbone grow_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first,
+                   const ChannelTier& tier);
+
+// A switch with hosts adopts children only once no switch without hosts can.
+Backbone grow_escape_tree(const Fabric& fabric, const std::vector<SwitchId>& roots, std::size_t first);
 
 }  // namespace weft

@@ -1,7 +1,9 @@
-#include "engines/turns/lower_peak.hpp"
+// The balancer moves whole trees, and all sources of one tree choose at once, so it overshoots. This then moves one
+// branch at a time off the busiest channels, and only where the exact effect is a gain.
+
+#include "engines/turns/make_safe.hpp"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include <utility>

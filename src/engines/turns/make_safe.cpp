@@ -1,12 +1,18 @@
+// Turns tables that ignore deadlock into safe ones within a lane plan.
+//
+//  1. Let their traffic choose the turns: rank the buffers so that few routes take a forbidden turn, while all turns of
+//     an escape tree stay allowed. Several trees are tried, since an unlucky one forbids turns that hosts need.
+//  2. If next to no route is forbidden, as on fat trees, keep the trees and mend them where they must change.
+//     Otherwise negotiate: balance again over the allowed turns, let the routes that now crowd a channel weigh more,
+//     improve the ranks, and repeat.
+//  3. Lower the load of the busiest channels.
+
 #include "engines/turns/make_safe.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "engines/balance/counted_demand.hpp"
-#include "engines/turns/escape_tree.hpp"
-#include "engines/turns/lower_peak.hpp"
-#include "engines/turns/rank_search.hpp"
 #include "engines/turns/ranked_grower.hpp"
 
 namespace weft {

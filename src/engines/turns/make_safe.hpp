@@ -1,18 +1,7 @@
 #pragma once
 
-// Turns tables that ignore deadlock into safe ones within a lane plan.
-//
-//  1. Let their traffic choose the turns: rank the buffers so that few routes take a forbidden turn, while all turns of
-//     an escape tree stay allowed. Several trees are tried, since an unlucky one forbids turns that hosts need.
-//  2. If next to no route is forbidden, as on fat trees, keep the trees and mend them where they must change.
-//     Otherwise negotiate: balance again over the allowed turns, let the routes that now crowd a channel weigh more,
-//     improve the ranks, and repeat.
-//  3. Lower the load of the busiest channels.
-
-#include <string>
-
 #include "engines/balance/balancer.hpp"
-#include "engines/turns/turn_order.hpp"
+#include "engines/turns/turn_weights.hpp"
 
 namespace weft {
 
@@ -48,5 +37,24 @@ RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhinder
 
 // Routes the remaining LIDs, and adds the SL-to-VL tables.
 Routing finish_routing(const Fabric& fabric, std::string engine, RankedDraft ranked);
+
+// The hosts' trees must rise, and still do afterwards.
+void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft);
+// The same, but only while a round gains a few per cent.
+void lower_peak_briefly(const Fabric& fabric, const TurnOrder& order, Draft& draft);
+
+// The same, but only until no channel is above `goal`.
+void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft);
+
+// A topological sort that, when a cycle blocks it, takes the buffer with the least weight still to come in for its
+// weight going out. It forbids nothing if the turns have no cycle.
+BufferRanks sort_by_weight(const TurnGraph& graph);
+
+// Simulated annealing: moves each buffer in turn to a good place among the buffers that it turns from and into.
+// `heat` is the starting temperature as a share of a mean turn's weight; at 0 no move makes things worse.
+BufferRanks anneal(const TurnGraph& graph, const BufferRanks& start, unsigned sweeps, double heat, Random random);
+
+// Throws Refusal if the lanes depend on the SL. Empty if no entry gains a port.
+AdaptiveGroups adaptive_groups_for(const Fabric& fabric, const Routing& routing);
 
 }  // namespace weft

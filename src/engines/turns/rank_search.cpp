@@ -1,4 +1,7 @@
-#include "engines/turns/rank_search.hpp"
+// Ranks the buffers so that the forbidden turns carry little weight, and no required turn is forbidden. This is the
+// minimum feedback arc set problem. Neither step searches the graph for cycles, so both take near-linear time.
+
+#include "engines/turns/make_safe.hpp"
 
 #include <algorithm>
 #include <cmath>

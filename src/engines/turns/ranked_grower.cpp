@@ -4,7 +4,7 @@
 #include <bit>
 
 #include <weft/threads.hpp>
-#include "engines/repair/local_mend.hpp"
+#include "engines/repair/repair.hpp"
 #include "fabric/distances.hpp"
 
 namespace weft {

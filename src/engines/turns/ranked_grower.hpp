@@ -12,11 +12,10 @@
 // order, which needs no heap. A tree to a switch without hosts takes them nearest first.
 
 #include <limits>
-#include <vector>
 
 #include "engines/balance/balancer.hpp"
 #include "engines/balance/cheapest_first.hpp"
-#include "engines/turns/turn_order.hpp"
+#include "engines/turns/lane_plan.hpp"
 
 namespace weft {
 

@@ -2,9 +2,8 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
-#include "engines/turns/turn_order.hpp"
+#include "engines/turns/lane_plan.hpp"
 
 namespace weft {
 

@@ -3,10 +3,6 @@
 // Fabric dumps describe each cable twice, once from each end. This collects the nodes and ends that a reader finds,
 // and pairs the ends up, so that every format reports contradictions and missing parts in the same words.
 
-#include <string>
-#include <unordered_map>
-#include <vector>
-
 #include <weft/fabric.hpp>
 
 #include "formats/text/line_reader.hpp"

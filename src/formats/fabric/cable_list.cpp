@@ -1,9 +1,10 @@
-#include "formats/fabric/cable_list.hpp"
+// A fabric as a CSV with a row for each cable; see docs/formats.md.
+
+#include "formats/fabric/fabric_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include <weft/text.hpp>

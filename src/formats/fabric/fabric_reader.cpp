@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 
 #include <weft/text.hpp>
-#include "formats/fabric/cable_list.hpp"
-#include "formats/fabric/graph_files.hpp"
 #include "formats/fabric/link_list.hpp"
-#include "formats/fabric/net_reader.hpp"
-#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/text/file_kind.hpp"
 
 namespace weft {

@@ -1,13 +1,13 @@
-#include "formats/fabric/graph_files.hpp"
+// Networks as researchers keep them: switches and links, with no ports or GUIDs. See docs/fabrics.md.
+
+#include "formats/fabric/fabric_reader.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
-#include <weft/text.hpp>
-#include "formats/fabric/graphml.hpp"
+#include "formats/text/line_reader.hpp"
 #include "formats/text/scanner.hpp"
-#include "formats/text/settings_file.hpp"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-#include "formats/fabric/graphml.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 
 #include <expat.h>
 

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <unordered_map>
 
 #include <weft/fabric.hpp>
 

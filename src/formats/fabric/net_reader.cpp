@@ -1,4 +1,4 @@
-#include "formats/fabric/net_reader.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 
 #include <fmt/core.h>
 

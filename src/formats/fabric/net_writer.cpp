@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include <weft/basics.hpp>
-
 namespace weft {
 namespace {
 

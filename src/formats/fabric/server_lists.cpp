@@ -1,15 +1,15 @@
-#include "formats/fabric/server_lists.hpp"
+// Files that name servers: their order, the jobs on them, and OpenSM's lists of GUIDs. `#` starts a comment.
+
+#include "formats/fabric/site_files.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include <weft/text.hpp>
-#include "fabric/descriptions.hpp"
 #include "fabric/names.hpp"
+#include "formats/text/line_reader.hpp"
 #include "formats/text/scanner.hpp"
-#include "formats/text/settings_file.hpp"
 
 namespace weft {
 namespace {

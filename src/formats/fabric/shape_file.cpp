@@ -1,4 +1,6 @@
-#include "formats/fabric/shape_file.hpp"
+// A file that states each switch's group or coordinates, for cabling that is ambiguous; see docs/formats.md.
+
+#include "formats/fabric/site_files.hpp"
 
 #include <fmt/core.h>
 

@@ -1,14 +1,13 @@
+// The manifest of a routing folder; see docs/formats.md.
+
 #include "formats/folder/manifest.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include <weft/error.hpp>
 #include <weft/formats.hpp>
 
-#include <weft/files.hpp>
-#include <weft/knowledge.hpp>
 #include <weft/text.hpp>
 #include "formats/folder/staged_folder.hpp"
 

@@ -1,15 +1,14 @@
 #pragma once
 
-// The manifest of a routing folder; see docs/formats.md.
+// The files that only a routing folder has.
 
 #include <array>
-#include <cstdint>
-#include <filesystem>
 #include <map>
-#include <string>
-#include <vector>
 
+#include <weft/files.hpp>
 #include <weft/routing.hpp>
+
+#include "formats/text/line_reader.hpp"
 
 namespace weft {
 
@@ -33,5 +32,14 @@ struct Manifest {
 std::string manifest_text(const Manifest& manifest);
 // Fills in what earlier releases did not store. Throws InputError if it is missing, damaged or of another format.
 Manifest read_manifest(const std::filesystem::path& folder);
+
+// A line for each switch but the roots: its GUID and the port to its parent.
+void write_backbone(Output& out, const Fabric& fabric, const Backbone& backbone);
+// Throws InputError unless it is a spanning tree of each piece.
+Backbone read_backbone(LineReader& reader, const Fabric& fabric);
+
+// A line for each channel: its switch's GUID, its port, and the rank of its buffer on each lane.
+void write_ranks(Output& out, const Fabric& fabric, const std::vector<std::uint32_t>& ranks);
+std::vector<std::uint32_t> read_ranks(LineReader& reader, const Fabric& fabric);
 
 }  // namespace weft

@@ -2,10 +2,8 @@
 
 #include <map>
 
-#include <weft/error.hpp>
 #include <weft/formats.hpp>
 
-#include <weft/files.hpp>
 #include <weft/text.hpp>
 #include "formats/folder/staged_folder.hpp"
 

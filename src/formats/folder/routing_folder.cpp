@@ -1,27 +1,14 @@
-#include <algorithm>
-#include <array>
 #include <fstream>
-#include <map>
 
-#include <weft/error.hpp>
 #include <weft/formats.hpp>
-#include <weft/routing.hpp>
 
-#include <weft/files.hpp>
 #include <weft/text.hpp>
-#include "formats/fabric/net_reader.hpp"
-#include "formats/folder/backbone_file.hpp"
+#include "formats/fabric/fabric_reader.hpp"
 #include "formats/folder/manifest.hpp"
-#include "formats/folder/ranks_file.hpp"
 #include "formats/folder/staged_folder.hpp"
-#include "formats/ibdiagnet/groups.hpp"
-#include "formats/tables/compact_tables.hpp"
-#include "formats/tables/ibdm.hpp"
-#include "formats/tables/lfts.hpp"
-#include "formats/tables/mcfdbs.hpp"
-#include "formats/tables/sl2vl.hpp"
-#include "formats/tables/sl_classes.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/tables/table_dump.hpp"
+#include "formats/tables/table_files.hpp"
 
 namespace weft {
 namespace fs = std::filesystem;

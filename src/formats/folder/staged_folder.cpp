@@ -1,7 +1,6 @@
 #include "formats/folder/staged_folder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -10,10 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <memory>
-
-#include <weft/error.hpp>
 
 #include <weft/files.hpp>
 #include <weft/text.hpp>

@@ -1,12 +1,9 @@
 #include <weft/files.hpp>
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
-
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 

@@ -6,7 +6,7 @@
 #include <map>
 
 #include <weft/text.hpp>
-#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/ibdiagnet/sections.hpp"
 #include "formats/text/file_kind.hpp"
 #include "formats/text/scanner.hpp"

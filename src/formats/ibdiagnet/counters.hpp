@@ -2,10 +2,6 @@
 
 // Port counters: from a .db_csv, ibqueryerrors or perfquery, and to a .db_csv.
 
-#include <array>
-#include <cstdint>
-#include <vector>
-
 #include <weft/fabric.hpp>
 
 #include <weft/files.hpp>

@@ -8,7 +8,7 @@
 
 #include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
-#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/ibdiagnet/sections.hpp"
 
 namespace weft {

@@ -1,4 +1,6 @@
-#include "formats/ibdiagnet/groups.hpp"
+// Adaptive groups in ibdiagnet's .far format; see docs/formats.md.
+
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 
 #include <fmt/format.h>
 

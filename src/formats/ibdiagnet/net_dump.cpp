@@ -10,7 +10,7 @@
 
 #include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
-#include "formats/ibdiagnet/cabling.hpp"
+#include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace weft {

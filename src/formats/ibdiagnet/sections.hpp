@@ -4,8 +4,6 @@
 // Some columns hold management keys, so no message quotes a field, and only those that a reader asks for are looked at.
 
 #include <cstdint>
-#include <optional>
-#include <string>
 
 #include "formats/text/csv.hpp"
 #include "formats/text/line_reader.hpp"

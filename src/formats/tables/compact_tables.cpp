@@ -1,8 +1,9 @@
-#include "formats/tables/compact_tables.hpp"
+// Forwarding and SL-to-VL tables in binary, about a byte for each entry; see docs/formats.md.
+
+#include "formats/tables/table_files.hpp"
 
 #include <bit>
 
-#include <weft/basics.hpp>
 #include <weft/error.hpp>
 
 #include "formats/tables/table_text.hpp"

@@ -1,4 +1,6 @@
-#include "formats/tables/ibdm.hpp"
+// The input files of ibdmchk, an independent checker.
+
+#include "formats/tables/table_files.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,6 @@
-#include "formats/tables/lfts.hpp"
+// Forwarding tables as OpenSM dumps them and as its `file` engine reads them.
+
+#include "formats/tables/table_files.hpp"
 
 #include <weft/text.hpp>
 #include "formats/tables/table_text.hpp"

@@ -1,4 +1,4 @@
-#include "formats/tables/mcfdbs.hpp"
+#include "formats/tables/table_files.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "formats/tables/psl.hpp"
+#include "formats/tables/table_files.hpp"
 
 #include <fmt/format.h>
 

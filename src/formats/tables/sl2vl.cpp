@@ -1,4 +1,6 @@
-#include "formats/tables/sl2vl.hpp"
+// SL-to-VL tables as OpenSM dumps them, which `ibdmchk -d` reads too.
+
+#include "formats/tables/table_files.hpp"
 
 #include <unordered_map>
 

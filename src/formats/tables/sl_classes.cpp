@@ -1,4 +1,6 @@
-#include "formats/tables/sl_classes.hpp"
+// Weft's own compact form of the path SLs; see docs/formats.md.
+
+#include "formats/tables/table_files.hpp"
 
 #include <weft/text.hpp>
 #include "formats/text/scanner.hpp"

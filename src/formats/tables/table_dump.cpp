@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <weft/error.hpp>
-
 #include <weft/text.hpp>
 #include "formats/fabric/link_list.hpp"
 #include "formats/tables/table_text.hpp"

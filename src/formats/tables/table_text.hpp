@@ -2,10 +2,6 @@
 
 // What the formats that list a table per switch have in common.
 
-#include <functional>
-#include <string>
-#include <vector>
-
 #include <weft/routing.hpp>
 
 #include <weft/files.hpp>

@@ -8,11 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
-#include <optional>
-#include <span>
-#include <vector>
-
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 

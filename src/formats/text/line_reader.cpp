@@ -11,8 +11,6 @@
 #include <sstream>
 #include <utility>
 
-#include <weft/error.hpp>
-
 #include <weft/text.hpp>
 #include "formats/text/archive.hpp"
 

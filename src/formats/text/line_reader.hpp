@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include <weft/text.hpp>
+
 namespace weft {
 
 inline constexpr std::size_t longest_line = 64 * 1024;
@@ -65,5 +67,19 @@ class LineReader {
   std::size_t skipped_count_ = 0;
   std::vector<std::string> first_skipped_;
 };
+
+// Model files and study files. `#` starts a comment at the start of a line or after a blank, outside quotes. In a title
+// or a note it needs a blank after it too, so that "Run #2" stays whole.
+std::vector<Assignment> read_assignments(LineReader& reader);
+
+// Puts the place in front of any InputError.
+template <class Work>
+auto blaming(const std::string& place, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(place + ": " + error.what());
+  }
+}
 
 }  // namespace weft

@@ -9,8 +9,6 @@
 #include <memory>
 #include <sstream>
 
-#include <weft/error.hpp>
-
 #include <weft/text.hpp>
 #include <weft/threads.hpp>
 

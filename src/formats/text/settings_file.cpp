@@ -1,8 +1,6 @@
-#include "formats/text/settings_file.hpp"
+#include "formats/text/line_reader.hpp"
 
 #include <fmt/format.h>
-
-#include <weft/text.hpp>
 
 namespace weft {
 namespace {

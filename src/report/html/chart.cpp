@@ -1,4 +1,3 @@
-#include "report/html/chart.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "report/html/html.hpp"
+#include "report/html/picture.hpp"
 
 namespace weft {
 namespace {

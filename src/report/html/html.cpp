@@ -1,8 +1,6 @@
-#include "report/html/html.hpp"
 
 #include <fmt/format.h>
 
-#include <weft/text.hpp>
 #include "report/details.hpp"
 #include "report/html/assets.hpp"
 

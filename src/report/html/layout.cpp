@@ -1,4 +1,4 @@
-#include "report/html/layout.hpp"
+#include "report/html/picture.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,10 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "report/html/html.hpp"
-#include "report/html/layout.hpp"
-#include "report/json_parts.hpp"
-
 namespace weft {
 namespace {
 

@@ -1,14 +1,11 @@
 // A row for each level, and in it a box for each set of switches that belong together.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "diagnose/patterns.hpp"
-#include "diagnose/votes.hpp"
-#include "fabric/descriptions.hpp"
-#include "report/html/layout.hpp"
+#include "fabric/names.hpp"
+#include "report/html/picture.hpp"
 
 namespace weft {
 namespace {

@@ -1,4 +1,6 @@
-#include "sim/congestion/monitor.hpp"
+// What switches can tell about congestion, and what they do about it.
+
+#include "sim/core/shard_state.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,6 @@
-#include "sim/core/audit.hpp"
+// Looks at a whole run between two windows of time.
+
+#include "sim/core/simulate.hpp"
 
 #include <map>
 #include <stdexcept>

@@ -7,8 +7,6 @@
 #include <cmath>
 #include <map>
 
-#include <weft/error.hpp>
-
 #include <weft/text.hpp>
 #include "fabric/distances.hpp"
 

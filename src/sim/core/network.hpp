@@ -3,8 +3,6 @@
 // A fabric under a model: every rate and delay resolved into ticks.
 
 #include <array>
-#include <cstdint>
-#include <vector>
 
 #include <weft/model.hpp>
 #include <weft/routing.hpp>

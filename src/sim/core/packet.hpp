@@ -1,7 +1,5 @@
 #pragma once
 
-#include <weft/routing.hpp>
-
 #include "sim/core/network.hpp"
 
 namespace weft::sim {

@@ -4,14 +4,10 @@
 
 #include <array>
 
-#include <weft/routing.hpp>
-
 #include <weft/text.hpp>
 #include "fabric/names.hpp"
 #include "sim/congestion/throttle.hpp"
-#include "sim/policies/amlr.hpp"
-#include "sim/policies/detours.hpp"
-#include "sim/policies/minimal.hpp"
+#include "sim/policies/policies.hpp"
 
 namespace weft::sim {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include <weft/basics.hpp>
 
 namespace weft::sim {

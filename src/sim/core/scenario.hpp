@@ -1,13 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include <weft/policy.hpp>
-#include <weft/routing.hpp>
 
 #include "routing/dependencies.hpp"
 #include "sim/congestion/throttle.hpp"
-#include "sim/core/network.hpp"
 #include "sim/traffic/patterns.hpp"
 
 namespace weft::sim {

@@ -1,7 +1,5 @@
 #include "sim/core/shard.hpp"
 
-#include "sim/traffic/hosts.hpp"
-
 namespace weft::sim {
 
 ShardState::ShardState(World& shared, ShardId own)

@@ -63,4 +63,19 @@ struct ShardState {
   }
 };
 
+// What switches can tell about congestion, and what they do about it; see sim/congestion/monitor.cpp.
+
+// In flits.
+std::int32_t backlog_of(const ShardState& shard, PortId id);
+// The way that a switch with adaptive groups takes. Ties fall at random.
+Port emptiest_in_group(ShardState& shard, const Packet& packet, SwitchId at, Port in);
+PortReport update_report(ShardState& shard, PortId id);
+void survey(ShardState& shard);
+void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out);
+
+// The hosts of one shard: they draw packets, send them when there is room, and answer those that arrive.
+void start_hosts(ShardState& shard);
+void run_host(ShardState& shard, PortId id);
+void deliver(ShardState& shard, PacketId id);
+
 }  // namespace weft::sim

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include <weft/threads.hpp>
-#include "sim/core/audit.hpp"
 #include "sim/schedule/playback.hpp"
-#include "sim/stats/port_counts.hpp"
 #include "sim/stats/statistics.hpp"
 
 namespace weft::sim {

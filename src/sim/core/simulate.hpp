@@ -1,8 +1,6 @@
 #pragma once
 
-#include <weft/sim.hpp>
-
-#include "sim/core/scenario.hpp"
+#include "sim/core/shard.hpp"
 
 namespace weft::sim {
 
@@ -13,5 +11,12 @@ inline constexpr double search_precision = 0.01;
 
 // Runs full load and then halves the interval, until the highest steady load is known within 1%. Sorted by load.
 std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan);
+
+// A cycle of buffers that can never empty, whatever the rest of the network does; empty if there is none.
+std::vector<TracedHop> find_deadlock(const World& world);
+
+// Counts the packets in the network, one by one. Throws std::logic_error if a packet or a credit has been lost or made
+// up.
+std::uint64_t audit_conservation(const World& world);
 
 }  // namespace weft::sim

@@ -1,12 +1,7 @@
 // How packets cross switches, tick by tick.
 
-#include <weft/error.hpp>
-
-#include "sim/congestion/monitor.hpp"
-#include "sim/core/shard.hpp"
 #include "sim/policies/proof.hpp"
-#include "sim/stats/observing.hpp"
-#include "sim/traffic/hosts.hpp"
+#include "sim/stats/statistics.hpp"
 
 namespace weft::sim {
 namespace {

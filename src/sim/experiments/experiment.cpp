@@ -2,12 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <weft/analysis.hpp>
-#include <weft/formats.hpp>
-#include <weft/topology.hpp>
-#include <weft/verify.hpp>
-
-#include "sim/core/parameters.hpp"
 #include "sim/policies/proof.hpp"
 #include "topology/recognise/readings.hpp"
 #include "verify/cycles.hpp"

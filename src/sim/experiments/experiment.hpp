@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
-
 #include <weft/sim.hpp>
 
-#include "change/route.hpp"
-#include "formats/text/settings_file.hpp"
+#include "change/change.hpp"
+#include "formats/text/line_reader.hpp"
 #include "sim/core/scenario.hpp"
 
 namespace weft {
@@ -39,5 +37,14 @@ struct Experiment : Testbed {
 
 // Throws InputError unless the name is an engine, a policy or a folder.
 void require_known_routing(const std::string& name);
+
+// Throws as `run_workload` would for a mistake in the traffic, but runs nothing. Returns whether it is a closed
+// workload.
+bool check_traffic(const Testbed& testbed, const Workload& workload);
+
+sim::Pattern pattern_named(const Testbed& testbed, const Workload& workload, const std::string& name);
+
+// Re-routes without the cable, on the lanes that the experiment has, and plans the stages.
+sim::Outage outage_of(const Experiment& experiment, const std::string& cable);
 
 }  // namespace weft

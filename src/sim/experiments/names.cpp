@@ -1,12 +1,8 @@
 // From the names that users give to a fabric and a plan.
 
 #include <algorithm>
-#include <filesystem>
 
-#include <weft/formats.hpp>
-
-#include "import/dump_folder.hpp"
-#include "sim/core/parameters.hpp"
+#include "import/import.hpp"
 #include "sim/experiments/experiment.hpp"
 #include "sim/schedule/schedule.hpp"
 

@@ -1,16 +1,14 @@
-#include "sim/experiments/simulation.hpp"
+#include "sim/experiments/experiment.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include <weft/text.hpp>
 #include <weft/threads.hpp>
 #include "fabric/names.hpp"
 #include "sim/core/simulate.hpp"
-#include "sim/experiments/workloads.hpp"
 #include "sim/schedule/schedule.hpp"
-#include "sim/stats/bottleneck.hpp"
+#include "sim/stats/statistics.hpp"
 
 namespace weft {
 namespace {

@@ -1,13 +1,12 @@
-#include "sim/experiments/workloads.hpp"
+// From the names in a workload to what the simulator runs.
 
 #include <fmt/format.h>
 
-#include <weft/change.hpp>
 #include "fabric/names.hpp"
-#include "formats/fabric/host_pairs.hpp"
+#include "formats/fabric/site_files.hpp"
 #include "formats/goal.hpp"
 #include "formats/text/scanner.hpp"
-#include "sim/experiments/simulation.hpp"
+#include "sim/experiments/experiment.hpp"
 
 namespace weft {
 namespace {

@@ -1,9 +1,14 @@
-#include "sim/policies/any_fabric.hpp"
+// Minimal routes and detours on any connected fabric.
+//
+// The switches are put in an order, so each hop goes up or down. A packet moves to the next lane whenever it goes up
+// after going down, and at the switch that its detour leads through. Within a lane no route then turns from down to up,
+// so no cycle can close. Of the shortest paths a packet may take all that fit the lanes which the worst pair needs.
+
+#include "sim/policies/policies.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <weft/error.hpp>
 
 #include <weft/threads.hpp>
 #include "fabric/distances.hpp"

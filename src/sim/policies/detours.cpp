@@ -1,11 +1,10 @@
-#include "sim/policies/detours.hpp"
+// The classic dragonfly policies, which AMLR is measured against.
+
+#include "sim/policies/policies.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
-
-#include <weft/policy.hpp>
-#include "sim/policies/any_fabric.hpp"
 
 namespace weft::sim {
 namespace {

@@ -1,14 +1,10 @@
-#include "sim/policies/minimal.hpp"
+#include "sim/policies/policies.hpp"
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include <weft/error.hpp>
-#include <weft/policy.hpp>
 
-#include "sim/policies/any_fabric.hpp"
-#include "topology/recognise/grid.hpp"
+#include "topology/recognise/lattice.hpp"
 
 namespace weft::sim {
 namespace {

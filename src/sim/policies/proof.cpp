@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <weft/error.hpp>
-
 #include <weft/text.hpp>
 #include "verify/relation.hpp"
 

@@ -1,8 +1,6 @@
 #include <array>
 
-#include "sim/policies/amlr.hpp"
-#include "sim/policies/detours.hpp"
-#include "sim/policies/minimal.hpp"
+#include "sim/policies/policies.hpp"
 
 namespace weft::sim {
 

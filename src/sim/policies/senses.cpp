@@ -1,9 +1,6 @@
 // What a policy may know, and the refusal of anything more.
 
-#include <weft/error.hpp>
-#include <weft/policy.hpp>
-
-#include "sim/congestion/monitor.hpp"
+#include "sim/core/shard_state.hpp"
 
 namespace weft::sim {
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 #include "sim/schedule/schedule.hpp"

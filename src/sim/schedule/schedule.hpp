@@ -3,7 +3,6 @@
 // Programs as messages and computations that wait for each other.
 
 #include <span>
-#include <string>
 #include <weft/fabric.hpp>
 
 namespace weft::sim {

@@ -1,12 +1,10 @@
 // One link that is offered 3% too much looks like any busy link for tens of thousands of packets, so no run of a usual
 // length can rule it out. Its load can be added up exactly instead.
-#include "sim/stats/bottleneck.hpp"
-
-#include <algorithm>
+#include "sim/stats/statistics.hpp"
 
 #include <weft/threads.hpp>
-#include "analysis/concurrent_flow.hpp"
-#include "sim/policies/minimal.hpp"
+#include "analysis/capacity.hpp"
+#include "sim/policies/policies.hpp"
 
 namespace weft::sim {
 namespace {

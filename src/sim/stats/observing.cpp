@@ -1,6 +1,6 @@
-#include "sim/stats/observing.hpp"
+// What is recorded about single packets, away from the fast path.
 
-#include "sim/congestion/monitor.hpp"
+#include "sim/stats/statistics.hpp"
 
 namespace weft::sim {
 namespace {

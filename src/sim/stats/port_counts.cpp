@@ -1,4 +1,7 @@
-#include "sim/stats/port_counts.hpp"
+// What the ports' own counters would show after a run. Waits are sampled between windows of time, which keeps them off
+// the fast path.
+
+#include "sim/stats/statistics.hpp"
 
 namespace weft::sim {
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/stats/bottleneck.hpp"
 #include "support/estimate.hpp"
 
 namespace weft::sim {

@@ -1,13 +1,12 @@
+// What a sweep stores for one point: its `identity` and its `result`.
+
 #include "sim/sweep/record.hpp"
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include <weft/formats.hpp>
-#include "formats/tables/lfts.hpp"
-#include "formats/tables/sl2vl.hpp"
-#include "formats/tables/sl_classes.hpp"
+#include "formats/tables/table_files.hpp"
 #include "report/simulation_json.hpp"
 
 namespace weft {

@@ -1,10 +1,8 @@
-#include "sim/sweep/store.hpp"
+#include "sim/sweep/record.hpp"
 
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <array>
-
-#include <weft/files.hpp>
 
 namespace weft {
 namespace {

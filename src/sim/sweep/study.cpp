@@ -6,7 +6,6 @@
 
 #include <map>
 #include "formats/text/scanner.hpp"
-#include "sim/core/parameters.hpp"
 
 namespace weft {
 namespace {

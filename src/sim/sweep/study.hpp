@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sim/experiments/simulation.hpp"
+#include "sim/experiments/experiment.hpp"
 
 namespace weft {
 

@@ -1,4 +1,4 @@
-#include "sim/sweep/study_report.hpp"
+#include "sim/sweep/summary.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 
 #include <cmath>
 #include "report/details.hpp"
-#include "report/html/chart.hpp"
 #include "sim/core/simulate.hpp"
 #include "sim/sweep/record.hpp"
 

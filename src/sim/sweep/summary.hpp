@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include <weft/report.hpp>
+
 #include "report/json_parts.hpp"
+#include "sim/sweep/study.hpp"
 #include "support/estimate.hpp"
 
 namespace weft {
@@ -47,5 +50,9 @@ struct Panel {
 std::vector<Panel> summarise_study(const std::vector<Json>& records);
 // Each record as one object.
 Json flat_rows(const std::vector<Json>& records);
+
+Document study_document(const Study& study, const std::vector<Panel>& panels, const Json& rows);
+// The throughput curves of every panel.
+std::string study_svg(const std::vector<Panel>& panels);
 
 }  // namespace weft

@@ -2,13 +2,11 @@
 #include <future>
 #include <thread>
 
-#include <weft/files.hpp>
 #include <weft/sweep.hpp>
 #include <weft/threads.hpp>
-#include "report/csv.hpp"
 #include "sim/sweep/messenger.hpp"
-#include "sim/sweep/store.hpp"
-#include "sim/sweep/study_report.hpp"
+#include "sim/sweep/record.hpp"
+#include "sim/sweep/summary.hpp"
 
 namespace weft {
 namespace {

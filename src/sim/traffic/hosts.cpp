@@ -1,4 +1,4 @@
-#include "sim/traffic/hosts.hpp"
+#include "sim/core/shard_state.hpp"
 
 #include <cmath>
 #include "sim/schedule/playback.hpp"

@@ -10,7 +10,7 @@
 #include <weft/text.hpp>
 #include "sim/core/network.hpp"
 #include "sim/schedule/schedule.hpp"
-#include "topology/recognise/grid.hpp"
+#include "topology/recognise/lattice.hpp"
 
 namespace weft::sim {
 namespace {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <span>
-#include <string>
 
 #include <memory>
-#include <optional>
-#include <weft/basics.hpp>
 #include <weft/topology.hpp>
 
 namespace weft::sim {

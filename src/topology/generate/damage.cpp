@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include <weft/basics.hpp>
-#include <weft/error.hpp>
 #include <weft/topology.hpp>
 
 #include <weft/text.hpp>

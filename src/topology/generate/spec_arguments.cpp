@@ -1,10 +1,8 @@
-#include "topology/generate/spec_arguments.hpp"
+#include "topology/generate/topologies.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include <weft/error.hpp>
 
 #include <weft/text.hpp>
 

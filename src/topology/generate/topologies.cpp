@@ -1,12 +1,12 @@
+// The graphs behind the specs: which switches there are, how many hosts each has, and which are linked.
+
 #include "topology/generate/topologies.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
-#include <weft/basics.hpp>
 #include <weft/fabric.hpp>
 
 namespace weft {

@@ -1,3 +1,5 @@
+// The switch graph as the recognisers see it: no loopback cables, and parallel cables as one link.
+
 #include "topology/recognise/adjacency.hpp"
 
 #include <algorithm>

@@ -1,10 +1,5 @@
 #pragma once
 
-// The switch graph as the recognisers see it: no loopback cables, and parallel cables as one link.
-
-#include <cstdint>
-#include <vector>
-
 #include <weft/topology.hpp>
 
 namespace weft {
@@ -30,5 +25,20 @@ bool is_plausible(const Fabric& fabric, const Shape& shape);
 
 // Fills in the groups, in the order of their lowest GUIDs, and the faults of the cables between them.
 void set_groups(const Fabric& fabric, const IdVector<SwitchId, std::uint32_t>& labels, Shape& shape);
+
+struct GroupPlan {
+  std::uint32_t size;
+  std::uint32_t count;
+  std::uint32_t cables_between;
+};
+
+using GroupLabels = IdVector<SwitchId, std::uint32_t>;
+
+// Grows one near-clique after another. That is enough when the groups are the fabric's largest cliques.
+GroupLabels grow_groups(const Adjacency& graph, const GroupPlan& plan);
+
+// Then swaps switches until no two groups have more cables between them than planned. It finds small groups, which
+// global links can mimic or outgrow.
+GroupLabels anneal_groups(const Adjacency& graph, const GroupPlan& plan);
 
 }  // namespace weft

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "topology/recognise/adjacency.hpp"
-#include "topology/recognise/grouping.hpp"
 #include "topology/recognise/readings.hpp"
 
 namespace weft {

@@ -1,7 +1,5 @@
 // Tori and meshes.
 
-#include "topology/recognise/grid.hpp"
-
 #include <algorithm>
 #include <span>
 

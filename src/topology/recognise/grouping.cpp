@@ -1,9 +1,9 @@
-#include "topology/recognise/grouping.hpp"
+// Two ways to split the switches into a dragonfly's groups.
+
+#include "topology/recognise/adjacency.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include <weft/basics.hpp>
 
 namespace weft {
 namespace {

@@ -1,10 +1,14 @@
+// Lays a switch graph out on a lattice whose size is not known beforehand.
+//
+// Switches are taken most-constrained first, so a box grows one slab at a time. Each goes to a free cell next to all of
+// its placed neighbours, with backtracking. A switch whose neighbours lie at both ends of an axis closes that axis into
+// a ring. A ring of four is the same graph as two axes of length two, and is found as that.
+
 #include "topology/recognise/lattice.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <set>
-
-#include <weft/basics.hpp>
 
 namespace weft {
 namespace {

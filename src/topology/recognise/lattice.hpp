@@ -1,14 +1,5 @@
 #pragma once
 
-// Lays a switch graph out on a lattice whose size is not known beforehand.
-//
-// Switches are taken most-constrained first, so a box grows one slab at a time. Each goes to a free cell next to all of
-// its placed neighbours, with backtracking. A switch whose neighbours lie at both ends of an axis closes that axis into
-// a ring. A ring of four is the same graph as two axes of length two, and is found as that.
-
-#include <array>
-#include <optional>
-
 #include "topology/recognise/adjacency.hpp"
 
 namespace weft {
@@ -23,5 +14,26 @@ struct Lattice {
 
 // Each `attempt` starts from another switch. Odd ones ignore links that are on no square, as miscabled ones are.
 std::optional<Lattice> lay_out(const Adjacency& graph, std::size_t most_vacancies, unsigned attempt);
+
+// Finds the switch at a place of a torus or mesh.
+class GridIndex {
+ public:
+  explicit GridIndex(const Shape& shape);
+
+  std::size_t size() const { return switches_.size(); }
+  std::size_t index(const Coordinates& place) const;
+  Coordinates place(std::size_t index) const;
+  // no_id if the switch is missing.
+  SwitchId at(const Coordinates& place) const { return switches_[index(place)]; }
+  // The place one step up or down a dimension, going round even if it does not wrap.
+  Coordinates step(Coordinates place, std::size_t dimension, bool up) const;
+
+ private:
+  std::vector<Dimension> dimensions_;
+  std::vector<SwitchId> switches_;
+};
+
+// The one dimension in which two places differ; most_dimensions if there are several or none.
+std::size_t dimension_between(const Coordinates& one, const Coordinates& other);
 
 }  // namespace weft

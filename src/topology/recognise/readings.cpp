@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include <weft/topology.hpp>
-
 #include <weft/text.hpp>
-#include "topology/generate/spec_arguments.hpp"
+#include "topology/generate/topologies.hpp"
 
 namespace weft {
 namespace {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include <weft/topology.hpp>
-
 #include <weft/text.hpp>
 #include "topology/recognise/readings.hpp"
 

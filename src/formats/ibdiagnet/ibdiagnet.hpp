@@ -1,13 +1,21 @@
 #pragma once
 
-// Adaptive groups in ibdiagnet's .far format; see docs/formats.md.
-
-#include <weft/routing.hpp>
+// ibdiagnet's files of cabling and of adaptive groups.
 
 #include <weft/files.hpp>
+#include <weft/routing.hpp>
+
 #include "formats/text/line_reader.hpp"
 
 namespace weft {
+
+// The cabling in ibdiagnet's own two formats. Its .ibnetdiscover and .lst are dialects of the standard ones.
+
+Cabling read_db_csv(LineReader& reader);
+Cabling read_net_dump(LineReader& reader);
+
+// LinkWidthActv and LinkSpeedActv, as a .db_csv has them.
+std::pair<unsigned, unsigned> db_csv_masks(LinkSpeed speed);
 
 struct GroupDump {
   AdaptiveGroups groups;     // empty if no entry has one

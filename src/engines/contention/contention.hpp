@@ -1,15 +1,18 @@
 #pragma once
 
-// Moves flows that run at the same time off each other's channels.
-//
-// For one destination at a time, the flows through a switch are taken off their path and put on the cheapest one, by
-// the prices of PhaseLoads. A switch that carries other flows to that destination keeps its entry. A move stands only
-// if the tree still rises, which keeps the routing safe, and if it lifts no channel's all-pairs load past a limit.
+// Keeping flows that run at the same time apart.
 
 #include "engines/turns/make_safe.hpp"
 #include "routing/collectives.hpp"
 
 namespace weft {
+
+// `balanced` routes for a demand with no thought for phases. On a large tree it is not called if trunks do well.
+RankedDraft arranged_for_jobs(const Fabric& fabric, const EngineOptions& options,
+                              const std::function<RankedDraft(const Demand&)>& balanced);
+
+// Changes only the entries that the known flows and jobs gain by. The draft's loads must be of all pairs.
+void adapt_to_known(const Fabric& fabric, const EngineOptions& options, RankedDraft& ranked);
 
 struct Separation {
   float highest_strain;  // under all-pairs traffic
