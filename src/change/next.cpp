@@ -65,8 +65,13 @@ Update plan_reroute(const Held& held, const Fabric& fabric, Site site, const Car
   std::optional<Update> best = plan_repair(fabric, before, goal, site.inactive);
   const bool is_a_repair = site.keep == Keep::entries && !goal.routing.ranks.empty() &&
                            lanes_by_turn(fabric, before.routing.lanes) && !before.routing.backbone.empty();
+  // Each try is a whole repair and plan. That pays for one dead switch, and would take far too long after many losses.
+  std::size_t most_cables = 0;
+  for (SwitchId at : held.fabric.switches.ids())
+    most_cables = std::max<std::size_t>(most_cables, held.fabric.leaving(at).size());
+  const unsigned tries = is_a_repair && before.lost_cables <= most_cables ? most_variants : 0;
   unsigned& variant = site.request.options.variant;
-  while (is_a_repair && ++variant <= most_variants && (!best || best->stages.size() > few_stages)) {
+  while (++variant <= tries && (!best || best->stages.size() > few_stages)) {
     CheckedRouting other = reroute(fabric, site.request, held.fabric, held.routing);
     if (!other.verdict.fit_to_install()) continue;
     std::optional<Update> update = plan_repair(fabric, before, other, site.inactive);
