@@ -41,6 +41,23 @@ TEST(Ecube, RefusesABudgetThatWouldFoldItsLanes) {
               testing::HasSubstr("needs 2 VLs and 8 SLs"));
 }
 
+TEST(Flexible, ReachesTheLoadOfRingsWithTheirBansApart) {
+  // Each ring of k has k/2 - 1 switches on one side of its busiest link, and k/2 on the other.
+  for (const auto& [spec, most] : {std::pair("torus:8x8", 3U * 4 * 8),
+                                   {"torus:16x16", 7U * 8 * 16},
+                                   {"torus:5x5x5", 2U * 2 * 25},
+                                   {"torus:8x8x8", 3U * 4 * 64}}) {
+    const Fabric fabric = shuffled(spec);
+    const CheckedRouting checked = routed(fabric, "flexible");
+    EXPECT_TRUE(checked.verdict.fit_to_install() && checked.verdict.vls == 1) << spec;
+    EXPECT_LE(loads_of(fabric, checked.routing).max_load, most) << spec;
+  }
+  for (const char* spec : {"torus:2x7", "torus:3x4x5,cables=2", "mesh:4x5", "torus:9,p=2,lmc=1"}) {
+    for (double dead : {0.0, 0.08})
+      EXPECT_TRUE(routed(shuffled(spec, 2, dead), "flexible").verdict.fit_to_install()) << spec << dead;
+  }
+}
+
 TEST(Flexible, BeatsUpdownWithEitherTree) {
   for (const char* spec : {"torus:8x8,p=2", "torus:6x6", "torus:5x5x5"}) {
     const Fabric fabric = shuffled(spec);

@@ -5,12 +5,14 @@
 // outwards from its destination ensures that. A few central roots are tried, and the least loaded is kept.
 //
 // Up*/down* breaks both directions of a cycle at the same switch. flexible starts from the depth-first numbering and
-// moves each one-way ban to where it costs least, keeping the dependencies acyclic and every pair connected.
+// moves each one-way ban to where it costs least, keeping the dependencies acyclic and every pair connected. On a large
+// torus no such small moves gain anything, so there it also starts from `BansApart`.
 
 #include "engines/algorithms/algorithms.hpp"
 
 #include <algorithm>
 
+#include "engines/algorithms/bans_apart.hpp"
 #include "engines/turns/ranked_grower.hpp"
 #include "fabric/distances.hpp"
 
@@ -84,17 +86,22 @@ std::vector<SwitchId> central_roots(const Fabric& fabric, std::uint64_t seed) {
   return roots;
 }
 
+RankedDraft balanced_under(const Fabric& fabric, TurnOrder order, const Demand& demand) {
+  // A first round along shortest paths sets the price of a hop.
+  RankedDraft trial{std::move(order), balanced_within(fabric, shortest_choices(fabric), demand, 1)};
+  trial.draft.traffic.charge_for_hops();
+  RankedGrower grower(fabric, trial.order);
+  balance(fabric, grower, trial.draft, passes_within(fabric, effort::trying_trees, 1, 3));
+  return trial;
+}
+
 RankedDraft best_updown(const Fabric& fabric, const EngineOptions& options, TreeSearch search) {
   const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
   std::optional<RankedDraft> best;
   for (std::size_t first = 0;
        first < std::min<std::size_t>(roots.size(), passes_within(fabric, effort::trying_trees, 1, 4)); ++first) {
-    RankedDraft trial{updown_order(fabric, number_switches(fabric, roots, first, search)), Draft(fabric)};
-    // A first round along shortest paths sets the price of a hop.
-    trial.draft = balanced_within(fabric, shortest_choices(fabric), options.demand, 1);
-    trial.draft.traffic.charge_for_hops();
-    RankedGrower grower(fabric, trial.order);
-    balance(fabric, grower, trial.draft, passes_within(fabric, effort::trying_trees, 1, 3));
+    RankedDraft trial =
+        balanced_under(fabric, updown_order(fabric, number_switches(fabric, roots, first, search)), options.demand);
     if (!best || trial.draft.traffic.peak_strain() < best->draft.traffic.peak_strain()) best = std::move(trial);
   }
   lower_peak(fabric, best->order, best->draft);
@@ -112,6 +119,20 @@ Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
   const Draft unhindered = balanced_within(fabric, shortest_choices(fabric), options.demand);
   const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
   const float start_peak = best.draft.traffic.peak_strain();
+  const std::optional<Shape> grid = grid_of(fabric, options);
+  // On a whole torus all places are alike.
+  const std::size_t places = !grid ? 0 : grid->faults() == 0 ? 1 : passes_within(fabric, effort::trying_trees, 2, 8);
+  for (SwitchId origin : std::span(roots).first(std::min(places, roots.size()))) {
+    const BansApart bans(fabric, *grid, origin);
+    RankedDraft apart = balanced_under(fabric, bans.order(), options.demand);
+    if (grid->faults() == 0) {
+      bans.route_hosts(apart.draft.tables);
+      apart.draft.traffic = traffic_of(fabric, apart.draft.tables, options.demand);
+      mend_all(fabric, apart.order, apart.draft);
+    }
+    lower_peak(fabric, apart.order, apart.draft);
+    if (apart.draft.traffic.peak_strain() < best.draft.traffic.peak_strain()) best = std::move(apart);
+  }
   const unsigned attempts = passes_within(fabric, effort::restarting, 1, 8);
   // A lucky tree is hard to beat, so it tries for longer while it has gained nothing.
   for (unsigned attempt = 0; attempt < (best.draft.traffic.peak_strain() < start_peak ? attempts : attempts * attempts);

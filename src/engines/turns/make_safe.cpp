@@ -196,7 +196,10 @@ RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft un
   const auto is_on_a_leaf = [&](EndpointId host) { return tree.level[fabric.endpoints[host].at] == 0; };
   if (is_large(fabric) && tree.faults() == 0 && std::ranges::all_of(fabric.hosts().to_vector(), is_on_a_leaf)) {
     TurnWeights weights(fabric, one_lane(fabric));
-    weights.add_up_down(fabric, tree.level, static_cast<float>(fabric.host_count));
+    weights.add_turns(fabric, [&](const Channel& in, const Channel& out) {
+      const bool is_valley = tree.level[in.from] >= tree.level[in.to] && tree.level[out.to] >= tree.level[in.to];
+      return is_valley ? 0 : static_cast<float>(fabric.host_count);
+    });
     unhindered.traffic.charge_for_hops();
     auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
     if (is_safe) return std::move(ranked);

@@ -95,13 +95,11 @@ void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tabl
   });
 }
 
-void TurnWeights::add_up_down(const Fabric& fabric, const IdVector<SwitchId, std::uint32_t>& level, float weight) {
+void TurnWeights::add_turns(const Fabric& fabric, const std::function<float(const Channel&, const Channel&)>& weigh) {
   for (ChannelId in : fabric.channels.ids()) {
-    const Channel& first = fabric.channels[in];
-    for (ChannelId out : fabric.leaving(first.to)) {
-      const SwitchId to = fabric.heads[out];
-      if (to != first.from && (level[first.from] < level[first.to] || level[to] < level[first.to]))
-        weights_[rows_[plan_.buffer(in, 0)] + raw(out)] += weight;
+    for (ChannelId out : fabric.leaving(fabric.heads[in])) {
+      if (fabric.heads[out] != fabric.channels[in].from)
+        weights_[rows_[plan_.buffer(in, 0)] + raw(out)] += weigh(fabric.channels[in], fabric.channels[out]);
     }
   }
 }
