@@ -48,24 +48,28 @@ struct Model {
 
   // Thresholds are shares of one port's buffer, so that one set of defaults suits any packet size.
   bool via_switch = false;
-  double ugal_threshold = 0.2;
-  unsigned ugal_samples = 3;
+  double ugal_threshold = 1.25;
+  unsigned ugal_samples = 5;
 
   double amlr_congested = 0.06;
-  double amlr_clear = 0.03;
+  double amlr_clear = 0.02;
   double amlr_busy = 0.7;
   unsigned amlr_samples = 4;
   Duration amlr_notice_period{128};
-  double amlr_mark = 0.12;
+  double amlr_mark = 0.17;
   double amlr_slowdown = 1.25;
-  double amlr_recovery = 4;
+  double amlr_slowest = 0.92;
+  double amlr_recovery = 10;
 
   double fecn_threshold = 1.5;
   double fecn_marking = 1;
-  unsigned fecn_increase = 1;
-  unsigned fecn_limit = 511;
-  double fecn_step = 4;
-  double fecn_timer = 256;
+  unsigned fecn_increase = 102;
+  unsigned fecn_limit = 127;
+  double fecn_slowest = 1.1;
+  double fecn_recovery = 55;
+  // If above 0, these take the place of the two before.
+  double fecn_step = 0;
+  double fecn_timer = 0;
 
   struct Link {
     SwitchId at;
@@ -80,7 +84,6 @@ struct Model {
   bool two_choices = false;
   Duration repair_delay{100'000, true};
   Duration stage_time{50'000, true};
-  double amlr_slowest = 0.92;
 
   unsigned flits() const {
     return packet_flits != 0 ? packet_flits : (mtu + header_bytes + flit_bytes - 1) / flit_bytes;

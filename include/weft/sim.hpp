@@ -28,6 +28,8 @@ struct Point {
   std::uint64_t warmup = 0;
   std::uint64_t cycles = 0;
   std::uint64_t total_cycles = 0;
+  // False if the run was left to find its own length, and ended before its accepted load had come to rest.
+  bool is_sustained = true;
   std::optional<double> completion{};  // of a closed workload
   double sender_rate = 1;              // the senders' mean link rate, as a share of the fastest link's
 
@@ -200,7 +202,7 @@ struct Simulation {
   std::vector<sim::Point> points;
   std::optional<sim::Ceiling> ceiling{};  // nothing for a closed workload, or if the fabric is too large
 
-  // The highest offered load that stays steady, and the highest accepted load.
+  // The highest offered load that stays steady, and the highest accepted load that is sustained, if any is.
   std::optional<double> saturation() const;
   double throughput() const;
   // The next higher load that was tried; nothing if the highest was steady.

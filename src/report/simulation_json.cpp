@@ -105,6 +105,7 @@ Json figures_json(const Experiment& experiment, const sim::Point& point) {
             {"out_of_order", or_null(point.out_of_order)},
             {"marked", point.marked},
             {"notification_overhead", point.notification_overhead},
+            {"sustained", point.is_sustained},
             {"warmup", point.warmup},
             {"cycles", point.cycles},
             {"total_cycles", point.total_cycles},

@@ -43,6 +43,9 @@ void note_shortness(const Simulation& simulation, Document& document) {
           {fmt::format("At {} the run is too short to tell {}: raise --cycles.", join(loads), what)});
   };
   too_short_for("the state", [](const sim::Point& point) { return point.state == sim::State::unsettled; });
+  too_short_for("the load that is sustained", [&](const sim::Point& point) {
+    return !point.is_sustained && (!simulation.workload.loads.empty() || point.offered == 1);
+  });
   too_short_for("the latency's interval", [](const sim::Point& point) {
     return point.state == sim::State::steady && !point.has_latency_interval && !point.completion;
   });

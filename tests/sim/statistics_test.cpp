@@ -112,6 +112,35 @@ TEST(Statistics, ASweepSearchesForSaturation) {
   EXPECT_GT(number_at(json, "/curves/1/saturation_gain_ci95"), 0);
 }
 
+TEST(Statistics, ARunThatFindsItsOwnLengthReportsWhatIsSustained) {
+  // The first falls from its early peak, and the second carries more than it is offered while it clears its backlog.
+  for (const auto& [routing, traffic, load] : {std::tuple("ecube", "uniform", 1.0), {"minimal+fecn", "hotspot", 0.5}}) {
+    const Experiment experiment = experiment_for(load == 1 ? "torus:16x16" : "dragonfly:a=5,h=2,p=2,g=10", routing);
+    const sim::Point found =
+        run_workload(experiment, {.traffic = traffic, .loads = {load}, .finds_ceiling = false}).points.front();
+    EXPECT_TRUE(found.is_sustained) << routing;
+    EXPECT_NEAR(run_point(experiment, traffic, load, 4 * found.warmup, found.cycles).accepted, found.accepted,
+                0.03 * found.accepted)
+        << routing;
+  }
+}
+
+TEST(Fecn, FreesTheVictimsOfAHotSpotAndLeavesUniformTrafficAlone) {
+  const std::array shapes{"a=5,h=4,p=3", "a=8,h=4,p=4", "a=10,h=5,p=5"};
+  for (const char* shape : std::span(shapes).first(case_count("WEFT_FECN_SHAPES", 1))) {
+    for (const auto& [traffic, load, least] :
+         {std::tuple("hotspot", 0.5, 2.0), {"uniform", 0.5, 0.95}, {"uniform", 1.0, 0.95}}) {
+      const Workload workload{.traffic = traffic, .loads = {load}, .finds_ceiling = false};
+      const auto carried = [&](const char* routing) {
+        return run_workload(experiment_for(std::string("dragonfly:") + shape, routing), workload).throughput();
+      };
+      const double ratio = carried("minimal+fecn") / carried("minimal");
+      fmt::print("{} {} at {}: {:.3f}\n", shape, traffic, load, ratio);
+      EXPECT_GE(ratio, least) << shape << ' ' << traffic;
+    }
+  }
+}
+
 TEST(Amlr, DoesNotThrottleUniformTraffic) {
   const std::array shapes{"a=3,h=3,p=3", "a=5,h=2,p=2,g=10", "a=8,h=2,p=2", "a=5,h=4,p=3", "a=7,h=3,p=4,g=11"};
   for (const char* shape : std::span(shapes).first(case_count("WEFT_AMLR_SHAPES", 1))) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace weft::sim {
 namespace {
@@ -55,15 +56,21 @@ CongestionControl fecn_control(const Model& model, const Network& network) {
   control.mark_from = control.mark_until = share_of_buffer(network, model.fecn_threshold);
   control.marking = model.fecn_marking;
   control.increase = model.fecn_increase;
-  control.timers.assign(model.fecn_limit + 1, packet_times(network, model.fecn_timer));
-  for (unsigned index = 0; index <= model.fecn_limit; ++index) control.gaps.push_back(1 + index * model.fecn_step);
+  // When all hosts send to one, each may send once in as many packet times as there are hosts. Two flows on one link
+  // need a gap of 2. A table that rises by a constant factor serves both, and leaves uniform traffic alone.
+  const double round_trip = 2.0 * network.transit / packet_times(network, 1);
+  const double longest = std::max(1.0, model.fecn_slowest * static_cast<double>(network.hosts.size())) + round_trip;
+  for (unsigned index = 0; index <= model.fecn_limit; ++index)
+    control.gaps.push_back(model.fecn_step > 0 ? 1 + index * model.fecn_step
+                                               : std::pow(longest, 1.0 * index / model.fecn_limit));
+  const double timer = model.fecn_timer > 0 ? model.fecn_timer : model.fecn_recovery * longest / model.fecn_limit;
+  control.timers.assign(model.fecn_limit + 1, std::max<Tick>(1, packet_times(network, timer)));
   return control;
 }
 
 Throttle::Flow* Throttle::find(EndpointId destination) {
-  const auto found =
-      std::find_if(flows_.begin(), flows_.end(), [&](const Flow& flow) { return flow.destination == destination; });
-  return found == flows_.end() ? nullptr : &*found;
+  const auto found = flows_.find(destination);
+  return found == flows_.end() ? nullptr : &found->second;
 }
 
 double Throttle::recent_gap(EndpointId destination, Tick now) const {
@@ -77,11 +84,15 @@ double Throttle::recent_gap(EndpointId destination, Tick now) const {
 }
 
 Throttle::Flow* Throttle::find_or_add(const CongestionControl& control, EndpointId destination, Tick now) {
-  for (Flow& flow : flows_) run_timer(control, flow, now);
-  std::erase_if(flows_, [](const Flow& flow) { return flow.index == 0 && flow.parked.empty(); });
-  Flow* flow = find(destination);
-  return flow != nullptr || flows_.size() == most_flows ? flow
-                                                        : &flows_.emplace_back(Flow{destination, 0, now, now, {}});
+  if (Flow* flow = find(destination)) {
+    run_timer(control, *flow, now);
+    return flow;
+  }
+  if (flows_.size() == most_flows) {
+    for (auto& [to, flow] : flows_) run_timer(control, flow, now);
+    std::erase_if(flows_, [](const auto& each) { return each.second.index == 0 && each.second.parked.empty(); });
+  }
+  return flows_.size() == most_flows ? nullptr : &(flows_[destination] = {destination, 0, now, now, {}});
 }
 
 void Throttle::slow_down(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time) {
@@ -90,6 +101,9 @@ void Throttle::slow_down(const CongestionControl& control, EndpointId destinatio
   if (control.from_own_rate)
     flow->index = std::max(flow->index, index_of_gap(control, recent_gap(destination, now) / packet_time));
   flow->index = std::min(flow->index + control.increase, static_cast<unsigned>(control.gaps.size() - 1));
+  // The new gap already holds for the next packet.
+  if (!control.from_own_rate)
+    flow->next_send = std::max(flow->next_send, after(now, control.gaps[flow->index] * packet_time));
 }
 
 void Throttle::limit_to_share(const CongestionControl& control, EndpointId destination, std::uint32_t senders,
@@ -107,6 +121,7 @@ bool Throttle::park(EndpointId destination, Tick created, Tick now) {
   if (runs_ >= most_runs && flow->parked.size() > 1) {
     ++flow->parked.back().count;
   } else {
+    if (flow->parked.empty()) waiting_.push_back(flow);
     flow->parked.push_back({created, 1});
     ++runs_;
   }
@@ -115,16 +130,16 @@ bool Throttle::park(EndpointId destination, Tick created, Tick now) {
 
 Throttle::Flow* Throttle::ready(Tick now) {
   Flow* oldest = nullptr;
-  for (Flow& flow : flows_) {
-    if (flow.parked.empty() || flow.next_send > now) continue;
-    if (oldest == nullptr || flow.parked.front().created < oldest->parked.front().created) oldest = &flow;
+  for (Flow* flow : waiting_) {
+    if (flow->next_send <= now && (oldest == nullptr || flow->parked.front().created < oldest->parked.front().created))
+      oldest = flow;
   }
   return oldest;
 }
 
 Tick Throttle::next_ready() const {
   Tick first = never;
-  for (const Flow& flow : flows_) first = flow.parked.empty() ? first : std::min(first, flow.next_send);
+  for (const Flow* flow : waiting_) first = std::min(first, flow->next_send);
   return first;
 }
 
@@ -132,6 +147,7 @@ void Throttle::unpark(Flow& flow) {
   if (--flow.parked.front().count > 0) return;
   flow.parked.pop_front();
   --runs_;
+  if (flow.parked.empty()) std::erase(waiting_, &flow);
 }
 
 void Throttle::note_sent(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time) {
@@ -143,6 +159,7 @@ void Throttle::note_sent(const CongestionControl& control, EndpointId destinatio
   if (flow == nullptr) return;
   run_timer(control, *flow, now);
   flow->next_send = after(now, control.gaps[flow->index] * packet_time);
+  if (flow->index == 0 && flow->parked.empty()) flows_.erase(destination);
 }
 
 std::span<const Parameter> fecn_parameters() {
@@ -152,8 +169,13 @@ std::span<const Parameter> fecn_parameters() {
       {"fecn_marking", &Model::fecn_marking, 0, 1, "the share of packets that it then marks"},
       {"fecn_increase", &Model::fecn_increase, 1, 255, "what a BECN adds to its flow's index"},
       {"fecn_limit", &Model::fecn_limit, 1, 4095, "the highest index"},
-      {"fecn_step", &Model::fecn_step, 0, 64, "packet times of pause for each unit of the index"},
-      {"fecn_timer", &Model::fecn_timer, 1, longest_time, "packet times until the index falls by one"},
+      {"fecn_slowest", &Model::fecn_slowest, 0.01, 64,
+       "a flow's gap at that index, in packet times for each host of the fabric"},
+      {"fecn_recovery", &Model::fecn_recovery, 0.01, 1000,
+       "the index falls from there to 0 within this many of those gaps"},
+      {"fecn_step", &Model::fecn_step, 0, 64,
+       "if above 0, the table is linear, with this many packet times of pause for each unit of the index"},
+      {"fecn_timer", &Model::fecn_timer, 0, longest_time, "if above 0, the packet times until the index falls by one"},
   });
   return own;
 }

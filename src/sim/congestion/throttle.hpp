@@ -1,6 +1,7 @@
 #pragma once
 
-#include <deque>
+#include <list>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/core/network.hpp"
@@ -43,7 +44,7 @@ class Throttle {
     unsigned index;
     Tick timer_start;
     Tick next_send;
-    std::deque<Run> parked;
+    std::list<Run> parked;
   };
 
   void slow_down(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time);
@@ -70,7 +71,8 @@ class Throttle {
   Flow* find_or_add(const CongestionControl& control, EndpointId destination, Tick now);
   double recent_gap(EndpointId destination, Tick now) const;
 
-  std::vector<Flow> flows_;
+  std::unordered_map<EndpointId, Flow> flows_;
+  std::vector<Flow*> waiting_;  // those with parked packets
   std::size_t runs_ = 0;
   std::vector<std::pair<EndpointId, Tick>> recent_;  // the last packets sent, in a ring
   std::size_t sent_ = 0;

@@ -31,11 +31,12 @@ struct RunPlan {
   const Pattern* traffic = nullptr;
   const Pattern* then = nullptr;  // takes over half way through the measured cycles
   double load = 0;                // as a share of each host's link
-  // Unless given, they follow from the network's size and the load. A closed workload gives up after `cycles`.
+  // Unless one is given, the run finds its own length. A closed workload gives up after `cycles`.
   std::optional<std::uint64_t> warmup{};
   std::optional<std::uint64_t> cycles{};
   std::uint64_t seed = 1;
   EndpointId traced = no_id<EndpointId>;  // its first measured packet is followed
+  bool needs_throughput = true;           // else a run may end as soon as it is seen to be saturated
   bool counts_ports = false;
   const Outage* outage = nullptr;
 };

@@ -9,7 +9,8 @@
 namespace weft::sim {
 namespace {
 
-// Long enough for many crossings of the network, for the buffers to fill many times, and for a good sample.
+// The first that a run measures. Long enough for many crossings of the network, for the buffers to fill many times, and
+// for a good sample.
 Window window_of(const Scenario& scenario, const RunPlan& plan) {
   const Network& network = scenario.network;
   if (plan.traffic->packets_each != 0)
@@ -29,7 +30,63 @@ class Run {
   Run(const Scenario& scenario, const RunPlan& plan)
       : world_(scenario, plan, window_of(scenario, plan)), network_(scenario.network) {}
 
+  // A run that finds its own length measures one window after another, each twice as long as the last. All but the last
+  // are its warm-up.
   Point execute() {
+    const RunPlan& plan = world_.plan;
+    const bool finds_length = !plan.warmup && !plan.cycles && plan.then == nullptr && plan.outage == nullptr &&
+                              plan.traffic->packets_each == 0;
+    measure();
+    double earlier = 0;
+    for (unsigned doublings = 0; finds_length && point_.deadlock.empty() && goes_on(doublings, earlier); ++doublings) {
+      earlier = point_.accepted;
+      start_longer_window();
+      measure();
+    }
+    collect_trace();
+    if (world_.playback) collect_jobs();
+    return std::move(point_);
+  }
+
+ private:
+  // A congested network may carry less and less for a long time, so its load counts only once two windows agree. Each
+  // reaches twice as far, so a drift that this lets through stays under 3% in a run that is ten times as long.
+  bool goes_on(unsigned doublings, double earlier) {
+    constexpr double agreement = 0.006;
+    constexpr double narrow = 0.01;
+    constexpr unsigned most_doublings = 7;
+    constexpr unsigned most_for_the_state = 3;  // right at saturation no length settles it
+    constexpr std::uint64_t most_packets = 40'000'000;
+    const bool is_steady = point_.state == State::steady;
+    const bool is_light = is_steady && std::max(point_.peak_use, point_.peak_host_use) < 0.5;
+    // The slowest flow has to hear of congestion a few times before it is slowed as it will stay.
+    const std::vector<double>& gaps = world_.scenario.control.gaps;
+    const double reaction = is_steady || gaps.empty() ? 0 : 2 * gaps.back() * network_.packet_flits;
+    const bool clears_a_backlog = point_.accepted > (1 + narrow) * point_.offered;
+    point_.is_sustained =
+        is_light || (std::abs(point_.accepted - earlier) <= std::max(agreement * earlier, point_.accepted_margin / 2) &&
+                     point_.accepted_margin <= narrow * point_.accepted && !clears_a_backlog &&
+                     static_cast<double>(point_.warmup) >= reaction);
+    const bool is_known = point_.state == State::saturated || is_light || point_.has_latency_interval;
+    const bool is_wanted = world_.plan.needs_throughput || (is_steady && doublings < most_for_the_state);
+    return ((!point_.is_sustained && is_wanted) || (!is_known && doublings < most_for_the_state)) &&
+           doublings < most_doublings && point_.injected < most_packets &&
+           point_.total_cycles + 4 * point_.cycles < most_cycles;
+  }
+
+  void start_longer_window() {
+    world_.window = {now_, 2 * world_.window.length};
+    point_ = {};
+    for (const std::unique_ptr<Shard>& shard : world_.shards) static_cast<ShardState&>(*shard).tally.start_window();
+    for (EndpointId id : world_.hosts.ids()) {
+      world_.hosts[id].sent_in_window = 0;
+      const ShardId shard{network_.wires[network_.hosts[id].exit].peer_shard};
+      static_cast<ShardState&>(*world_.shards[raw(shard)]).tally.hosts_behind +=
+          world_.hosts[id].due < world_.window.end() ? 1U : 0U;
+    }
+  }
+
+  void measure() {
     const Window window = world_.window;
     const bool closed = world_.plan.traffic->packets_each != 0;
     run_to(window.start, false);
@@ -54,12 +111,8 @@ class Run {
     point_.drained = is_drained();
     point_.in_flight = audit_conservation(world_);
     summarise(world_, total(), point_);
-    collect_trace();
-    if (world_.playback) collect_jobs();
-    return std::move(point_);
   }
 
- private:
   void run_to(Tick end, bool stop_when_drained) {
     const Tick stride =
         std::min(network_.look_ahead, counter_ ? PortCounter::period : std::max<Tick>(64, network_.transit));
@@ -177,6 +230,7 @@ std::vector<Point> search_saturation(const Scenario& scenario, RunPlan plan) {
   double too_high = 1;
   while (too_high - steady > search_precision * too_high && points.size() < 16) {
     plan.load = points.empty() ? 1 : (steady + too_high) / 2;
+    plan.needs_throughput = points.empty();
     points.push_back(simulate(scenario, plan));
     (points.back().state == State::steady ? steady : too_high) = plan.load;
   }

@@ -94,9 +94,9 @@ std::optional<double> Simulation::saturation_below() const {
 }
 
 double Simulation::throughput() const {
-  double highest = 0;
-  for (const sim::Point& point : points) highest = std::max(highest, point.accepted);
-  return highest;
+  std::pair highest(false, 0.0);
+  for (const sim::Point& point : points) highest = std::max(highest, {point.is_sustained, point.accepted});
+  return highest.second;
 }
 
 Simulation run_workload(const Experiment& experiment, const Workload& workload) {

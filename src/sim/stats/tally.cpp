@@ -30,6 +30,13 @@ Sample Tally::sample_that(InWindow what) const {
   return sample;
 }
 
+void Tally::start_window() {
+  Tally fresh{
+      .injected = injected, .ejected = ejected, .dropped = dropped, .classes = std::vector<Bin>(classes.size())};
+  for (const Sample& sample : samples) fresh.samples[0].routers += sample.routers;
+  *this = std::move(fresh);
+}
+
 void Tally::merge(const Tally& other) {
   for (std::size_t i = 0; i < samples.size(); ++i) samples[i].merge(other.samples[i]);
   for (std::size_t i = 0; i < bins.size(); ++i) bins[i].merge(other.bins[i]);

@@ -90,6 +90,8 @@ struct Tally {
   }
   Sample sample_that(InWindow what) const;
   void merge(const Tally& other);
+  // Keeps only what is counted over the whole run.
+  void start_window();
 };
 
 }  // namespace weft::sim

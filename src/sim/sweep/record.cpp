@@ -113,8 +113,26 @@ std::string first_difference(const Json& stored, const Json& wanted) {
 struct PointRunner::Prepared {
   std::mutex making;
   std::shared_ptr<const Experiment> experiment;
-  std::map<std::pair<std::string, std::uint64_t>, Json> ceilings;  // by traffic and seed
 };
+
+// It takes seconds, and is the same for all routings.
+Json PointRunner::ceiling_for(const Experiment& experiment, const StudyPoint& point) {
+  const Json parameters = parameters_json(experiment);
+  Json key{study_.setups[point.setup].source,
+           shape_summary(experiment.shape),
+           point.traffic,
+           point.workload.seed,
+           point.workload.hosts,
+           point.workload.adapters};
+  for (const char* name : {"link", "link_speeds", "default_speed", "self_traffic"})
+    key.push_back(parameters.value(name, Json()));
+  std::unique_lock lock(mutex_);
+  Ceiling& ceiling = ceilings_[json_text(key)];
+  lock = std::unique_lock(ceiling.making, std::defer_lock);
+  lock.lock();
+  if (ceiling.json.is_null()) ceiling.json = ceiling_json(ceiling_of(experiment, point.workload));
+  return ceiling.json;
+}
 
 Json PointRunner::run(std::size_t point) {
   const StudyPoint& own = study_.points[point];
@@ -126,9 +144,6 @@ Json PointRunner::run(std::size_t point) {
     lock = std::unique_lock(prepared->making);
     if (!prepared->experiment) prepared->experiment = opened(study_.setups[own.setup], prepare_experiment);
     const Experiment& experiment = *prepared->experiment;
-    Json& known = prepared->ceilings[{own.traffic, own.workload.seed}];
-    if (known.is_null()) known = ceiling_json(ceiling_of(experiment, own.workload));
-    const Json ceiling = known;
     lock.unlock();
     Workload workload = own.workload;
     workload.finds_ceiling = false;
@@ -143,7 +158,7 @@ Json PointRunner::run(std::size_t point) {
                 {"vls", experiment.scenario.network.lanes},
                 {"sls", experiment.checked ? Json(experiment.checked->verdict.sls) : Json()}};
     result.update(figures_json(experiment, run_workload(experiment, workload).points.front()));
-    result.update(ceiling);
+    result.update(ceiling_for(experiment, own));
     return result;
   } catch (const Refusal& refusal) {
     return {{"refusal", refusal.what()}};

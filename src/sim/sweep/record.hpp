@@ -39,11 +39,18 @@ class PointRunner {
 
  private:
   struct Prepared;
+  struct Ceiling {
+    std::mutex making;
+    Json json;
+  };
+
+  Json ceiling_for(const Experiment& experiment, const StudyPoint& point);
 
   const Study& study_;
   std::mutex mutex_;
   std::size_t latest_setup_ = SIZE_MAX;
   std::shared_ptr<Prepared> latest_;
+  std::map<std::string, Ceiling> ceilings_;
 };
 
 // Whether a sweep writes a file of this name in its folder.

@@ -1,3 +1,4 @@
+#include "sim/core/parameters.hpp"
 #include "sim/sweep/record.hpp"
 
 #include <fmt/format.h>
@@ -26,9 +27,15 @@ fs::path place_of(const Json& identity) {
   return fs::path(is_search(identity) ? "searches" : "points") / file_name_of(identity);
 }
 
-// A study that leaves such a parameter alone has not changed.
+// A study that leaves such a parameter alone has not changed. These are the defaults of earlier releases.
 bool is_changed_default(const std::string& key, const Json& stored, const Json& now) {
-  return key == "amlr_mark" && stored == "0.1" && now == "0.12";
+  constexpr auto earlier = std::to_array<std::string_view>(
+      {"ugal_threshold=0.2", "ugal_samples=3", "amlr_clear=0.03", "amlr_mark=0.1", "amlr_mark=0.12", "amlr_recovery=4",
+       "fecn_increase=1", "fecn_limit=511", "fecn_step=4", "fecn_timer=256"});
+  const auto defaults = sim::parameter_values({}, {});
+  return stored.is_string() && now.is_string() &&
+         std::ranges::count(earlier, key + '=' + stored.get<std::string>()) > 0 &&
+         std::ranges::count(defaults, std::pair(key, now.get<std::string>())) > 0;
 }
 
 Json read_json(const fs::path& path) {

@@ -7,6 +7,7 @@ namespace weft {
 namespace {
 
 struct OfSeed {
+  bool is_sustained = false;
   double throughput = 0;
   double throughput_margin = 0;
   double steady = 0;
@@ -53,9 +54,10 @@ Curve curve_of(std::vector<const Json*> points) {
   for (const Json* record : points) {
     const Json& result = record->at("result");
     OfSeed& own = by_seed[record->at("identity").at("seed")];
-    if (result.at("accepted") > own.throughput)
-      std::tie(own.throughput, own.throughput_margin) =
-          std::pair<double, double>(result.at("accepted"), result.at("accepted_ci95"));
+    const std::tuple<bool, double, double> carried(result.value("sustained", true), result.at("accepted"),
+                                                   result.at("accepted_ci95"));
+    auto best = std::tie(own.is_sustained, own.throughput, own.throughput_margin);
+    if (carried > best) best = carried;
     own.ceiling = result.value("ceiling", Json());
     if (result.at("state") != "steady" || result.at("offered") <= own.steady) continue;
     own.steady = result.at("offered");

@@ -23,7 +23,7 @@ struct Curve {
   Json first_result;  // for what all its points share
   std::map<double, AtLoad> loads;
   std::size_t seeds = 0;
-  Estimate throughput;  // each seed's highest accepted load
+  Estimate throughput;  // each seed's highest accepted load that is sustained
   Estimate saturation;  // each seed's highest steady load; the margin includes the step to the next that was tried
   double at_highest_load = 0;
   bool deadlocked = false;

@@ -87,7 +87,13 @@ export function addListing(parent, { title, columns, key, textColumns, hasFaults
     "",
     rows,
     columns.map((heading, i) => [heading, (row) => row.cells[i]]),
-    { name: title, key, textColumns, mood: (row) => row.mood, choose: canPoint ? (row) => explorer.point(marksOf(row)) : undefined },
+    {
+      name: title,
+      key,
+      textColumns,
+      mood: (row) => row.mood,
+      choose: canPoint ? (row) => explorer.point(marksOf(row)) : undefined,
+    },
   );
   if (!canPoint) return;
   const { highlights } = explorer.view;

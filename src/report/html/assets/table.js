@@ -51,14 +51,22 @@ function saveCsv(title, lines) {
  * @param {{ name?: string, key?: string, textColumns?: number, choose?: (row: Row) => void, mood?: (row: Row) => string }} [options]
  *   `key` is where the command's JSON has the rows. `choose` makes the first column buttons.
  */
-export function addTable(parent, title, rows, columns, { name = title, key, textColumns = Infinity, choose, mood } = {}) {
+export function addTable(
+  parent,
+  title,
+  rows,
+  columns,
+  { name = title, key, textColumns = Infinity, choose, mood } = {},
+) {
   if (rows.length === 0) return;
   const section = add(parent, "section", "", "listing");
   if (title) add(section, "h2", title);
   const sample = rows.slice(0, 1000);
   const used = columns.filter(([, value]) => rows.length > sample.length || sample.some((row) => shown(value(row))));
   const cellsOf = (/** @type {Row} */ row) => used.map(([, value]) => value(row));
-  const isNumeric = used.map(([, value], i) => i >= textColumns || sample.some((row) => typeof value(row) === "number"));
+  const isNumeric = used.map(
+    ([, value], i) => i >= textColumns || sample.some((row) => typeof value(row) === "number"),
+  );
   let [ordered, kept, limit, query] = [rows, rows, rowsAtFirst, ""];
 
   const tools = add(section, "div", "", "tools");
