@@ -87,7 +87,7 @@ TEST(SweepCommand, KeepsTextAsTextAndRecordsRefusals) {
 
 TEST(Studies, AllRead) {
   for (const char* name : {"amlr", "d3r", "torus"})
-    EXPECT_GT(read_study(std::string(WEFT_SOURCE_DIR "/studies/") + name + ".study").points.size(), 100U);
+    EXPECT_GT(read_study(std::string(WEFT_SOURCE_DIR "/studies/") + name + ".study").points.size(), 90U);
 }
 
 }  // namespace

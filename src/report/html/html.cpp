@@ -55,13 +55,11 @@ std::string to_html(const Document& document) {
   for (const auto& [label, value] : document.facts) body += html_element("dt", label) + html_element("dd", value);
   body += "</dl>\n";
   for (const std::string& warning : document.warnings) body += html_element("p", "Warning: " + warning, "warning");
-  std::string listings = R"(<div id="speeds"></div>)";
+  body += R"(<div id="speeds"></div>)";
   Json tables = Json::array();
   for (const Section& section : document.sections) {
-    // Charts that stand alone come before the picture.
-    (section.heading.empty() && section.rows.empty() ? body : listings) +=
-        (section.heading.empty() ? "" : html_element(section.rows.empty() ? "p" : "h2", section.heading)) +
-        section.charts + fmt::format(R"(<div id="table-{}"></div>)", tables.size());
+    body += (section.heading.empty() ? "" : html_element(section.rows.empty() ? "p" : "h2", section.heading)) +
+            section.charts + fmt::format(R"(<div id="table-{}"></div>)", tables.size());
     tables.push_back({{"title", section.heading},
                       {"columns", section.columns},
                       {"key", section.key},
@@ -70,7 +68,7 @@ std::string to_html(const Document& document) {
                       {"rows", rows_json(section)}});
   }
   if (document.details->picture) body += document.details->picture();
-  body += listings + html_data("tables", tables) + html_data("result", document.details->json());
+  body += html_data("tables", tables) + html_data("result", document.details->json());
   return fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
