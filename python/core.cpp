@@ -162,7 +162,7 @@ void add_routing(nb::module_& module) {
       .def("tables", table_rows)
       .def("loads",
            [](const Assessment& routing) {
-             const auto& routes = routing.checked.verdict.loads.routes;
+             const auto& routes = routing.loads.routes;
              return array_of(std::vector<std::uint64_t>(routes.begin(), routes.end()), {routes.size()});
            })
       .def("json", json_of)
