@@ -207,6 +207,13 @@ class DragonflyMap {
     return {goal, static_cast<std::uint8_t>(leg + (1U - found.global) * after_local), port,
             static_cast<Vl>(junction.lane + rise)};
   }
+  // For a policy with lanes for detours. A packet that took none leaves one unused, so half of them skip it at their
+  // first rise, and even traffic has the buffers of every lane.
+  static Step over_spare_lane(const Junction& junction, Step step) {
+    if (junction.lane == 0 && step.lane == 1 && step.stage == homeward)
+      step.lane += static_cast<Vl>(junction.choose(2, [](Senses& senses) { return senses.random().below(2); }));
+    return step;
+  }
   static Leg leg_of(const Junction& junction) { return static_cast<Leg>(junction.stage % after_local); }
 
  private:

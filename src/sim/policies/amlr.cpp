@@ -28,10 +28,11 @@ class Amlr final : public Policy {
   Step route(const Junction& junction) const override {
     const auto best_way = [&](DragonflyMap::Leg leg, std::uint32_t goal) {
       const std::uint32_t group = leg == DragonflyMap::via_group ? goal : map_.group(SwitchId{goal});
-      return map_.step(junction, leg, goal, [&](Senses& senses, std::span<const Port> ports) {
+      const auto pick = [&](Senses& senses, std::span<const Port> ports) {
         const bool leaving = junction.stage == 0 && group != map_.group(junction.at);
         return leaving ? outlook(senses, junction.at, group).way : emptiest(senses, ports);
-      });
+      };
+      return DragonflyMap::over_spare_lane(junction, map_.step(junction, leg, goal, pick));
     };
     if (junction.stage != 0) return best_way(DragonflyMap::leg_of(junction), junction.goal);
     const std::uint32_t via =

@@ -50,7 +50,8 @@ class Detours final : public Policy {
   };
 
   Step step(const Junction& junction, DragonflyMap::Leg leg, std::uint32_t goal) const {
-    return rule_ == Rule::always ? map_.step(junction, leg, goal, at_random) : map_.step(junction, leg, goal, emptiest);
+    if (rule_ == Rule::always) return map_.step(junction, leg, goal, at_random);
+    return DragonflyMap::over_spare_lane(junction, map_.step(junction, leg, goal, emptiest));
   }
 
   std::uint32_t group_of(std::uint32_t via) const {
