@@ -13,8 +13,8 @@
 #include "formats/fabric/site_files.hpp"
 #include "formats/folder/manifest.hpp"
 #include "formats/goal.hpp"
-#include "formats/ibdiagnet/counters.hpp"
 #include "formats/ibdiagnet/ibdiagnet.hpp"
+#include "formats/ibdiagnet/telemetry.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/tables/table_files.hpp"
 #include "formats/text/line_reader.hpp"
@@ -64,17 +64,21 @@ void read_small(LineReader& reader, const Fabric& fabric) {
 
 const Target& chosen_target() {
   static const std::map<std::string, Target> targets{
-      {"net", building(read_fabric)},
+      {"net", [](LineReader& reader, const Fabric&) { build_fabric(read_fabric(reader)); }},
       {"port_list", building(read_port_list)},
       {"link_info", building(read_link_info)},
       {"subnet_list", building(read_subnet_list)},
       {"db_csv", building(read_db_csv)},
       {"net_dump", building(read_net_dump)},
-      {"cable_list", building(read_cable_list)},
-      {"graphs", building(read_fabric)},
+      {"cable_list", [](LineReader& reader, const Fabric& fabric) { build_fabric(read_cable_list(reader, &fabric)); }},
+      {"graphs", [](LineReader& reader, const Fabric&) { build_fabric(read_fabric(reader)); }},
       {"goal", [](LineReader& reader, const Fabric&) { read_goal(reader); }},
       {"groups", read_groups},
-      {"counters", [](LineReader& reader, const Fabric&) { read_counters(reader); }},
+      {"counters",
+       [](LineReader& reader, const Fabric&) {
+         Telemetry telemetry;
+         read_telemetry(reader, telemetry);
+       }},
       {"tables", read_tables},
       {"mcfdbs", read_mcfdbs},
       {"sl2vl", read_sl2vl},

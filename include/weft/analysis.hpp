@@ -42,6 +42,8 @@ struct Loads {
 
 // Under adaptive groups they are those of `spread_load`.
 Loads loads_of(const Fabric& fabric, const Routing& routing);
+// Those that lie on a shortest way between hosts, and that no route crosses.
+std::vector<SwitchId> idle_switches(const Fabric& fabric, const Loads& loads);
 // The same routes by the tables alone, and a lost one as far as it gets.
 IdVector<ChannelId, std::uint64_t> routes_started(const Fabric& fabric, const ForwardingTables& tables);
 

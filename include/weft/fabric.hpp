@@ -82,6 +82,9 @@ struct Node {
   std::uint16_t device = 0;
   std::vector<std::string> port_labels{};  // by port number: what the front panel says, where that is not the number
   std::optional<Adaptivity> adaptivity{};  // of a switch whose dump tells
+  std::vector<std::pair<Port, LinkSpeed>> could_be{};  // links that both ends would let run faster, if the dump tells
+  std::string rack{};                                  // from a cabling plan
+  std::string height{};                                // in that rack
 
   bool is_switch() const { return kind == NodeKind::switch_node; }
   std::string_view label(Port port) const { return port < port_labels.size() ? port_labels[port] : std::string_view(); }
@@ -158,6 +161,9 @@ struct Endpoint {
   SwitchId at{};
   Address address;
   IdRange<TargetId> targets;
+  // An XDR port is an endpoint in each of several planes, all with the same LIDs. Each names the one before it,
+  // and the first names the last.
+  EndpointId next_plane = no_id<EndpointId>;
 };
 
 // What a switch port leads to: a channel, an endpoint or nothing.
@@ -183,7 +189,8 @@ struct Fabric {
   std::uint32_t aggregation_node_count = 0;
   std::uint32_t router_count = 0;
   std::uint32_t piece_count = 0;
-  bool has_lids = true;  // false if it needs more than a subnet has; it can then be simulated but not routed
+  std::uint32_t plane_count = 1;  // above 1, the pieces are planes, and most hosts are in each
+  bool has_lids = true;           // false if it needs more than a subnet has; it can then be simulated but not routed
   std::vector<std::string> warnings;
   std::size_t inactive_cables = 0;
   std::vector<std::uint8_t> socket_vls{};           // Cable::vls
@@ -191,6 +198,7 @@ struct Fabric {
   std::string spec{};                               // that it was generated from, which then fixes its shape
 
   IdRange<EndpointId> hosts() const { return id_range<EndpointId>(0, host_count); }
+  bool is_in_pieces() const { return piece_count > plane_count; }
   bool is_host(EndpointId id) const { return raw(id) < host_count; }
   std::size_t link_count() const { return channels.size() / 2 + host_count + aggregation_node_count + router_count; }
   const Node& node(SwitchId id) const { return nodes[switches[id].node]; }
@@ -230,6 +238,10 @@ void require_hosts(const Fabric& fabric);
 
 // The target that each LID belongs to, or no_id, for every 16-bit value.
 std::vector<TargetId> targets_by_lid(const Fabric& fabric);
+// What the target's LID stands for in a switch's plane. no_id stays no_id.
+TargetId in_plane_of(const Fabric& fabric, SwitchId at, TargetId target);
+// A port of several planes counts once.
+std::size_t whole_hosts(const Fabric& fabric);
 
 std::unordered_map<Guid, EndpointId> endpoints_by_guid(const Fabric& fabric);
 

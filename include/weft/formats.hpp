@@ -19,6 +19,10 @@ namespace weft {
 // more than `most_hosts` is refused unbuilt.
 Fabric load_fabric(const std::string& source, std::size_t most_hosts);
 
+// The same for something that `delivered` is to be compared with. A list of cables then takes from that fabric what its
+// names and ports stand for.
+Fabric load_plan(const std::string& source, const Fabric& delivered);
+
 // As `load_fabric`, for work that needs forwarding tables, and so hosts, and a LID for every port.
 Fabric load_routable_fabric(const std::string& source);
 

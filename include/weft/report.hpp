@@ -27,11 +27,8 @@ struct Row {
 
 // Without rows it is a note.
 struct Section {
-  enum class Form : std::uint8_t {
-    table,
-    list,
-    steps
-  };  // in text only a table names its columns, and steps are numbered
+  // In text only a table names its columns, steps are numbered, and a list lines up only its first.
+  enum class Form : std::uint8_t { table, list, steps };
 
   std::string heading{};
   std::vector<std::string> columns{};
@@ -84,6 +81,8 @@ std::string warnings_text(const std::vector<std::string>& warnings);
 std::string body_text(const Document& document);
 inline std::string to_text(const Document& document) { return warnings_text(document.warnings) + body_text(document); }
 std::string to_json(const Document& document);
+// For Prometheus. Only a diagnosis and an assessment have any.
+std::string to_metrics(const Document& document);
 // One page that needs no network.
 std::string to_html(const Document& document);
 
@@ -94,6 +93,7 @@ inline std::string simulation_text(const Experiment& experiment, const Simulatio
 // For other programs.
 
 std::string simulation_csv(const Experiment& experiment, const Simulation& simulation);
+// A row for each cable.
 std::string faults_csv(const Faults& faults);
 std::string fabric_counts_json(const Fabric& fabric);
 // `slurm`, `slurm-block`, `cables` or `dot`; see docs/fabrics.md. It adds a warning about what it leaves out.

@@ -16,6 +16,10 @@ namespace weft {
 
 std::string_view trim(std::string_view text);
 std::string in_lower_case(std::string_view text);
+// Only the letters and digits, in lower case, so that "Start Port" and "#start_port" are one heading.
+std::string letters_of(std::string_view text);
+// Spreadsheets and data frames write whole numbers as 4.0. Any other text stays as it is.
+std::string_view without_fraction(std::string_view text);
 
 // The trimmed pieces between separators. An empty text has no pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
@@ -52,7 +56,7 @@ std::optional<Integer> parse_integer(std::string_view text, int base = 10) {
   return value;
 }
 
-// The same in decimal, or in hexadecimal after 0x.
+// The same in decimal, also as 4.0, or in hexadecimal after 0x.
 std::optional<std::uint64_t> parse_number(std::string_view text);
 
 // The whole text as a finite number.

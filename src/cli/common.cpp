@@ -21,7 +21,7 @@ SavedRouting named(const Arguments& arguments, SavedRouting saved) {
 }
 
 std::vector<Option> with_finding_options(std::vector<Option> options) {
-  options.push_back({"--csv", output_file, "also save the findings as a spreadsheet"});
+  options.push_back({"--csv", output_file, "also save the findings as a spreadsheet, with a row for each cable"});
   options.push_back({"--strict", "", "exit with 1 if there is any finding"});
   return options;
 }
@@ -115,6 +115,8 @@ Status present(const Arguments& arguments, const Document& document, const std::
   print_warnings(document.warnings);
   print(instead ? *instead : arguments.has("--json") ? to_json(document) : body_text(document));
   if (arguments.has("--html")) save_file(arguments.text("--html"), [&](Output& out) { out.write(to_html(document)); });
+  if (arguments.has("--metrics"))
+    save_file(arguments.text("--metrics"), [&](Output& out) { out.write(to_metrics(document)); });
   return document.passes ? Status::fine : Status::bad_verdict;
 }
 
@@ -131,6 +133,8 @@ Progress progress_of(const std::string& noun, bool in_logs) {
 Option html_option() {
   return {"--html", output_file, "also write one offline page, with the fabric drawn by its shape"};
 }
+
+Option metrics_option() { return {"--metrics", output_file, "also write the result as gauges for Prometheus"}; }
 
 std::vector<Option> with_job_options(std::vector<Option> options) {
   options.push_back({"--hosts", "LIST", "a job's servers, as a Slurm host list: show the links that its flows share"});

@@ -34,7 +34,8 @@ void print(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 
 Option html_option();
-// Prints the warnings and the text or JSON, or else `instead`, and writes the page if --html asks for it.
+Option metrics_option();
+// Prints the warnings and the text or JSON, or else `instead`, and writes the page and the metrics if asked to.
 Status present(const Arguments& arguments, const Document& document, const std::optional<std::string>& instead = {});
 
 // Counts on standard error if that is a terminal. With `in_logs`, a batch job's log gets a line now and then too.

@@ -15,9 +15,9 @@ Status run_diff(const Arguments& arguments) {
     return present_diff(arguments,
                         diff_routings(std::move(before), named(arguments, load_routing(arguments.text("NEW")))));
   }
-  const Fabric before = named(arguments, load_fabric(arguments.text("OLD"), highest_lid));
-  return present_diff(arguments,
-                      diff_fabrics(before, named(arguments, load_fabric(arguments.text("NEW"), highest_lid))));
+  Fabric now = named(arguments, load_fabric(arguments.text("NEW"), highest_lid));
+  const Fabric before = named(arguments, load_plan(arguments.text("OLD"), now));
+  return present_diff(arguments, diff_fabrics(before, std::move(now)));
 }
 
 }  // namespace

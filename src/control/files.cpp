@@ -5,6 +5,7 @@
 #include <weft/threads.hpp>
 
 #include "formats/fabric/site_files.hpp"
+#include "report/metrics.hpp"
 #include "report/phrases.hpp"
 
 namespace weft::control {
@@ -61,15 +62,9 @@ std::string apply_server_files(const OpenSmFiles& files, TrafficRequest& traffic
 void write_metrics(Output& out, const State& state) {
   const Rollout& rollout = state.rollout;
   const bool is_current = state.goal && state.goal->is_current;
-  const auto declare = [&](const char* name, const char* help) {
-    out.print("# HELP weft_{0} {1}\n# TYPE weft_{0} gauge\n", name, help);
-  };
-  const auto gauge = [&](const char* name, auto value, const char* help) {
-    declare(name, help);
-    out.print("weft_{} {}\n", name, value);
-  };
+  Metrics metrics;
   const Verdict verdict = is_current ? state.goal->checked.verdict : Verdict{};
-  declare("verdict", "1 if it is proven for today's fabric, else 0.");
+  metrics.declare("verdict", "1 if it is proven for today's fabric, else 0.");
   for (const auto& [name, holds] : {std::pair("deadlock_free", verdict.deadlock_free()),
                                     {"reply_safe", verdict.reply_safe()},
                                     {"sl0_safe", verdict.sl0_safe()},
@@ -77,25 +72,26 @@ void write_metrics(Output& out, const State& state) {
                                     {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
                                     {"multicast_safe", verdict.multicast == MulticastVerdict::safe},
                                     {"transition_safe", is_current && rollout.is_proven}}) {
-    out.print("weft_verdict{{name=\"{}\"}} {:d}\n", name, holds);
+    metrics.sample({{"name", name}}, holds ? 1 : 0);
   }
-  gauge("acknowledged", state.is_unread || state.pace.is_unsettled ? 0 : 1,
-        "1 if the switches have acknowledged all that they were sent.");
-  gauge("stage", rollout.stages - rollout.ahead.size(), "The stage of the last update that the switches were sent.");
-  gauge("stages", rollout.stages, "The stages that it has.");
-  declare("lost_pairs", "Pairs of hosts that this stage does not deliver; NaN if the last routing failed.");
-  out.print("weft_lost_pairs {}\n",
-            verdict.finished.routing()
-                ? std::to_string(verdict.reach.unreachable_pairs() + (rollout.sent ? rollout.sent->waiting_pairs : 0))
-                : "NaN");
-  gauge("drained_cables", is_current ? state.goal->checked.routing.provenance.drained.size() : 0,
-        "Cables that are kept out of use.");
+  metrics.gauge("acknowledged", state.is_unread || state.pace.is_unsettled ? 0 : 1,
+                "1 if the switches have acknowledged all that they were sent.");
+  metrics.gauge("stage", rollout.stages - rollout.ahead.size(),
+                "The stage of the last update that the switches were sent.");
+  metrics.gauge("stages", rollout.stages, "The stages that it has.");
+  const std::uint64_t lost = verdict.reach.unreachable_pairs() + (rollout.sent ? rollout.sent->waiting_pairs : 0);
+  metrics.gauge("lost_pairs", verdict.finished.routing() ? static_cast<double>(lost) : std::nan(""),
+                "Pairs of hosts that this stage does not deliver; NaN if the last routing failed.");
+  metrics.gauge("drained_cables", is_current ? state.goal->checked.routing.provenance.drained.size() : 0,
+                "Cables that are kept out of use.");
   const bool has_loads = state.goal && state.goal->loads;
-  gauge("max_load", has_loads ? state.goal->loads->max_load : 0,
-        "Routes between hosts on the busiest channel, at the last stage.");
-  gauge("load_bound", has_loads ? state.goal->loads->load_bound : 0, "No routing of this fabric has a lower max_load.");
-  gauge("last_routing_timestamp_seconds", state.routed_at, "When the last routing was computed.");
-  gauge("last_routing_duration_seconds", state.routing_seconds, "How long it took, with its check and plan.");
+  metrics.gauge("max_load", has_loads ? state.goal->loads->max_load : 0,
+                "Routes between hosts on the busiest channel, at the last stage.");
+  metrics.gauge("load_bound", has_loads ? state.goal->loads->load_bound : 0,
+                "No routing of this fabric has a lower max_load.");
+  metrics.gauge("last_routing_timestamp_seconds", state.routed_at, "When the last routing was computed.");
+  metrics.gauge("last_routing_duration_seconds", state.routing_seconds, "How long it took, with its check and plan.");
+  out.write(metrics.text());
 }
 
 void save_state(State& state, Log& log) {

@@ -27,9 +27,14 @@ class Comparer {
       for (const Plug& plug : new_.cables[i].ends) cable_in_[{plug.node, plug.port}] = i;
     }
     if (!is_spec_) pair_by([](const Node& node) { return is_invented(node.guid) ? "" : guid_text(node.guid); });
-    pair_by([](const Node& node) { return node.name; });
-    pair_by([](const Node& node) { return std::string(short_name(own_name(node))); });
+    pair_by([](const Node& node) { return in_lower_case(node.name); });
+    pair_by([](const Node& node) { return in_lower_case(short_name(own_name(node))); });
     while (pair_by_neighbours()) continue;
+    for (NodeId id : old_.nodes.ids()) {
+      if (twin_[id] == no_id<NodeId>) continue;
+      Node& twin = new_.nodes[twin_[id]];
+      std::tie(twin.rack, twin.height) = std::pair(old_.nodes[id].rack, old_.nodes[id].height);
+    }
   }
 
   Faults compare() {
@@ -107,6 +112,7 @@ class Comparer {
     const auto [node, port] = jack_of(plug);
     Spot spot = node == no_id<NodeId> ? spot_of(old_.nodes[plug.node], plug.port) : new_spot({node, port});
     if (spot.label.empty()) spot.label = old_.nodes[plug.node].label(plug.port);
+    if (node != no_id<NodeId> && port > new_.nodes[node].port_count && !spot.label.empty()) spot.port = 0;
     if (is_invented(spot.guid)) spot.guid = 0;
     return spot;
   }
@@ -120,7 +126,8 @@ class Comparer {
       }
       const Node& twin = new_.nodes[twin_[id]];
       if (twin.guid == node.guid || is_spec_ || is_invented(twin.guid)) continue;
-      const bool is_as_planned = short_name(own_name(node)) == short_name(own_name(twin));
+      const bool is_as_planned =
+          !has_own_name(twin) || in_lower_case(short_name(own_name(node))) == in_lower_case(short_name(own_name(twin)));
       if (is_invented(node.guid) && is_as_planned) continue;
       faults_.push_back(
           {FaultKind::replaced,
@@ -247,6 +254,7 @@ Faults differences(const Fabric& before, const Fabric& now) {
   constexpr double mostly = 0.8;
   if (!before.spec.empty() && comparer.kept_share() < mostly) faults = structural_differences(before, now);
   std::ranges::stable_sort(faults, {}, &Fault::kind);
+  tell_switches_apart(now, faults);
   return faults;
 }
 

@@ -1,3 +1,5 @@
+// Puts the findings of `health` together, and ranks them.
+
 #include "diagnose/health.hpp"
 
 #include <fmt/format.h>
@@ -5,237 +7,232 @@
 namespace weft {
 namespace {
 
-// Healthy links count a few of most errors when they train, and a host's link goes down at every reboot.
-struct Threshold {
-  Counter counter;
-  std::uint64_t count;
-  FaultKind kind;
-};
-constexpr std::array<Threshold, 7> thresholds{{{Counter::link_downed, 3, FaultKind::flapping},
-                                               {Counter::symbol_errors, 100, FaultKind::errors},
-                                               {Counter::receive_errors, 10, FaultKind::errors},
-                                               {Counter::error_recoveries, 3, FaultKind::errors},
-                                               {Counter::integrity_errors, 1, FaultKind::errors},
-                                               {Counter::buffer_overruns, 1, FaultKind::errors},
-                                               {Counter::discards, 100, FaultKind::discards}}};
-// Of each kind that calls for no repair by itself.
-constexpr std::size_t most_lesser_faults = 10;
-
 class Examiner {
  public:
-  Examiner(const Fabric& fabric, const Routing& routing, const Evidence& evidence, std::vector<std::string>& warnings)
-      : fabric_(fabric),
-        routing_(routing),
-        warnings_(warnings),
-        ports_(port_map(fabric)),
-        is_recent_(evidence.earlier.has_value()) {
-    readings_ = traffic_ = readings_by_port(fabric, ports_, evidence.counters.totals, warnings);
-    std::vector<std::string> ignored;
-    if (evidence.earlier) {
-      readings_ = traffic_ =
-          readings_since(readings_, readings_by_port(fabric, ports_, evidence.earlier->totals, ignored));
-    } else if (std::ranges::any_of(evidence.counters.during_run,
-                                   [](const PortCounters& row) { return row[Counter::wait].value > 0; })) {
-      traffic_ = readings_by_port(fabric, ports_, evidence.counters.during_run, ignored);
-    }
-    mark_job(evidence.job);
-    note_absent_counters(evidence.counters);
-    add_lost_routes(evidence.reach);
-  }
+  Examiner(Diagnosis& diagnosis, const Evidence& evidence)
+      : diagnosis_(diagnosis),
+        fabric_(diagnosis.fabric),
+        warnings_(diagnosis.fabric.warnings),
+        evidence_(evidence),
+        ports_(fabric_) {}
 
-  Faults examine() {
-    for (SenderId id : ports_.ids()) {
-      if (ports_[id].peer == no_id<SenderId> || !matters_[id]) continue;
-      if (id < ports_[id].peer) add_errors(id);
-      add_counter_states(id);
-    }
+  void examine() {
+    const Telemetry& now = evidence_.now;
+    std::vector<std::string> ignored;
+    Counts counts{evidence_.earlier != nullptr ? readings_since(ports_, now, *evidence_.earlier, warnings_)
+                                               : readings_of(ports_, now, warnings_),
+                  readings_by_port(ports_, now.during_run, ignored),
+                  evidence_.earlier != nullptr,
+                  {}};
+    counts.downs = explain_link_downs(fabric_, ports_, counts.readings, counts.is_recent);
+    diagnosis_.restarted_servers = counts.downs.restarted_servers;
+    mark_job();
+    note_absent_counters(counts);
     add_cabling();
-    add_congestion();
-    const auto rank = [](const Ranked& each) {
-      const FaultKind kind = each.fault.kind;
-      return std::pair(kind == FaultKind::hot_link || kind == FaultKind::slow_host ? FaultKind::incast : kind,
-                       -each.weight);
-    };
-    std::ranges::stable_sort(found_, {}, rank);
-    Faults faults;
-    std::map<FaultKind, std::size_t> counts;
-    for (Ranked& each : found_) {
-      if (each.fault.kind < FaultKind::minor || ++counts[each.fault.kind] <= most_lesser_faults)
-        faults.push_back(std::move(each.fault));
-    }
-    for (const auto& [kind, count] : counts) {
-      if (count > most_lesser_faults)
-        warnings_.push_back(fmt::format("{} of the {} findings of the kind {} are listed", most_lesser_faults,
-                                        grouped(count), to_string(kind)));
-    }
-    return faults;
+    if (evidence_.routing != nullptr) add_routes(*evidence_.routing);
+    add(counter_faults(fabric_, ports_, counts));
+    add(hardware_faults(fabric_, ports_, now, passed_over_));
+    // Waits count over the shortest time that there are counts for.
+    const auto has_waited = [](const PortCounters& row) { return row[Counter::wait].value > 0; };
+    add_congestion(!counts.is_recent && std::ranges::any_of(now.during_run, has_waited) ? counts.during_run
+                                                                                        : counts.readings);
+    rank();
+    add_modules();
+    tell_switches_apart(fabric_, found_);
+    diagnosis_.faults = std::move(found_);
+    diagnosis_.passed_over.assign(passed_over_.begin(), passed_over_.end());
   }
 
  private:
-  struct Ranked {
-    Fault fault;
-    double weight;
-  };
-
-  void mark_job(const std::vector<EndpointId>& job) {
+  // Without tables, any cable between switches may carry the job.
+  void mark_job() {
+    const std::vector<EndpointId>& job = evidence_.job;
     matters_.assign(ports_.size(), job.empty());
     if (job.empty()) return;
     const auto mark = [&](SwitchId at, Port port) {
       const SenderId id = sender_at(fabric_, at, port);
-      // Port 0 stands for the switch.
-      matters_[id] = matters_[ports_[id].peer] = matters_[sender_at(fabric_, at, 0)] = true;
+      matters_[id] = matters_[ports_[id].peer] = true;
+      job_nodes_.insert({fabric_.switches[at].node, ports_[ports_[id].peer].node});
     };
     for (EndpointId host : job) mark(fabric_.endpoints[host].at, fabric_.endpoints[host].switch_port);
-    const IdVector<ChannelId, double> load = spread_load(fabric_, routing_, job);
+    const IdVector<ChannelId, double> load = evidence_.routing != nullptr
+                                                 ? spread_load(fabric_, *evidence_.routing, job)
+                                                 : IdVector<ChannelId, double>(fabric_.channels.size(), 1);
     for (ChannelId id : load.ids()) {
       if (load[id] > 0) mark(fabric_.channels[id].from, fabric_.channels[id].from_port);
     }
   }
 
-  void note_absent_counters(const Counters& counters) {
-    if (counters.lacks_summary)
-      warnings_.emplace_back("the output of ibqueryerrors has no Summary line: if it is cut short, errors are missed");
+  // One about a cable that is not there matters if its switch does.
+  bool matters(const Fault& fault) const {
+    if (evidence_.job.empty() || fault.near.guid == 0) return true;
+    const SenderId id = ports_.find(fault.near.guid, fault.near.port);
+    return id != no_id<SenderId> && ports_[id].peer != no_id<SenderId>
+               ? matters_[id]
+               : job_nodes_.contains(ports_.find_node(fault.near.guid));
+  }
+
+  void add(Faults faults) {
+    for (Fault& fault : faults) {
+      if (fault.harm == 0) fault.harm = least_harm(fault.kind);
+      if (matters(fault)) found_.push_back(std::move(fault));
+    }
+  }
+
+  void note_absent_counters(const Counts& counts) {
+    const Telemetry& now = evidence_.now;
+    if (now.lacks_summary)
+      warnings_.emplace_back(
+          "the list of errors has no Summary line, so it may be a part: the ports that it does not name are UNKNOWN");
+    if (!now.unknown_counters.empty())
+      warnings_.push_back("Weft does not know these counters, and has not judged them: " +
+                          join({now.unknown_counters.begin(), now.unknown_counters.end()}));
+    if (now.failed_queries > 0)
+      add({{.kind = FaultKind::counter_missing,
+            .detail = fmt::format("the counters could not be read: {} failed",
+                                  counted(now.failed_queries, "query", "queries")),
+            .value = now.failed_queries}});
     const auto has_counted = [](const PortCounters& port) {
       return std::ranges::any_of(port.readings, &Reading::value);
     };
-    if (is_recent_ && !counters.totals.empty() && std::ranges::none_of(readings_, has_counted))
+    if (counts.is_recent && !now.totals.empty() && std::ranges::none_of(counts.readings, has_counted))
       warnings_.emplace_back("no counter has moved: are the two dumps the same?");
-    if (counters.leaves_out_zeros) return;
-    if (counters.totals.empty()) {
+    if (now.leaves_out_zeros || now.failed_queries > 0) return;
+    if (now.totals.empty()) {
       warnings_.emplace_back(
           "there are NO COUNTERS, so only the cabling is judged; they are in a whole .db_csv, or give --counters");
       return;
     }
     std::size_t silent = 0;
     for (SenderId id : ports_.ids()) {
-      const bool is_silent = std::ranges::none_of(readings_[id].readings, &Reading::has_value);
+      const bool is_silent = std::ranges::none_of(counts.readings[id].readings, &Reading::has_value);
       silent += ports_[id].peer != no_id<SenderId> && matters_[id] && is_silent ? 1U : 0U;
     }
     if (silent > 0)
       warnings_.push_back(counted(silent, "port has", "ports have") + " no counters, and could not be judged");
   }
 
-  void add(FaultKind kind, SenderId id, Counter counter, std::optional<std::uint64_t> value, std::string detail,
-           double weight) {
-    Fault fault = fault_at(fabric_, ports_, kind, id);
-    std::tie(fault.counter, fault.value, fault.detail) =
-        std::tuple(std::string(to_string(counter)), value, std::move(detail));
-    found_.push_back({std::move(fault), weight});
-  }
-
-  void add_lost_routes(const Reachability& reach) {
-    if (reach.lost_pairs == 0 || reach.examples.empty()) return;
-    const LostRoute& lost = reach.examples.front();
-    Fault fault{FaultKind::lost_routes, spot_of(fabric_.node(lost.path.back()))};
-    fault.value = reach.lost_pairs;
-    fault.detail = fmt::format("the tables lose {}, here and perhaps elsewhere; weft check shows how",
-                               counted(reach.lost_pairs, "host pair"));
-    found_.push_back({std::move(fault), 0});
-  }
-
-  // Of each kind the worst counter at either end.
-  void add_errors(SenderId one) {
-    std::map<FaultKind, std::tuple<double, SenderId, Counter>> worst;
-    for (SenderId id : {one, ports_[one].peer}) {
-      for (const auto& [counter, count, kind] : thresholds) {
-        const bool is_trunk_drop = counter == Counter::link_downed && ports_[id].channel != no_id<ChannelId>;
-        const double share = static_cast<double>(readings_[id][counter].value) /
-                             static_cast<double>(is_recent_ && is_trunk_drop ? 1 : count);
-        const FaultKind as = share >= 1 ? kind : FaultKind::minor;
-        if (share > 0 && (!worst.contains(as) || share > std::get<double>(worst[as]))) worst[as] = {share, id, counter};
-      }
-    }
-    if (worst.size() > 1) worst.erase(FaultKind::minor);
-    for (const auto& [kind, where] : worst) {
-      const auto& [share, id, counter] = where;
-      const Reading& reading = readings_[id][counter];
-      add(kind, id, counter, reading.value,
-          fmt::format("{} {} {}{}", to_string(counter), is_recent_ ? "rose by" : "is",
-                      reading.state == Reading::State::counted ? "" : "at least ", grouped(reading.value)),
-          share);
-    }
-  }
-
-  void add_counter_states(SenderId id) {
-    using State = Reading::State;
-    for (const auto& [state, kind, words] :
-         {std::tuple(State::reset, FaultKind::counter_reset, "was reset, so it may have counted more"),
-          {State::stuck, FaultKind::counter_stuck, "is stuck at its highest value: clear it to see more"},
-          {State::no_value, FaultKind::counter_missing, "has no value"}}) {
-      const auto& all = readings_[id].readings;
-      const auto* const reading = std::ranges::find(all, state, &Reading::state);
-      if (reading == all.end()) continue;
-      const auto counter = static_cast<Counter>(reading - all.begin());
-      add(kind, id, counter, reading->has_value() ? std::optional(reading->value) : std::nullopt,
-          fmt::format("{} {}", to_string(counter), words), 0);
-    }
-  }
-
   void add_cabling() {
-    const auto matters = [&](const Spot& spot, bool has_cable) {
-      const SwitchId at = find_switch(fabric_, spot.guid);
-      return at != no_id<SwitchId> && matters_[sender_at(fabric_, at, has_cable ? spot.port : Port{0})];
-    };
-    for (Fault& fault : cabling_faults(fabric_, recognise(fabric_), roles_of(fabric_))) {
-      const bool has_cable = fault.kind == FaultKind::slow || fault.kind == FaultKind::miscabled;
-      if (!fault.near.empty() && !matters(fault.near, has_cable) && !(has_cable && matters(fault.far, true))) continue;
-      if (fault.kind == FaultKind::missing && !fault.far.empty() && fault.far.guid == 0) continue;
-      if (!has_cable) fault.detail = "missing: " + (fault.detail.empty() ? "a cable" : fault.detail);
-      if (!has_cable) fault.kind = FaultKind::uneven_uplinks;
-      found_.push_back({std::move(fault), 0});
+    Faults faults = cabling_faults(fabric_, recognise(fabric_), roles_of(fabric_));
+    for (Fault& fault : faults) {
+      const bool is_to_a_host =
+          fault.far.guid == 0 && (!fault.far.empty() || (fault.near.guid == 0 && !fault.near.empty()));
+      if (fault.kind != FaultKind::missing || is_to_a_host) continue;
+      fault.kind = FaultKind::uneven_uplinks;
+      fault.detail = "missing: " + (fault.detail.empty() ? "a cable" : fault.detail);
     }
+    if (evidence_.plan != nullptr) {
+      // The plan knows better than the pattern where cables belong.
+      std::erase_if(faults, [](const Fault& fault) { return fault.kind != FaultKind::slow; });
+      add(differences(*evidence_.plan, fabric_));
+    }
+    add(std::move(faults));
   }
 
-  void add_congestion() {
-    std::vector<CongestionRoot> roots = congestion_roots(fabric_, routing_, ports_, traffic_);
+  void add_routes(const Routing& routing) {
+    if (const Reachability reach = check(fabric_, routing).reach; reach.lost_pairs > 0 && !reach.examples.empty()) {
+      found_.push_back({.kind = FaultKind::lost_routes,
+                        .near = spot_of(fabric_.node(reach.examples.front().path.back())),
+                        .detail = fmt::format("the tables lose {}, here and perhaps elsewhere; weft check shows how",
+                                              counted(reach.lost_pairs, "host pair")),
+                        .value = reach.lost_pairs,
+                        .harm = least_harm(FaultKind::lost_routes)});
+    }
+    if (!routing.provenance.is_imported) return;
+    for (SwitchId at : idle_switches(fabric_, loads_of(fabric_, routing)))
+      add({{FaultKind::idle, spot_of(fabric_.node(at)), {}, {}, "no route between hosts crosses this switch"}});
+  }
+
+  void add_congestion(const PortReadings& traffic) {
+    constexpr std::size_t most_roots = 10;
+    auto [roots, untraced] = trace_congestion(fabric_, evidence_.routing, ports_, traffic);
+    if (untraced > 0)
+      warnings_.push_back(
+          fmt::format("{} for credits, and only the forwarding tables lead to the cause; ibdiagnet "
+                      "writes them when run with -r --enable_output fdbs",
+                      counted(untraced, "port waits", "ports wait")));
     std::erase_if(roots, [&](const CongestionRoot& root) {
       return !matters_[root.port] && std::ranges::none_of(root.victims, [&](SenderId id) { return matters_[id]; });
     });
-    for (std::size_t i = 0; i < roots.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(roots.size(), most_roots); ++i) {
       // Beside a root ten times as bad, one is mostly its echo.
-      if (i < most_lesser_faults && 10 * roots[i].lost_time >= roots.front().lost_time) add_root(roots[i]);
+      if (const double share = roots[i].lost_time / roots.front().lost_time; share >= 0.1)
+        add_root(roots[i], 10 * share);
     }
   }
 
-  void add_root(const CongestionRoot& root) {
+  void add_root(const CongestionRoot& root, double weight) {
     const bool to_host = !fabric_.nodes[ports_[ports_[root.port].peer].node].is_switch();
     const std::string victims =
         fmt::format("{} for it, with a PortXmitWait of {} in all",
                     counted(root.victims.size(), "port waits", "ports wait"), grouped(root.waits));
-    const Spot spot = fault_at(fabric_, ports_, {}, root.port).near;
-    const auto is_here = [&](const Spot& end) { return end.guid == spot.guid && end.port == spot.port; };
-    for (auto& [fault, weight] : found_) {
-      if (fault.kind != FaultKind::slow || (!is_here(fault.near) && !is_here(fault.far))) continue;
-      if (weight > 0) return;
-      fault.detail += "; " + victims;
-      std::tie(fault.counter, fault.value, weight) =
-          std::tuple(std::string(to_string(Counter::wait)), root.waits, root.lost_time);
-      return;
-    }
     const FaultKind kind = !to_host ? FaultKind::hot_link : root.is_refused ? FaultKind::slow_host : FaultKind::incast;
     const char* cause = kind == FaultKind::slow_host ? "the host takes packets too slowly"
                         : kind == FaultKind::incast  ? "more is sent to this host than its link carries"
                         : root.is_refused            ? "the waits can be followed to here and no further"
                                                      : "the routes put more on this link than it carries";
-    add(kind, root.port, Counter::wait, root.waits, fmt::format("{}; {}", cause, victims), root.lost_time);
+    auto fault = std::ranges::find_if(
+        found_, [&](const Fault& each) { return each.kind == FaultKind::slow && is_on(each, root.port); });
+    if (fault == found_.end()) fault = found_.insert(fault, fault_at(fabric_, ports_, kind, root.port, cause));
+    if (fault->value) return;
+    fault->detail += "; " + victims;
+    fault->harm += weight;
+    std::tie(fault->counter, fault->value) = std::pair(std::string(to_string(Counter::wait)), root.waits);
   }
 
+  bool is_on(const Fault& fault, SenderId id) const {
+    const SenderId near = ports_.find(fault.near.guid, fault.near.port);
+    return near == id || near == ports_[id].peer;
+  }
+
+  // The slight findings of a cable are listed only beside one that counts. Two sources may tell of one slow link.
+  void rank() {
+    std::ranges::stable_sort(found_, std::greater(), &Fault::harm);
+    const std::vector<Faults> cables = by_cable(found_);
+    found_.clear();
+    for (const Faults& cable : cables) {
+      const bool is_slight = cable.front().harm <= least_harm(FaultKind::minor);
+      bool is_slow = false;
+      for (const Fault& fault : cable) {
+        if (is_slight) ++passed_over_[std::string(to_string(fault.kind))];
+        if (!is_slight && !(fault.kind == FaultKind::slow && std::exchange(is_slow, true))) found_.push_back(fault);
+      }
+    }
+  }
+
+  void add_modules() {
+    std::map<SenderId, const Module*> modules;
+    for (const Module& module : evidence_.now.modules) {
+      if (!module.serial.empty() || !module.part.empty()) modules[ports_.find(module.guid, module.port)] = &module;
+    }
+    modules.erase(no_id<SenderId>);
+    for (Fault& fault : found_) {
+      for (Spot* spot : {&fault.near, &fault.far}) {
+        const auto found = modules.find(ports_.find(spot->guid, spot->port));
+        if (found != modules.end())
+          std::tie(spot->part, spot->serial) = std::pair(found->second->part, found->second->serial);
+      }
+    }
+  }
+
+  Diagnosis& diagnosis_;
   const Fabric& fabric_;
-  const Routing& routing_;
   std::vector<std::string>& warnings_;
+  const Evidence& evidence_;
   PortMap ports_;
-  bool is_recent_;
-  PortReadings readings_;
-  PortReadings traffic_;  // over the shortest time that there are counts for
   IdVector<SenderId, bool> matters_;
-  std::vector<Ranked> found_;
+  std::set<NodeId> job_nodes_;
+  Faults found_;
+  Votes<std::string> passed_over_;
 };
 
 }  // namespace
 
-Faults health_faults(const Fabric& fabric, const Routing& routing, const Evidence& evidence,
-                     std::vector<std::string>& warnings) {
-  return Examiner(fabric, routing, evidence, warnings).examine();
+Diagnosis examine_health(Fabric fabric, const Evidence& evidence) {
+  Diagnosis diagnosis{std::move(fabric), {}, evidence.now.has_counters(), !evidence.now.lacks_summary};
+  if (evidence.now.time) diagnosis.time = evidence.now.time->time_since_epoch().count();
+  Examiner(diagnosis, evidence).examine();
+  return diagnosis;
 }
 
 }  // namespace weft

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace weft {
 namespace {
 
@@ -73,6 +75,24 @@ Faults shape_faults(const Fabric& fabric, const Shape& shape) {
   return faults;
 }
 
+void add_slow_cables(const Fabric& fabric, const Shape& shape, Faults& faults) {
+  std::set<std::pair<NodeId, Port>> listed;
+  const auto add = [&](SwitchId at, Port port, const char* comparison, LinkSpeed faster) {
+    const Socket socket = fabric.socket(at, port);
+    if (!socket.connected() || listed.contains({fabric.switches[at].node, port})) return;
+    const Plug far = far_plug(fabric, at, port);
+    listed.insert({{fabric.switches[at].node, port}, {far.node, far.port}});
+    const LinkSpeed speed = socket.channel != no_id<ChannelId> ? fabric.channels[socket.channel].speed
+                                                               : fabric.endpoints[socket.endpoint].speed;
+    faults.push_back(fault_at(fabric, FaultKind::slow, at, port,
+                              fmt::format("runs at {}, {} {}", to_string(speed), comparison, to_string(faster))));
+  };
+  for (const SlowCable& cable : slow_cables(fabric, shape)) add(cable.at, cable.port, "where most run at", cable.usual);
+  for (SwitchId at : fabric.switches.ids()) {
+    for (const auto& [port, fastest] : fabric.node(at).could_be) add(at, port, "and could be", fastest);
+  }
+}
+
 }  // namespace
 
 Faults cabling_faults(const Fabric& fabric, const Shape& shape, const Roles& roles) {
@@ -83,12 +103,11 @@ Faults cabling_faults(const Fabric& fabric, const Shape& shape, const Roles& rol
     if (channel.is_loopback() && id < channel.reverse)
       faults.push_back(fault_at(fabric, FaultKind::miscabled, channel.from, channel.from_port, "a loopback"));
   }
-  for (const SlowCable& cable : slow_cables(fabric, shape)) {
-    faults.push_back(
-        fault_at(fabric, FaultKind::slow, cable.at, cable.port,
-                 fmt::format("runs at {}, where most run at {}", to_string(cable.speed), to_string(cable.usual))));
-  }
-  std::ranges::stable_sort(faults, std::greater(), &Fault::kind);
+  add_slow_cables(fabric, shape, faults);
+  std::ranges::stable_sort(faults, std::greater(), [](const Fault& fault) {
+    return std::pair(fault.kind == FaultKind::missing_switch, fault.kind);
+  });
+  tell_switches_apart(fabric, faults);
   return faults;
 }
 

@@ -9,6 +9,10 @@
 namespace weft {
 
 Spot spot_of(const Node& node, Port port = 0);
+// Fills in `told_apart` for switches that share their name.
+void tell_switches_apart(const Fabric& fabric, Faults& faults);
+// Of a fault of this kind that only just counts.
+double least_harm(FaultKind kind);
 // About the cable in a switch's port.
 Fault fault_at(const Fabric& fabric, FaultKind kind, SwitchId at, Port port, std::string detail = "");
 
@@ -19,6 +23,8 @@ Faults cabling_faults(const Fabric& fabric, const Shape& shape, const Roles& rol
 IdVector<SwitchId, std::uint32_t> intended_levels(const Fabric& fabric, const Shape& tree);
 Faults tree_faults(const Fabric& fabric, const Shape& tree, const Roles& roles);
 Faults rail_faults(const Fabric& fabric, const Roles& roles);
+// The ports of those that look like the compute servers, but have fewer.
+Servers servers_short_of_rails(const Fabric& fabric, const Roles& roles);
 
 template <class Choice>
 using Votes = std::map<Choice, std::size_t>;

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <weft/text.hpp>
 #include "fabric/lids.hpp"
+#include "fabric/names.hpp"
 
 namespace weft {
 namespace {
@@ -16,11 +19,10 @@ struct Attachment {
   LinkSpeed speed;
 };
 
-// SHARP's in-switch reduction units show up as adapters, told apart only by their description.
 EndpointKind kind_of(const Node& node) {
   if (node.is_switch()) return EndpointKind::switch_port0;
   if (node.kind == NodeKind::router) return EndpointKind::router;
-  return node.name.find("Aggregation Node") == std::string::npos ? EndpointKind::host : EndpointKind::aggregation_node;
+  return is_aggregation_node(node) ? EndpointKind::aggregation_node : EndpointKind::host;
 }
 
 // Moves the nodes over in their final order, and rewrites the cables to match.
@@ -130,27 +132,55 @@ void add_targets(Fabric& fabric) {
 
 void number_pieces(Fabric& fabric) {
   IdVector<SwitchId, bool> seen(fabric.switches.size());
-  std::vector<std::string> sizes;
   for (SwitchId start : fabric.switches.ids()) {
     if (seen[start]) continue;
     seen[start] = true;
     std::vector<SwitchId> piece{start};
-    std::size_t hosts = 0;
     for (std::size_t i = 0; i < piece.size(); ++i) {
       fabric.switches[piece[i]].piece = fabric.piece_count;
-      hosts += fabric.switches[piece[i]].hosts.size();
       for (ChannelId channel : fabric.leaving(piece[i])) {
         const SwitchId to = fabric.channels[channel].to;
         if (!seen[to]) piece.push_back(to);
         seen[to] = true;
       }
     }
-    if (++fabric.piece_count > 4) continue;
-    sizes.push_back(fmt::format("{} and {} around {}", counted(piece.size(), "switch", "switches"),
-                                counted(hosts, "host"), describe(fabric, start)));
+    ++fabric.piece_count;
   }
+}
+
+// The ports of an adapter that share their LIDs, each in a piece of its own, are the planes of one port.
+void join_planes(Fabric& fabric) {
   if (fabric.piece_count == 1) return;
-  if (fabric.piece_count > sizes.size()) sizes.emplace_back("...");
+  std::map<std::tuple<NodeId, Lid, std::uint8_t>, std::map<std::uint32_t, EndpointId>> ports;
+  for (EndpointId host : fabric.hosts()) {
+    const Endpoint& end = fabric.endpoints[host];
+    if (end.address.lid != 0) ports[{end.node, end.address.lid, end.address.lmc}][fabric.switches[end.at].piece] = host;
+  }
+  std::size_t in_every_piece = 0;
+  for (const auto& [address, planes] : ports) {
+    if (planes.size() == 1) continue;
+    std::set<EndpointId> ring;
+    for (const auto& [piece, host] : planes) ring.insert(host);
+    EndpointId below = *ring.rbegin();
+    for (EndpointId host : ring) fabric.endpoints[host].next_plane = std::exchange(below, host);
+    in_every_piece += planes.size() == fabric.piece_count ? planes.size() : 0;
+  }
+  if (2 * in_every_piece > fabric.host_count) fabric.plane_count = fabric.piece_count;
+}
+
+void warn_of_pieces(Fabric& fabric) {
+  constexpr std::uint32_t most_listed = 4;
+  if (!fabric.is_in_pieces()) return;
+  std::vector<std::string> sizes;
+  for (std::uint32_t piece = 0; piece < std::min(fabric.piece_count, most_listed); ++piece) {
+    std::vector<SwitchId> own = fabric.switches.ids().to_vector();
+    std::erase_if(own, [&](SwitchId at) { return fabric.switches[at].piece != piece; });
+    std::size_t hosts = 0;
+    for (SwitchId at : own) hosts += fabric.switches[at].hosts.size();
+    sizes.push_back(fmt::format("{} and {} around {}", counted(own.size(), "switch", "switches"),
+                                counted(hosts, "host"), describe(fabric, own.front())));
+  }
+  if (fabric.piece_count > most_listed) sizes.emplace_back("...");
   fabric.warnings.push_back(fmt::format("the fabric is in {} pieces with no cable between them, each routed alone: {}",
                                         grouped(fabric.piece_count), join(sizes, "; ")));
 }
@@ -174,10 +204,12 @@ Fabric build_fabric(Cabling cabling) {
   const std::vector<Attachment> attachments = sorted_attachments(fabric, cabling.cables);
   add_channels(fabric, attachments);
   add_endpoints(fabric, attachments);
+  number_pieces(fabric);
+  join_planes(fabric);
   fabric.has_lids = settle_lids(fabric.endpoints, fabric.warnings);
   add_targets(fabric);
   pack_for_inner_loops(fabric);
-  number_pieces(fabric);
+  warn_of_pieces(fabric);
   return fabric;
 }
 

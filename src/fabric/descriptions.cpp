@@ -51,17 +51,47 @@ std::string_view server_of(const Fabric& fabric, EndpointId host) {
   return description.substr(0, description.find(' '));
 }
 
-std::vector<EndpointId> ports_in_name_order(const Fabric& fabric, const std::string& pattern) {
-  std::vector<std::tuple<std::string, std::string_view, std::string, Port, EndpointId>> keys;
-  for (EndpointId host : matching(fabric, pattern)) {
-    const std::string_view server = server_of(fabric, host);
-    keys.emplace_back(natural_key(server), server, natural_key(description_of(fabric, host).substr(server.size())),
-                      fabric.endpoints[host].node_port, host);
+std::vector<std::vector<EndpointId>> by_server(const Fabric& fabric, const std::vector<EndpointId>& ports) {
+  std::vector<std::vector<EndpointId>> servers;
+  std::optional<std::string> last;
+  for (EndpointId port : ports) {
+    const std::string name = in_lower_case(server_of(fabric, port));
+    if (std::exchange(last, name) != name) servers.emplace_back();
+    servers.back().push_back(port);
+  }
+  return servers;
+}
+
+bool has_own_name(const Node& node) {
+  const std::string_view word = short_name(own_name(node));
+  const bool is_makers = !node.name.starts_with("MF0;") && node.name.find("Mellanox Technologies") != std::string::npos;
+  return !word.empty() && word != "localhost" && !is_makers;
+}
+
+bool is_pci_label(std::string_view label) {
+  const std::string_view address = label.substr(0, label.find('/'));
+  return address.size() < label.size() && address.find('B') < address.rfind('D') &&
+         address.rfind('D') < address.rfind('F') && address.find('F') != std::string_view::npos;
+}
+
+// The driver numbers a server's adapters as it finds them, and only the bus says which is which.
+void sort_by_rail(const Fabric& fabric, std::vector<EndpointId>& ports) {
+  std::vector<std::tuple<std::string, std::string, std::string, std::string, Port, EndpointId>> keys;
+  for (EndpointId host : ports) {
+    const Endpoint& end = fabric.endpoints[host];
+    const std::string server = in_lower_case(server_of(fabric, host));
+    const std::string_view label = fabric.nodes[end.node].label(end.node_port);
+    keys.emplace_back(natural_key(server), server,
+                      is_pci_label(label) ? natural_key(label.substr(0, label.find('/'))) : "",
+                      natural_key(description_of(fabric, host).substr(server.size())), end.node_port, host);
   }
   std::ranges::sort(keys);
-  std::vector<EndpointId> ports;
-  ports.reserve(keys.size());
-  for (const auto& key : keys) ports.push_back(std::get<EndpointId>(key));
+  std::ranges::transform(keys, ports.begin(), [](const auto& key) { return std::get<EndpointId>(key); });
+}
+
+std::vector<EndpointId> ports_in_name_order(const Fabric& fabric, const std::string& pattern) {
+  std::vector<EndpointId> ports = matching(fabric, pattern);
+  sort_by_rail(fabric, ports);
   return ports;
 }
 

@@ -45,6 +45,23 @@ std::vector<TargetId> targets_by_lid(const Fabric& fabric) {
   return targets;
 }
 
+TargetId in_plane_of(const Fabric& fabric, SwitchId at, TargetId target) {
+  if (target == no_id<TargetId>) return target;
+  const EndpointId own = fabric.owner[target];
+  for (EndpointId id = fabric.endpoints[own].next_plane; id != no_id<EndpointId> && id != own;) {
+    const Endpoint& end = fabric.endpoints[id];
+    if (fabric.switches[end.at].piece == fabric.switches[at].piece)
+      return TargetId{raw(end.targets.first) + raw(target) - raw(fabric.endpoints[own].targets.first)};
+    id = end.next_plane;
+  }
+  return target;
+}
+
+std::size_t whole_hosts(const Fabric& fabric) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      fabric.hosts().to_vector(), [&](EndpointId id) { return fabric.endpoints[id].next_plane > id; }));
+}
+
 std::unordered_map<Guid, EndpointId> endpoints_by_guid(const Fabric& fabric) {
   std::unordered_map<Guid, EndpointId> endpoints;
   for (EndpointId id : fabric.endpoints.ids()) endpoints.emplace(fabric.endpoints[id].address.port_guid, id);

@@ -61,8 +61,9 @@ bool settle_lids(IdVector<EndpointId, Endpoint>& endpoints, std::vector<std::str
   std::vector<Address*> all;
   std::vector<Address*> lacking;
   bool any_stated = false;
-  for (Endpoint& endpoint : endpoints) {
-    Address& address = endpoint.address;
+  for (EndpointId id : endpoints.ids()) {
+    if (endpoints[id].next_plane < id) continue;
+    Address& address = endpoints[id].address;
     any_stated = any_stated || address.lid != 0;
     all.push_back(&address);
     if (!space.claim(address.lid, address.lid_count())) lacking.push_back(&address);
@@ -71,9 +72,12 @@ bool settle_lids(IdVector<EndpointId, Endpoint>& endpoints, std::vector<std::str
   if (!space.assign(lacking)) {
     lacking = all;
     if (!LidSpace().assign(all)) {
-      for (Address* address : all) address->lid = 0;
+      for (Endpoint& endpoint : endpoints) endpoint.address.lid = 0;
       return false;
     }
+  }
+  for (EndpointId id : endpoints.ids()) {
+    if (endpoints[id].next_plane < id) endpoints[id].address.lid = endpoints[endpoints[id].next_plane].address.lid;
   }
   if (any_stated) {
     warnings.push_back(fmt::format(

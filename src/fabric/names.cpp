@@ -47,7 +47,7 @@ void expand_item(const std::string& prefix, std::string_view rest, std::size_t m
 bool is_pattern(std::string_view name) { return name.find_first_of("*?") != std::string_view::npos; }
 
 bool fits(std::string_view pattern, std::string_view name) {
-  return fnmatch(std::string(pattern).c_str(), std::string(name).c_str(), 0) == 0;
+  return fnmatch(std::string(pattern).c_str(), std::string(name).c_str(), FNM_CASEFOLD) == 0;
 }
 
 // "; the nearest are 'a', 'b', 'c'".
@@ -67,13 +67,15 @@ std::string nearest_to(std::string_view given, const std::set<std::string_view>&
 
 std::vector<SwitchId> find_switches(const Fabric& fabric, std::string_view name) {
   const auto number = name.starts_with("S-") ? parse_integer<Guid>(name.substr(2), 16) : parse_number(name);
-  const std::array<std::function<bool(const Node&)>, 4> tests{
+  const std::string lower = in_lower_case(name);
+  const std::array<std::function<bool(const Node&)>, 5> tests{
       [&](const Node& node) { return node.name == name; },
       [&](const Node& node) {
         return number && *number != 0 &&
                (node.guid == number || node.port0.port_guid == number || node.port0.lid == number);
       },
       [&](const Node& node) { return own_name(node) == name; },
+      [&](const Node& node) { return in_lower_case(node.name) == lower || in_lower_case(own_name(node)) == lower; },
       [&](const Node& node) { return is_pattern(name) && (fits(name, node.name) || fits(name, own_name(node))); }};
   for (const auto& test : tests) {
     std::vector<SwitchId> found = fabric.switches.ids().to_vector();
@@ -184,6 +186,7 @@ std::string host_names(const Fabric& fabric, const std::vector<EndpointId>& host
 }
 
 std::vector<EndpointId> hosts_apart(const Fabric& fabric) {
+  if (!fabric.is_in_pieces()) return {};
   std::vector<std::size_t> counts(fabric.piece_count);
   for (const Switch& each : fabric.switches) counts[each.piece] += each.hosts.size();
   const auto largest = std::ranges::max_element(counts) - counts.begin();
@@ -209,9 +212,10 @@ std::vector<std::string> expand_host_list(std::string_view list, std::size_t mos
 }
 
 HostIndex::HostIndex(const Fabric& fabric) : fabric_(fabric), by_description_(fabric.hosts().to_vector()) {
-  const auto key = [&](EndpointId id) { return std::tuple(description(id), fabric.endpoints[id].node_port, id); };
-  std::sort(by_description_.begin(), by_description_.end(),
-            [&](EndpointId a, EndpointId b) { return key(a) < key(b); });
+  for (EndpointId host : fabric.hosts())
+    descriptions_.add(in_lower_case(fabric.nodes[fabric.endpoints[host].node].name));
+  std::ranges::sort(by_description_, {},
+                    [&](EndpointId id) { return std::tuple(description(id), fabric.endpoints[id].node_port, id); });
   for (EndpointId host : fabric.hosts()) {
     const Address& address = fabric.endpoints[host].address;
     if (address.lid != 0) by_number_.emplace(address.lid, host);
@@ -220,7 +224,8 @@ HostIndex::HostIndex(const Fabric& fabric) : fabric_(fabric), by_description_(fa
   for (EndpointId host : fabric.hosts()) by_number_.emplace(fabric.nodes[fabric.endpoints[host].node].guid, host);
 }
 
-std::vector<EndpointId> HostIndex::described_as(std::string_view start, char next) const {
+std::vector<EndpointId> HostIndex::described_as(std::string_view given, char next) const {
+  const std::string start = in_lower_case(given);
   std::vector<EndpointId> found;
   auto host = std::partition_point(by_description_.begin(), by_description_.end(),
                                    [&](EndpointId id) { return description(id) < start; });
@@ -243,14 +248,14 @@ std::vector<EndpointId> HostIndex::ports_of(std::string_view server, const std::
   if (ports.empty()) ports = described_as(server.substr(0, server.find('.')), ' ');
   if (ports.empty()) {
     std::set<std::string_view> names;
-    for (EndpointId host : by_description_) names.insert(first_word(host));
+    for (EndpointId host : by_description_) names.insert(server_of(fabric_, host));
     throw InputError(
         fmt::format("no host's description starts with the word {}{}", excerpt(server), nearest_to(server, names)));
   }
   std::erase_if(ports, [&](EndpointId id) {
-    const std::string adapter(trim(description(id).substr(exact ? server.size() : first_word(id).size())));
-    return fnmatch(adapters.c_str(), adapter.c_str(), 0) != 0;
+    return !fits(adapters, trim(description(id).substr(exact ? server.size() : first_word(id).size())));
   });
+  sort_by_rail(fabric_, ports);
   if (ports.empty()) throw InputError(fmt::format("no adapter of {} matches {}", excerpt(server), excerpt(adapters)));
   return ports;
 }
@@ -264,18 +269,15 @@ std::vector<std::vector<EndpointId>> HostIndex::servers_named(std::string_view n
                                            : "no host has the GUID " + guid_text(*number));
   }
   if (!is_pattern(name)) return {ports_of(name, adapters)};
-  std::vector<std::vector<EndpointId>> servers;
-  for (EndpointId host : ports_in_name_order(fabric_, "")) {
+  std::vector<EndpointId> ports = ports_in_name_order(fabric_, "");
+  std::erase_if(ports, [&](EndpointId host) {
     const std::string_view server = server_of(fabric_, host);
     const std::string_view whole = trim(description(host));
-    if (!(fits(name, server) || fits(name, short_name(server)) || fits(name, whole)) ||
-        !fits(adapters, trim(whole.substr(server.size()))))
-      continue;
-    if (servers.empty() || server_of(fabric_, servers.back().front()) != server) servers.emplace_back();
-    servers.back().push_back(host);
-  }
-  if (servers.empty()) throw InputError(fmt::format("no host's description matches {}", excerpt(name)));
-  return servers;
+    return !(fits(name, server) || fits(name, short_name(server)) || fits(name, whole)) ||
+           !fits(adapters, trim(whole.substr(server.size())));
+  });
+  if (ports.empty()) throw InputError(fmt::format("no host's description matches {}", excerpt(name)));
+  return by_server(fabric_, ports);
 }
 
 EndpointId HostIndex::host_named(std::string_view name) const {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include <weft/demand.hpp>
-#include <weft/error.hpp>
+#include <weft/text.hpp>
 
 #include "fabric/names.hpp"
 
@@ -37,12 +37,8 @@ bool is_listed(const Fabric& fabric, EndpointId host, const std::set<Guid>& guid
 }
 
 // Those with the usual number of ports. A server that has lost a rail is drained, so jobs leave it out.
-Servers by_name(const Fabric& fabric, const std::vector<EndpointId>& hosts) {
-  Servers servers;
-  for (EndpointId host : hosts) {
-    if (servers.empty() || server_of(fabric, servers.back().front()) != server_of(fabric, host)) servers.emplace_back();
-    servers.back().push_back(host);
-  }
+Servers of_usual_width(const Fabric& fabric, const std::vector<EndpointId>& hosts) {
+  Servers servers = by_server(fabric, hosts);
   std::map<std::size_t, std::size_t> widths;
   std::pair<std::size_t, std::size_t> usual;
   for (const std::vector<EndpointId>& ports : servers) usual = std::max(usual, {++widths[ports.size()], ports.size()});
@@ -67,16 +63,16 @@ Servers by_cabling(const Fabric& fabric, std::vector<EndpointId> hosts) {
 
 void apply_order(const Fabric& fabric, const ServerRules& rules, Servers& servers) {
   if (rules.order.empty() && rules.order_guids.empty()) return;
-  std::map<std::string_view, std::size_t> by_server;
-  for (const std::string& name : rules.order) by_server.emplace(short_name(name), by_server.size());
+  std::map<std::string, std::size_t> by_name;
+  for (const std::string& name : rules.order) by_name.emplace(in_lower_case(short_name(name)), by_name.size());
   std::map<Guid, std::size_t> by_guid;
   for (Guid guid : rules.order.empty() ? rules.order_guids : std::vector<Guid>{}) by_guid.emplace(guid, by_guid.size());
   std::ranges::stable_sort(servers, {}, [&](const std::vector<EndpointId>& ports) {
     std::size_t place = SIZE_MAX;
-    const auto look_up = [&](const auto& places, auto key) {
+    const auto look_up = [&](const auto& places, const auto& key) {
       if (const auto found = places.find(key); found != places.end()) place = std::min(place, found->second);
     };
-    look_up(by_server, short_name(server_of(fabric, ports.front())));
+    look_up(by_name, in_lower_case(short_name(server_of(fabric, ports.front()))));
     for (EndpointId port : ports) {
       look_up(by_guid, fabric.endpoints[port].address.port_guid);
       look_up(by_guid, fabric.nodes[fabric.endpoints[port].node].guid);
@@ -90,8 +86,8 @@ void apply_order(const Fabric& fabric, const ServerRules& rules, Servers& server
 Roles roles_of(const Fabric& fabric, const ServerRules& rules) {
   const std::set<Guid> compute_guids(rules.compute_guids.begin(), rules.compute_guids.end());
   const std::set<Guid> storage_guids(rules.storage_guids.begin(), rules.storage_guids.end());
-  std::set<std::string_view> listed;
-  for (const std::string& name : rules.order) listed.insert(short_name(name));
+  std::set<std::string> listed;
+  for (const std::string& name : rules.order) listed.insert(in_lower_case(short_name(name)));
   const bool stated = !rules.pattern.empty() || !listed.empty() || !compute_guids.empty();
   const auto stores = [&](EndpointId host) {
     return is_listed(fabric, host, storage_guids) || has_word(server_of(fabric, host), storage_words);
@@ -103,11 +99,11 @@ Roles roles_of(const Fabric& fabric, const ServerRules& rules) {
     if (!stated) return stores(host) || manages(host);
     return is_listed(fabric, host, storage_guids) ||
            (!compute_guids.empty() && !is_listed(fabric, host, compute_guids)) ||
-           (!listed.empty() && !listed.contains(short_name(server_of(fabric, host))));
+           (!listed.empty() && !listed.contains(in_lower_case(short_name(server_of(fabric, host)))));
   });
   if (stated && candidates.empty()) throw InputError("none of the stated compute servers is on this fabric");
 
-  Roles roles{by_name(fabric, candidates)};
+  Roles roles{of_usual_width(fabric, candidates)};
   // Adapters that nobody has named all carry their maker's text. No server has this many.
   constexpr std::size_t most_rails = 32;
   const std::size_t rails = roles.compute.empty() ? 0 : roles.compute.front().size();

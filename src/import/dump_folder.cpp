@@ -16,8 +16,9 @@ namespace {
 // ibdiagnet writes dozens of files, and some of them look like the ones that matter.
 template <class Open>
 FileKind kind_in_folder(const std::filesystem::path& file, Open open) try {
-  constexpr std::array endings{".db_csv", ".ibnetdiscover", ".net_dump", ".lst", ".fdbs",
-                               ".mcfdbs", ".psl",           ".slvl",     ".far"};
+  constexpr std::array endings{".db_csv", ".ibnetdiscover", ".net_dump",  ".lst", ".fdbs",
+                               ".mcfdbs", ".psl",           ".slvl",      ".far", ".pm",
+                               ".cables", ".net_dump_ext",  ".iblinkinfo"};
   if (file.filename().string().starts_with('.') ||
       (file.filename().string().starts_with("ibdiagnet") && std::ranges::count(endings, file.extension()) == 0))
     return FileKind::unknown;

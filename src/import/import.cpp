@@ -11,6 +11,7 @@
 #include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/tables/table_files.hpp"
+#include "formats/text/dump_time.hpp"
 
 namespace weft {
 namespace {
@@ -81,12 +82,16 @@ std::string remark_on_missing_files(const Routing& routing) {
                 : "");
 }
 
-// OpenSM rewrites its dumps at each sweep, and files of two sweeps describe no routing at all.
-std::vector<fs::file_time_type> times_of(const DumpFiles& files) {
+std::vector<std::string> paths_of(const DumpFiles& files) {
   std::vector<std::string> paths = files.tables;
   paths.insert(paths.end(), {files.fabric, files.path_sls, files.sl2vl, files.multicast});
+  return paths;
+}
+
+// OpenSM rewrites its dumps at each sweep, and files of two sweeps describe no routing at all.
+std::vector<fs::file_time_type> times_of(const DumpFiles& files) {
   std::vector<fs::file_time_type> times;
-  for (const std::string& path : paths) {
+  for (const std::string& path : paths_of(files)) {
     std::error_code ignored;
     if (fs::is_regular_file(path, ignored)) times.push_back(fs::last_write_time(path, ignored));
   }
@@ -210,6 +215,10 @@ void Import::finish(SavedRouting& result) const {
   const auto is_untold = [&, &own = fabric](const Channel& each) { return own.vls_at(each.from, each.from_port) == 0; };
   if ((guesses_lanes || !files_.sl2vl.empty()) && std::ranges::any_of(fabric.channels, is_untold))
     knowledge.assume(Part::link_vls, assumes_links_run_vls);
+  if (const std::string days = different_days(paths_of(files_)); !days.empty()) {
+    routing.provenance.warnings.push_back(days);
+    knowledge.assume(Part::tables, "nothing has changed between the days of the files");
+  }
   if (routing.provenance.is_imported) routing.remark = remark_on_missing_files(routing);
   for (const std::string& warning : routing.provenance.warnings) add_once(fabric.warnings, warning);
   if (times_of(files_) != times_)

@@ -38,6 +38,14 @@ Fabric load_fabric(const std::string& source, std::size_t most_hosts) {
   return build_fabric(read_fabric(reader));
 }
 
+Fabric load_plan(const std::string& source, const Fabric& delivered) {
+  std::error_code ignored;
+  const bool is_file = source == "-" || (std::filesystem::exists(source, ignored) && !is_folder_or_archive(source));
+  if (!is_file) return load_fabric(source, highest_lid);
+  LineReader reader = LineReader::open(source);
+  return build_fabric(read_fabric(reader, &delivered));
+}
+
 Fabric load_routable_fabric(const std::string& source) {
   Fabric fabric = load_fabric(source, highest_lid);
   blaming(printable(source), [&] { require_hosts(fabric); });

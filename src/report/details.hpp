@@ -3,6 +3,7 @@
 #include <weft/diagnose.hpp>
 
 #include "report/html/picture.hpp"
+#include "report/metrics.hpp"
 #include "report/phrases.hpp"
 
 namespace weft {
@@ -12,11 +13,14 @@ namespace weft {
 struct Document::Details {
   std::function<Json()> json;
   std::function<std::string()> picture{};
+  std::function<void(Metrics&)> metrics{};
 };
 
 inline Document with_details(Document document, std::function<Json()> json,
-                             std::function<std::string()> picture = nullptr) {
-  document.details = std::make_shared<const Document::Details>(Document::Details{std::move(json), std::move(picture)});
+                             std::function<std::string()> picture = nullptr,
+                             std::function<void(Metrics&)> metrics = nullptr) {
+  document.details = std::make_shared<const Document::Details>(
+      Document::Details{std::move(json), std::move(picture), std::move(metrics)});
   return document;
 }
 
@@ -27,7 +31,7 @@ inline void add_to_headline(Document& document, const std::string& trouble) {
 
 // No verdict on a fabric in pieces is good news.
 inline void note_pieces(Document& document, const Fabric& fabric) {
-  if (fabric.piece_count > 1) add_to_headline(document, "The fabric is in " + grouped(fabric.piece_count) + " PIECES");
+  if (fabric.is_in_pieces()) add_to_headline(document, "The fabric is in " + grouped(fabric.piece_count) + " PIECES");
 }
 
 Mood mood_of(const Verdict& verdict);
@@ -37,8 +41,8 @@ Overlay overlay_of(const Fabric& fabric, const Verdict& verdict, const Loads& lo
 // Unless the overlay has steps already.
 void add_cycle(const Fabric& fabric, const std::vector<TracedHop>& cycle, const char* heading, Overlay& overlay);
 
-// Flat rows, so that they are a CSV too.
 Json faults_json(const Faults& faults);
+// A row for each cable.
 Section faults_section(const Faults& faults);
 std::string counts_by_kind(const Faults& faults);
 std::string difference_headline(const Faults& faults);

@@ -34,7 +34,9 @@ std::string cabling_headline(const Shape& shape, const Faults& faults) {
   std::vector<std::string> parts;
   if (const std::uint64_t cables = missing_cables(shape, faults); cables > 0)
     parts.push_back(counted(cables, "cable") + " missing");
-  if (shape.missing_switches > 0) parts.push_back(counted(shape.missing_switches, "switch", "switches") + " missing");
+  std::uint64_t switches = 0;
+  for (const Fault& fault : faults) switches += fault.kind == FaultKind::missing_switch ? fault.value.value_or(1) : 0;
+  if (switches > 0) parts.push_back(counted(switches, "switch", "switches") + " missing");
   if (!others.empty()) parts.push_back(counts_by_kind(others));
   return parts.empty() ? "Nothing is missing, miscabled or slow" : join(parts);
 }
@@ -84,12 +86,12 @@ Json shape_json(const Fabric& fabric, const Shape& shape) {
 std::string roles_summary(const Fabric& fabric, const Roles& roles) {
   std::vector<std::string> parts{"none that compute"};
   if (const Servers& servers = roles.compute; !servers.empty()) {
-    parts[0] =
-        roles.named
-            ? fmt::format("{} of {}, from {} to {}", grouped(servers.size()), counted(servers.front().size(), "rail"),
-                          excerpt(server_of(fabric, servers.front().front())),
-                          excerpt(server_of(fabric, servers.back().front())))
-            : counted(servers.size(), "port") + " in the order of the cabling, since the names tell nothing";
+    parts[0] = roles.named
+                   ? fmt::format("{} of {}, from {} to {}", grouped(servers.size()),
+                                 counted(servers.front().size() / fabric.plane_count, "rail"),
+                                 excerpt(server_of(fabric, servers.front().front())),
+                                 excerpt(server_of(fabric, servers.back().front())))
+                   : counted(servers.size(), "port") + " in the order of the cabling, since the names tell nothing";
   }
   for (const auto& [noun, ports] : {std::pair("storage port", &roles.storage),
                                     {"management port", &roles.management},
@@ -108,7 +110,7 @@ Json roles_json(const Fabric& fabric, const Roles& roles) {
   Json compute = Json::array();
   for (const std::vector<EndpointId>& server : roles.compute) compute.push_back(described(server));
   return {{"count", roles.compute.size()},
-          {"rails", roles.compute.empty() ? 0 : roles.compute.front().size()},
+          {"rails", roles.compute.empty() ? 0 : roles.compute.front().size() / fabric.plane_count},
           {"named", roles.named},
           {"compute", compute},
           {"storage", described(roles.storage)},

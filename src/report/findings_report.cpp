@@ -1,89 +1,122 @@
-// Lists of things to look at: those of `health`, `diff` and `preflight`.
+// The documents of `health`, `diff` and `preflight`.
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 
+#include "formats/text/dump_time.hpp"
 #include "report/details.hpp"
 
 namespace weft {
 namespace {
 
-Json fault_json(const Fault& fault) {
-  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json row{{"kind", to_string(fault.kind)}};
-  for (const auto& [prefix, spot] :
-       {std::pair<std::string, const Spot*>("", &fault.near), {"far_", &fault.far}, {"expected_", &fault.expected}}) {
-    row[prefix + "name"] = or_null(spot->name);
-    row[prefix + "guid"] = or_null(spot->guid == 0 ? "" : guid_text(spot->guid));
-    row[prefix + "port"] = spot->port == 0 ? Json() : Json(spot->port);
-    row[prefix + "label"] = or_null(spot->label);
-  }
-  row.update({{"counter", or_null(fault.counter)},
-              {"value", fault.value ? Json(*fault.value) : Json()},
-              {"detail", fault.detail},
-              {"text", describe(fault)}});
-  return row;
+std::string health_headline(const Diagnosis& diagnosis) {
+  const Faults& faults = diagnosis.faults;
+  const char* scope = diagnosis.has_counters == false ? " in the cabling; counters are UNCHECKED"
+                      : !diagnosis.knows_every_port   ? " on the listed ports; the others are UNKNOWN"
+                                                      : "";
+  const char* nothing = diagnosis.accepted.empty() ? "NOTHING FOUND" : "NOTHING NEW";
+  return faults.empty()
+             ? fmt::format("{}{}", nothing, scope)
+             : fmt::format("{}{}: {}", counted(faults.size(), "FINDING", "FINDINGS"), scope, counts_by_kind(faults));
 }
 
-std::string health_headline(const Faults& faults, bool has_counters) {
-  const char* scope = has_counters ? "" : " in the cabling; counters are UNCHECKED";
-  return faults.empty()
-             ? fmt::format("NOTHING FOUND{}", scope)
-             : fmt::format("{}{}: {}", counted(faults.size(), "FINDING", "FINDINGS"), scope, counts_by_kind(faults));
+bool has_history(const Diagnosis& diagnosis) {
+  return diagnosis.dumps > 1 || (!diagnosis.faults.empty() && diagnosis.faults.front().trend != FaultTrend::unknown);
+}
+
+void add_health_facts(const Diagnosis& diagnosis, Document& document) {
+  auto& facts = document.facts;
+  const std::string day =
+      diagnosis.time ? day_text(std::chrono::sys_seconds(std::chrono::seconds(*diagnosis.time))) : "";
+  if (has_history(diagnosis)) {
+    const auto count = [&](FaultTrend trend) { return std::ranges::count(diagnosis.faults, trend, &Fault::trend); };
+    facts.emplace_back("history",
+                       fmt::format("{} up to {}: {} new, {} worse, {} fixed", counted(diagnosis.dumps, "dump"), day,
+                                   count(FaultTrend::added), count(FaultTrend::worse), diagnosis.fixed.size()));
+  } else if (!day.empty()) {
+    facts.emplace_back("dumped", day);
+  }
+  if (diagnosis.restarted_servers > 0)
+    facts.emplace_back("restarts",
+                       counted(diagnosis.restarted_servers, "server") + " restarted, which is no fault of a cable");
+  if (!diagnosis.accepted.empty()) facts.emplace_back("known", counts_by_kind(diagnosis.accepted));
+  std::vector<std::string> parts;
+  parts.reserve(diagnosis.passed_over.size());
+  for (const auto& [name, count] : diagnosis.passed_over) parts.push_back(fmt::format("{} {}", grouped(count), name));
+  if (!parts.empty()) facts.emplace_back("not listed", join(parts));
+}
+
+Json diagnosis_json(const Diagnosis& diagnosis) {
+  Json whole = counts_json(diagnosis.fabric);
+  whole["findings"] = faults_json(diagnosis.faults);
+  if (!diagnosis.has_counters) return whole;
+  Json passed_over = Json::object();
+  for (const auto& [name, count] : diagnosis.passed_over) passed_over[name] = count;
+  whole.update({{"has_counters", *diagnosis.has_counters},
+                {"restarted_servers", diagnosis.restarted_servers},
+                {"not_listed", passed_over},
+                {"known", faults_json(diagnosis.accepted)},
+                {"fixed", faults_json(diagnosis.fixed)},
+                {"dumps", diagnosis.dumps}});
+  return whole;
+}
+
+void add_health_metrics(const Diagnosis& diagnosis, Metrics& metrics) {
+  // A series for each fault of a fabric in ruins would swamp the server.
+  constexpr std::size_t most_series = 100;
+  const Faults& faults = diagnosis.faults;
+  metrics.declare("health_findings", "Findings of each kind, without the accepted ones.");
+  for (std::size_t i = 0; i < fault_kind_count; ++i) {
+    const auto kind = static_cast<FaultKind>(i);
+    metrics.sample({{"kind", std::string(to_string(kind))}},
+                   static_cast<double>(std::ranges::count(faults, kind, &Fault::kind)));
+  }
+  metrics.declare("health_harm", "The likely harm of the worst cables and nodes. From 50 on, jobs suffer.");
+  std::map<Metrics::Labels, double> worst;
+  for (const Faults& cable : by_cable(faults)) {
+    const Fault& fault = cable.front();
+    const auto port_of = [](const Spot& spot) {
+      return spot.label.empty() && spot.port != 0 ? std::to_string(spot.port) : spot.label;
+    };
+    if (worst.size() == most_series) break;
+    worst.emplace(Metrics::Labels{{"kind", std::string(to_string(fault.kind))},
+                                  {"name", fault.near.empty() ? fault.subject : fault.near.name},
+                                  {"guid", fault.near.guid == 0 ? "" : guid_text(fault.near.guid)},
+                                  {"port", port_of(fault.near)},
+                                  {"far_name", fault.far.name},
+                                  {"far_port", port_of(fault.far)}},
+                  std::round(fault.harm));
+  }
+  for (const auto& [labels, harm] : worst) metrics.sample(labels, harm);
+  metrics.gauge("health_accepted_findings", diagnosis.accepted.size(),
+                "Findings that the file of known faults accepts.");
+  metrics.gauge("health_has_counters", diagnosis.has_counters == true && diagnosis.knows_every_port,
+                "1 if the counters were read.");
+  metrics.gauge("health_restarted_servers", diagnosis.restarted_servers, "Servers whose links all went down together.");
+  metrics.gauge("health_switches", diagnosis.fabric.switches.size(), "Switches in the dump.");
+  metrics.gauge("health_hosts", whole_hosts(diagnosis.fabric), "Hosts in the dump.");
+  metrics.gauge("health_links", diagnosis.fabric.link_count(), "Links in the dump.");
+  if (diagnosis.time) metrics.gauge("health_dump_timestamp_seconds", *diagnosis.time, "When the dump was made.");
 }
 
 }  // namespace
 
-std::string counts_by_kind(const Faults& faults) {
-  std::map<FaultKind, std::size_t> counts;
-  for (const Fault& fault : faults) ++counts[fault.kind];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [kind, count] : counts) parts.push_back(fmt::format("{} {}", grouped(count), to_string(kind)));
-  return join(parts);
-}
-
-std::string difference_headline(const Faults& faults) {
-  return faults.empty() ? "SAME CABLING: nothing is missing, new, moved, slower or replaced"
-                        : "THE CABLING DIFFERS: " + counts_by_kind(faults);
-}
-
-Json faults_json(const Faults& faults) {
-  Json rows = Json::array();
-  for (const Fault& fault : faults) rows.push_back(fault_json(fault));
-  return rows;
-}
-
-std::string faults_csv(const Faults& faults) {
-  const std::string text = csv_text(faults_json(faults.empty() ? Faults(1) : faults));
-  return faults.empty() ? text.substr(0, text.find('\n') + 1) : text;
-}
-
-Section faults_section(const Faults& faults) {
-  Section section{"", {"kind", "finding"}, Section::Form::list, "findings", 50, 2, true};
-  for (const Fault& fault : faults) {
-    const bool is_missing = fault.kind == FaultKind::missing || fault.kind == FaultKind::uneven_uplinks;
-    section.add({std::string(to_string(fault.kind)), describe(fault)}).marks = {
-        {fault.near.guid, fault.far.guid, 0, is_missing}};
-  }
-  return section;
-}
-
 Document document_of(const Diagnosis& diagnosis) {
   const Fabric& fabric = diagnosis.fabric;
-  Document document{diagnosis.has_counters ? health_headline(diagnosis.faults, *diagnosis.has_counters)
-                                           : difference_headline(diagnosis.faults),
+  Document document{diagnosis.has_counters ? health_headline(diagnosis) : difference_headline(diagnosis.faults),
                     diagnosis.is_clean() ? Mood::good : Mood::warn, true, fabric.warnings};
   note_pieces(document, fabric);
+  add_health_facts(diagnosis, document);
   document.add(faults_section(diagnosis.faults));
-  const auto json = [&] {
-    Json whole = counts_json(fabric);
-    if (diagnosis.has_counters) whole["has_counters"] = *diagnosis.has_counters;
-    whole["findings"] = faults_json(diagnosis.faults);
-    return whole;
-  };
-  return with_details(std::move(document), json, [&] { return picture_html(fabric, recognise(fabric), {}); });
+  Section fixed = faults_section(diagnosis.fixed);
+  std::tie(fixed.heading, fixed.has_faults) = std::pair("Fixed, or no longer seen, in the last week", false);
+  document.add(std::move(fixed));
+  return with_details(
+      std::move(document), [&] { return diagnosis_json(diagnosis); },
+      [&] { return picture_html(fabric, recognise(fabric), {}); },
+      [&](Metrics& metrics) { add_health_metrics(diagnosis, metrics); });
 }
 
 Document document_of(const std::vector<Finding>& preflight) {

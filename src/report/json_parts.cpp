@@ -20,12 +20,13 @@ std::string fabric_counts_json(const Fabric& fabric) { return json_text(counts_j
 
 Json counts_json(const Fabric& fabric) {
   return {{"switches", fabric.switches.size()},
-          {"hosts", fabric.host_count},
+          {"hosts", whole_hosts(fabric)},
           {"aggregation_nodes", fabric.aggregation_node_count},
           {"routers", fabric.router_count},
           {"links", fabric.link_count()},
           {"lids", fabric.owner.size()},
-          {"pieces", fabric.piece_count}};
+          {"pieces", fabric.piece_count / fabric.plane_count},
+          {"planes", fabric.plane_count}};
 }
 
 Json switch_json(const Fabric& fabric, SwitchId id) {

@@ -27,7 +27,8 @@ std::string_view to_string(Standing standing) {
 
 std::string fabric_counts(const Fabric& fabric) {
   std::vector<std::string> parts{counted(fabric.switches.size(), "switch", "switches"),
-                                 counted(fabric.host_count, "host")};
+                                 counted(whole_hosts(fabric), "host")};
+  if (fabric.plane_count > 1) parts.back() += " on " + counted(fabric.plane_count, "plane");
   if (fabric.aggregation_node_count > 0) parts.push_back(counted(fabric.aggregation_node_count, "aggregation node"));
   if (fabric.router_count > 0) parts.push_back(counted(fabric.router_count, "router"));
   parts.push_back(counted(fabric.link_count(), "link"));

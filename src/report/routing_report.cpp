@@ -23,6 +23,24 @@ Json lost_routes_json(const Fabric& fabric, const std::vector<LostRoute>& exampl
   return routes;
 }
 
+// Weft's own routing leaves a switch idle only if it is told to.
+std::vector<SwitchId> idle_in(const Assessment& assessment) {
+  if (!assessment.checked.routing.provenance.is_imported) return {};
+  return idle_switches(assessment.fabric, assessment.loads);
+}
+
+void add_routing_metrics(const Assessment& assessment, Metrics& metrics) {
+  const Verdict& verdict = assessment.checked.verdict;
+  metrics.declare("check_verdict", "1 for the verdict on the routing, and 0 for the others.");
+  for (const Standing each : {Standing::proven, Standing::assumed, Standing::refuted, Standing::unchecked})
+    metrics.sample({{"verdict", std::string(to_string(each))}}, verdict.standing() == each ? 1 : 0);
+  metrics.gauge("check_passes", assessment.passes(), "1 if the check exits with 0.");
+  metrics.gauge("check_lost_pairs", verdict.reach.unreachable_pairs(), "Pairs of hosts that no route joins.");
+  metrics.gauge("check_idle_switches", idle_in(assessment).size(), "Switches that could carry routes, and carry none.");
+  metrics.gauge("check_max_load", assessment.loads.max_load, "Routes between hosts on the busiest channel.");
+  metrics.gauge("check_load_bound", assessment.loads.load_bound, "No routing of this fabric has a lower max_load.");
+}
+
 Json routing_json(const Assessment& assessment) {
   const Fabric& fabric = assessment.fabric;
   const CheckedRouting& checked = assessment.checked;
@@ -43,6 +61,8 @@ Json routing_json(const Assessment& assessment) {
   }
   json["adaptive_entries"] = adaptive_entries(checked.routing.groups);
   json["cut_off"] = endpoints_json(fabric, hosts_apart(fabric));
+  Json& idle = json["idle_switches"] = Json::array();
+  for (SwitchId at : idle_in(assessment)) idle.push_back(switch_json(fabric, at));
   json["loop"] = loop_json(fabric, loop.steps);
   json["loop_breaks"] = loop.steps.empty() ? Json() : Json(loop.verdict);
   json["lost_routes"] = lost_routes_json(fabric, checked.verdict.reach.examples);
@@ -89,6 +109,14 @@ void add_facts(const Assessment& assessment, Document& document) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
                                              counted(verdict.reach.disconnected_pairs, "host pair")));
     facts.emplace_back("cut off", host_names(fabric, hosts_apart(fabric), 16));
+  }
+  if (const std::vector<SwitchId> idle = idle_in(assessment); !idle.empty()) {
+    constexpr std::size_t most_named = 8;
+    std::vector<std::string> names;
+    for (SwitchId at : std::span(idle).first(std::min(idle.size(), most_named))) names.push_back(describe(fabric, at));
+    facts.emplace_back(
+        "idle", fmt::format("{} no route between hosts: {}{}", counted(idle.size(), "switch carries", "switches carry"),
+                            join(names), idle.size() > most_named ? " and others" : ""));
   }
   if (const AdaptiveGroups& groups = assessment.checked.routing.groups; !groups.empty()) {
     facts.emplace_back("adaptive",
@@ -236,7 +264,8 @@ Document document_of(const Assessment& assessment, const std::string& shape_file
       std::move(document), [&] { return routing_json(assessment); },
       [&assessment, shape_file] {
         return picture_html(assessment.fabric, shape_of(assessment.fabric, shape_file), overlay_of(assessment));
-      });
+      },
+      [&](Metrics& metrics) { add_routing_metrics(assessment, metrics); });
 }
 
 Document document_of(const RoutingDiff& diff) {

@@ -12,15 +12,12 @@
 namespace weft {
 namespace {
 
-// Empty if the description does not start with a host name, as when an adapter still has its maker's, or was named
-// before its server was.
+// Empty if the description does not start with a host name.
 std::string slurm_name(const Fabric& fabric, EndpointId host) {
   const std::string_view word = short_name(server_of(fabric, host));
   const bool plain = std::ranges::all_of(
       word, [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '-' || letter == '_'; });
-  const bool is_makers =
-      fabric.nodes[fabric.endpoints[host].node].name.find("Mellanox Technologies") != std::string::npos;
-  return plain && word != "localhost" && !is_makers ? std::string(word) : "";
+  return plain && has_own_name(fabric.nodes[fabric.endpoints[host].node]) ? std::string(word) : "";
 }
 
 using ServersByLeaf = std::map<SwitchId, std::vector<std::string>>;
@@ -33,6 +30,13 @@ ServersByLeaf servers_by_leaf(const Fabric& fabric, const Roles& roles) {
   for (const std::vector<EndpointId>& server : roles.compute) {
     for (EndpointId port : server) ++unit[fabric.endpoints[port].at][fabric.endpoints[server.front()].at];
     ports.insert(ports.end(), server.begin(), server.end());
+  }
+  // Those that have lost a whole leaf have no unit yet.
+  for (const std::vector<EndpointId>& server : servers_short_of_rails(fabric, roles)) {
+    for (EndpointId port : server) {
+      if (Votes<SwitchId>& own = unit[fabric.endpoints[port].at]; own.empty())
+        ++own[fabric.endpoints[server.front()].at];
+    }
   }
   // One that shares no leaf with compute servers is none itself, unless no rails tell.
   const bool has_rails = !roles.compute.empty() && roles.compute.front().size() > 1;
@@ -144,14 +148,16 @@ std::string slurm_blocks(const Fabric& fabric, const Shape& shape, const Roles& 
   std::string text =
       "# topology.conf for topology/block, written by Weft. Blocks are named after their leaves' GUIDs.\n" +
       left_out_comment(fabric, leaves);
-  std::size_t smallest = SIZE_MAX;
+  // Slurm plans in units of the first size, so one leaf with few servers must not set it.
+  Votes<std::size_t> usual;
   for (SwitchId leaf : order) {
     text += fmt::format("{}BlockName={} Nodes={}\n", name_comment(fabric, leaf), slurm_switch(fabric, leaf),
                         host_list(leaves.at(leaf)));
-    smallest = std::min(smallest, leaves.at(leaf).size());
+    ++usual[leaves.at(leaf).size()];
   }
   std::vector<std::string> sizes;
-  for (std::size_t blocks = 1; blocks <= order.size(); blocks *= 2) sizes.push_back(std::to_string(blocks * smallest));
+  for (std::size_t blocks = 1; blocks <= order.size(); blocks *= 2)
+    sizes.push_back(std::to_string(blocks * winner(usual).first));
   return sizes.empty() ? text : text + "BlockSizes=" + join(sizes, ",") + '\n';
 }
 

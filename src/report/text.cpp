@@ -33,7 +33,14 @@ std::string section_text(const Section& section) {
   std::vector<Row> rows(section.rows.begin(), section.rows.begin() + static_cast<std::ptrdiff_t>(count));
   std::string text = section.heading.empty() ? "" : section.heading + (rows.empty() ? "\n" : ":\n");
   if (section.form == Section::Form::table && !rows.empty()) rows.insert(rows.begin(), {section.columns});
-  if (section.columns.size() > 1) {
+  if (section.form == Section::Form::list && section.columns.size() > 2) {
+    for (Row& row : rows) {
+      std::vector<std::string> rest(row.cells.begin() + 1, row.cells.end());
+      std::erase(rest, "");
+      row.cells = {row.cells.front(), join(rest, " | ")};
+    }
+    text += aligned(rows, 2, 2);
+  } else if (section.columns.size() > 1) {
     text += aligned(rows, section.columns.size(), section.text_columns);
   } else {
     for (std::size_t i = 0; i < rows.size(); ++i)

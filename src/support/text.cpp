@@ -29,6 +29,19 @@ std::string in_lower_case(std::string_view text) {
   return lower;
 }
 
+std::string letters_of(std::string_view text) {
+  std::string letters = in_lower_case(text);
+  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return letters;
+}
+
+std::string_view without_fraction(std::string_view text) {
+  const std::size_t point = text.find_first_not_of("0123456789");
+  const bool is_whole = point != 0 && point + 1 < text.size() && point != std::string_view::npos &&
+                        text[point] == '.' && text.find_first_not_of('0', point + 1) == std::string_view::npos;
+  return is_whole ? text.substr(0, point) : text;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
@@ -104,7 +117,7 @@ std::string digest(std::string_view bytes) {
 
 std::optional<std::uint64_t> parse_number(std::string_view text) {
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  return parse_integer<std::uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
+  return parse_integer<std::uint64_t>(is_hex ? text.substr(2) : without_fraction(text), is_hex ? 16 : 10);
 }
 
 std::uint64_t whole_number(std::string_view key, std::string_view text, std::uint64_t lowest, std::uint64_t highest) {

@@ -105,6 +105,8 @@ Reachability pairs_of(const Fabric& fabric) {
   const auto pairs = [](std::uint64_t hosts) { return hosts * hosts - hosts; };
   result.host_pairs = result.disconnected_pairs = pairs(fabric.host_count);
   for (std::uint64_t hosts : hosts_per_piece(fabric)) result.disconnected_pairs -= pairs(hosts);
+  // No packet goes from one plane to another.
+  if (fabric.plane_count > 1) result.host_pairs -= std::exchange(result.disconnected_pairs, 0);
   return result;
 }
 

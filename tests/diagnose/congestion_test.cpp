@@ -84,8 +84,9 @@ bool health_names_the_cause(std::uint64_t seed) {
   const std::string file = write_string([&](Output& out) { write_counters(out, *experiment, run.points.front()); });
   LineReader cabling = LineReader::from_text("db_csv", file);
   LineReader counters = LineReader::from_text("db_csv", file);
-  std::vector<std::string> warnings;
-  const Faults faults = health_faults(build_fabric(read_db_csv(cabling)), routing, {read_counters(counters)}, warnings);
+  Telemetry telemetry;
+  read_telemetry(counters, telemetry);
+  const Faults faults = examine_health(build_fabric(read_db_csv(cabling)), {telemetry, nullptr, &routing}).faults;
   const auto is_planted = [&](const Spot& spot) {
     return spot.guid == intact.node(planted.at).guid && spot.port == planted.port;
   };

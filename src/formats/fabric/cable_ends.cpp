@@ -29,7 +29,7 @@ NodeId CableEnds::add_node(const std::string& key, Node node) {
     fail(fmt::format("more nodes than the limit of {} LIDs in a subnet", grouped(highest_lid)));
   }
   if (node.is_switch()) {
-    claim_port_guid(node.port0.port_guid, line());
+    claim_port_guid({id, 0, node.port0}, line());
     count_lids(node.port0);
   }
   keys_.add(key);
@@ -37,11 +37,15 @@ NodeId CableEnds::add_node(const std::string& key, Node node) {
   return cabling_.nodes.add(std::move(node));
 }
 
-void CableEnds::claim_port_guid(Guid guid, std::size_t line) {
-  if (const auto [earlier, fresh] = line_by_port_guid_.emplace(guid, line); !fresh) {
-    reader_.fail_at(line,
-                    fmt::format("repeated port GUID 0x{:016x}: the port on line {} has it too", guid, earlier->second));
-  }
+// The planes of an adapter's port may share their GUID, and then share their LID too.
+void CableEnds::claim_port_guid(const Plug& plug, std::size_t line) {
+  const Guid guid = plug.address.port_guid;
+  const auto [entry, is_fresh] = claims_.try_emplace(guid, plug, line);
+  const auto& [earlier, its_line] = entry->second;
+  if (is_fresh) return;
+  if (earlier.node != plug.node || earlier.address != plug.address || plug.address.lid == 0)
+    reader_.fail_at(line, fmt::format("repeated port GUID 0x{:016x}: the port on line {} has it too", guid, its_line));
+  guids_of_planes_.insert(guid);
 }
 
 void CableEnds::count_lids(const Address& address) {
@@ -63,7 +67,7 @@ void CableEnds::add_end(CableEnd end) {
     fail(fmt::format("{} is described twice, first on line {}", label(end.near), ends_[earlier->second].line));
   }
   if (!owner.is_switch()) {
-    if (end.near_guid_stated) claim_port_guid(end.near.address.port_guid, end.line);
+    if (end.near_guid_stated) claim_port_guid(end.near, end.line);
     count_lids(end.near.address);
   }
   ends_.push_back(std::move(end));
@@ -114,13 +118,19 @@ Cabling CableEnds::finish() {
     const CableEnd& other = opposite(end);
     if (end.near_guid_stated || cabling_.nodes[end.near.node].is_switch()) continue;
     if (other.far_port_guid != 0) end.near.address.port_guid = other.far_port_guid;
-    claim_port_guid(end.near.address.port_guid, end.line);
+    claim_port_guid(end.near, end.line);
   }
   for (const CableEnd& end : ends_) {
     const CableEnd& other = opposite(end);
     const auto [fewer, more] = std::minmax(end.vls, other.vls);
     if (&end < &other)
       cabling_.cables.push_back({{end.near, other.near}, agreed_speed(end, other), fewer == 0 ? more : fewer});
+  }
+  // Weft's own files tell endpoints by their GUIDs.
+  for (Cable& cable : cabling_.cables) {
+    for (Plug& plug : cable.ends) {
+      if (guids_of_planes_.contains(plug.address.port_guid)) plug.address.port_guid ^= Guid{plug.port - 1U} << 56U;
+    }
   }
   if (disagreements_ > 0) {
     cabling_.warnings.push_back(fmt::format(

@@ -3,6 +3,8 @@
 // Fabric dumps describe each cable twice, once from each end. This collects the nodes and ends that a reader finds,
 // and pairs the ends up, so that every format reports contradictions and missing parts in the same words.
 
+#include <unordered_set>
+
 #include <weft/fabric.hpp>
 
 #include "formats/text/line_reader.hpp"
@@ -43,7 +45,7 @@ class CableEnds {
   [[noreturn]] void fail(std::string_view cause) const { reader_.fail_at(line(), cause); }
   const CableEnd& opposite(const CableEnd& end) const;
   LinkSpeed agreed_speed(const CableEnd& end, const CableEnd& other);
-  void claim_port_guid(Guid guid, std::size_t line);
+  void claim_port_guid(const Plug& plug, std::size_t line);
   void count_lids(const Address& address);
   std::string label(const Plug& plug) const;
 
@@ -53,7 +55,8 @@ class CableEnds {
   IdVector<NodeId, std::size_t> lines_;
   std::unordered_map<std::string, NodeId> node_by_key_;
   std::unordered_map<Guid, NodeId> node_by_guid_;
-  std::unordered_map<Guid, std::size_t> line_by_port_guid_;
+  std::unordered_map<Guid, std::pair<Plug, std::size_t>> claims_;  // of port GUIDs, each with its line
+  std::unordered_set<Guid> guids_of_planes_;
   std::unordered_map<std::uint64_t, std::size_t> end_by_plug_;
   std::vector<CableEnd> ends_;
   std::size_t lids_ = 0;

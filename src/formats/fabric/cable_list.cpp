@@ -1,4 +1,4 @@
-// A fabric as a CSV with a row for each cable; see docs/formats.md.
+// A fabric from a row for each cable; see docs/formats.md.
 
 #include "formats/fabric/fabric_reader.hpp"
 
@@ -7,178 +7,41 @@
 #include <algorithm>
 #include <set>
 
-#include <weft/text.hpp>
 #include "formats/fabric/cable_ends.hpp"
+#include "formats/fabric/cable_rows.hpp"
 #include "formats/fabric/link_list.hpp"
-#include "formats/text/csv.hpp"
 
 namespace weft {
 namespace {
 
-constexpr std::size_t most_listed_cables = 1'000'000;
-
-class CableListReader {
+class CableListBuilder {
  public:
-  explicit CableListReader(LineReader& reader) : reader_(reader), header_(reader.next() ? reader.line() : "") {}
-
-  Cabling read() {
-    const std::array columns{columns_of("", 0), columns_of("far_", 2)};
-    const std::optional<std::size_t> speed_column = header_.find("speed");
-    while (reader_.next()) {
-      const std::string_view line = reader_.line();
-      if (line.find_first_not_of(",;\t\" ") == std::string_view::npos || line.starts_with("# ")) continue;
-      if (cables_.size() == most_listed_cables)
-        reader_.fail(fmt::format("more than the limit of {} cables", grouped(most_listed_cables)));
-      row_.split(line, header_.separator(), header_.size());
-      const std::optional<LinkSpeed> speed = parse_link_speed(row_[speed_column]);
-      if (!speed && !row_[speed_column].empty())
-        reader_.fail(fmt::format("the speed must be like 4xHDR, not {}", excerpt(row_[speed_column])));
-      cables_.push_back({{read_end(columns[0]), read_end(columns[1])}, speed.value_or(LinkSpeed{}), reader_.number()});
+  CableListBuilder(const LineReader& reader, const std::vector<CableRow>& rows) : reader_(reader) {
+    for (const CableRow& row : rows) {
+      for (const ListedEnd& end : row.ends) {
+        if (end.node.guid != 0) guids_[key_of(end)].insert(end.node.guid);
+        if (end.node.guid != 0) taken_guids_.insert({end.node.guid, end.address.port_guid});
+      }
     }
-    find_nodes();
-    settle_ports();
-    return assemble();
-  }
-
- private:
-  struct Columns {
-    std::optional<std::size_t> name, port, label, type, guid, port_guid, lid, lmc, ports;
-  };
-
-  struct End {
-    std::string name;
-    std::string label;
-    std::optional<NodeKind> kind;
-    Guid guid;
-    Port port_count;
-    Plug plug;  // port 0 while only its label is known
-  };
-
-  struct Row {
-    std::array<End, 2> ends;
-    LinkSpeed speed;
-    std::size_t line;
-  };
-
-  Columns columns_of(const std::string& side, std::size_t first) const {
-    const auto find = [&](const char* name) { return header_.find(side + name); };
-    const bool by_name =
-        header_.find("name") && header_.find("port") && header_.find("far_name") && header_.find("far_port");
-    return {by_name ? find("name") : first,
-            by_name ? find("port") : first + 1,
-            find("label"),
-            find("type"),
-            find("guid"),
-            find("port_guid"),
-            find("lid"),
-            find("lmc"),
-            find("ports")};
-  }
-
-  // 0 for an empty field.
-  std::uint64_t number(std::optional<std::size_t> column, std::uint64_t highest) const {
-    const std::optional<std::uint64_t> value = row_[column].empty() ? 0 : parse_number(row_[column]);
-    if (!value || *value > highest) {
-      reader_.fail(fmt::format("in the column {}, {} is not a number within the limit",
-                               excerpt(header_.name(column.value_or(0))), excerpt(row_[column])));
+    for (const CableRow& row : rows) {
+      for (const ListedEnd& end : row.ends) note_node(end, row.line);
     }
-    return *value;
-  }
-
-  // Without the apostrophe that keeps a spreadsheet from running it.
-  std::string text(std::optional<std::size_t> column) const {
-    const std::string field = row_.text(column);
-    const bool is_guarded = field.starts_with('\'') && trim(field.substr(1)).find_first_of("=+-@") == 0;
-    return field.substr(is_guarded ? 1 : 0);
-  }
-
-  End read_end(const Columns& columns) const {
-    End end{text(columns.name),
-            text(columns.label),
-            {},
-            number(columns.guid, UINT64_MAX),
-            static_cast<Port>(number(columns.ports, highest_port)),
-            {}};
-    if ((end.name.empty() && end.guid == 0) || row_[columns.port].empty())
-      reader_.fail("expected a name and a port for each end of the cable");
-    if (parse_number(row_[columns.port])) {
-      end.plug.port = static_cast<Port>(number(columns.port, highest_port));
-      if (end.plug.port == 0) reader_.fail("ports count from 1");
-    } else {
-      end.label = text(columns.port);
-    }
-    end.plug.address = {number(columns.port_guid, UINT64_MAX), static_cast<Lid>(number(columns.lid, highest_lid)),
-                        static_cast<std::uint8_t>(number(columns.lmc, highest_lmc))};
-    const std::vector<std::string> kinds{"switch", "adapter", "router"};
-    if (const std::string_view type = row_[columns.type]; !type.empty()) {
-      if (std::ranges::count(kinds, type) == 0) reader_.fail(unknown_choice("type", type, kinds));
-      end.kind = static_cast<NodeKind>(std::ranges::find(kinds, type) - kinds.begin());
-    }
-    return end;
-  }
-
-  template <class Visit>
-  void each_end(Visit visit) {
-    for (Row& row : cables_) {
-      for (End& end : row.ends) visit(end, row.line);
+    std::set<std::array<Jack, 2>> listed;
+    for (const CableRow& row : rows) {
+      const Cable cable{{plug_of(row.ends[0], row.line), plug_of(row.ends[1], row.line)}, row.speed};
+      std::array<Jack, 2> jacks{{{cable.ends[0].node, cable.ends[0].port}, {cable.ends[1].node, cable.ends[1].port}}};
+      std::ranges::sort(jacks);
+      // A cable may be listed from both of its ends.
+      if (!listed.insert(jacks).second) continue;
+      cables_.emplace_back(cable, row.line);
+      for (const Plug& plug : cable.ends) ++nodes_[plug.node].cables;
     }
   }
 
-  // A row that someone has added may name a node whose GUID only other rows give.
-  void find_nodes() {
-    std::map<std::string, std::set<Guid>> guids;
-    each_end([&](const End& end, std::size_t) {
-      if (end.guid != 0) guids[end.name].insert(end.guid);
-      if (end.guid != 0) taken_guids_.insert({end.guid, end.plug.address.port_guid});
-    });
-    std::map<Guid, NodeId> ids;
-    each_end([&](End& end, std::size_t line) {
-      std::set<Guid>& known = guids[end.name];
-      if (end.guid == 0 && known.size() > 1)
-        reader_.fail_at(line, fmt::format("several nodes are called {}: give the GUID", excerpt(end.name)));
-      if (known.empty()) known.insert(invent_guid());
-      const Guid guid = end.guid != 0 ? end.guid : *known.begin();
-      const auto [id, is_new] = ids.emplace(guid, id_at<NodeId>(nodes_.size()));
-      if (is_new) nodes_.add({{NodeKind::adapter, guid, end.name}, line});
-      Listed& listed = nodes_[end.plug.node = id->second];
-      ++listed.cables;
-      listed.node.port_count = std::max({listed.node.port_count, end.port_count, end.plug.port});
-      if (end.kind) listed.kind = end.kind;
-    });
-  }
+  bool guesses_kinds() const { return !std::ranges::all_of(nodes_, &Listed::states_kind); }
 
-  Guid invent_guid() {
-    while (taken_guids_.contains(next_guid_)) ++next_guid_;
-    return next_guid_++;
-  }
-
-  void settle_ports() {
-    each_end([&](End& end, std::size_t) {
-      if (end.plug.port != 0) nodes_[end.plug.node].node.set_label(end.plug.port, end.label);
-    });
-    each_end([&](End& end, std::size_t line) {
-      Node& node = nodes_[end.plug.node].node;
-      if (end.plug.port != 0) return;
-      const auto known = std::ranges::find(node.port_labels, end.label);
-      if (known == node.port_labels.end() && node.port_count == highest_port)
-        reader_.fail_at(line, fmt::format("{} has more than the limit of {} ports", excerpt(node.name), highest_port));
-      end.plug.port =
-          known == node.port_labels.end() ? ++node.port_count : static_cast<Port>(known - node.port_labels.begin());
-      node.set_label(end.plug.port, end.label);
-    });
-    for (Listed& listed : nodes_)
-      listed.node.kind = listed.kind.value_or(listed.node.port_count > 2 ? NodeKind::switch_node : NodeKind::adapter);
-    each_end([&](End& end, std::size_t) {
-      Listed& listed = nodes_[end.plug.node];
-      Address& address = end.plug.address;
-      if (listed.node.is_switch() && listed.node.port0.lid == 0) listed.node.port0 = address;
-      if (listed.node.is_switch()) address = {};
-      if (!listed.node.is_switch() && address.port_guid == 0)
-        address.port_guid = listed.cables == 1 ? listed.node.guid : invent_guid();
-    });
-  }
-
-  Cabling assemble() {
+  Cabling build() {
+    settle_kinds_and_addresses();
     CableEnds ends(reader_);
     IdVector<NodeId, std::string> keys;
     std::set<std::string> names;
@@ -188,35 +51,118 @@ class CableListReader {
       ends.blame(listed.line);
       ends.add_node(keys[keys.add(names.insert(node.name).second ? node.name : guid_text(node.guid))], node);
     }
-    for (const Row& row : cables_) {
-      ends.blame(row.line);
+    for (const auto& [cable, line] : cables_) {
+      ends.blame(line);
       for (std::size_t side : {0U, 1U}) {
-        const Plug& far = row.ends.at(1 - side).plug;
-        ends.add_end({0, row.ends.at(side).plug, keys[far.node], far.port, 0, row.speed, true});
+        const Plug& far = cable.ends.at(1 - side);
+        ends.add_end({0, cable.ends.at(side), keys[far.node], far.port, 0, cable.speed, true});
       }
     }
     ends.blame(0);
     return ends.finish();
   }
 
+ private:
+  using Jack = std::pair<NodeId, Port>;
+
   struct Listed {
     Node node;
     std::size_t line;
-    std::optional<NodeKind> kind{};
+    bool states_kind = false;
     std::size_t cables = 0;
   };
 
-  LineReader& reader_;
-  CsvHeader header_;
-  CsvRow row_;
-  std::vector<Row> cables_;
+  static std::string key_of(const ListedEnd& end) { return in_lower_case(trim(end.node.name)); }
+
+  // A row that someone has added may name a node whose GUID only other rows give.
+  Guid guid_of(const ListedEnd& end, std::size_t line) {
+    if (end.node.guid != 0) return end.node.guid;
+    std::set<Guid>& known = guids_[key_of(end)];
+    if (known.size() > 1)
+      reader_.fail_at(line, fmt::format("several nodes are called {}: give the GUID", excerpt(end.node.name)));
+    if (known.empty()) known.insert(invent_guid());
+    // Servers may be numbered anew in each rack. Two of one name then have the same port in two racks.
+    const std::string& first = racks_.try_emplace({key_of(end), end.port, end.label}, end.node.rack).first->second;
+    if (first == end.node.rack || first.empty() || end.node.rack.empty()) return *known.begin();
+    std::set<Guid>& other = guids_[key_of(end) + '\n' + end.node.rack];
+    if (other.empty()) other.insert(invent_guid());
+    return *other.begin();
+  }
+
+  Guid invent_guid() {
+    while (taken_guids_.contains(next_guid_)) ++next_guid_;
+    return next_guid_++;
+  }
+
+  void note_node(const ListedEnd& end, std::size_t line) {
+    const auto [id, is_new] = ids_.emplace(guid_of(end, line), id_at<NodeId>(nodes_.size()));
+    if (is_new) nodes_.add({end.node, line});
+    Listed& listed = nodes_[id->second];
+    Node& node = listed.node;
+    node.guid = id->first;
+    node.port_count = std::max({node.port_count, end.node.port_count, end.port});
+    if (end.port != 0) node.set_label(end.port, end.label);
+    if (end.states_kind) std::tie(node.kind, listed.states_kind) = std::pair(end.node.kind, true);
+    if (node.rack.empty()) node.rack = end.node.rack;
+    if (node.height.empty()) node.height = end.node.height;
+  }
+
+  // A port that is known only by its label gets a number past all others.
+  Plug plug_of(const ListedEnd& end, std::size_t line) {
+    const NodeId id = ids_.at(guid_of(end, line));
+    Node& node = nodes_[id].node;
+    if (end.port != 0 || end.label.empty()) {
+      node.port_count = std::max<Port>(node.port_count, 1);
+      return {id, std::max<Port>(end.port, 1), end.address};
+    }
+    const auto known = std::ranges::find(node.port_labels, numbers_in(end.label), numbers_in);
+    if (known != node.port_labels.end()) return {id, static_cast<Port>(known - node.port_labels.begin()), end.address};
+    if (node.port_count == highest_port)
+      reader_.fail_at(line, fmt::format("{} has more than the limit of {} ports", excerpt(node.name), highest_port));
+    node.set_label(++node.port_count, end.label);
+    return {id, node.port_count, end.address};
+  }
+
+  // Where nothing says what a node is, one that can pass packets on is a switch.
+  void settle_kinds_and_addresses() {
+    for (Listed& listed : nodes_) {
+      if (!listed.states_kind && listed.cables > 1) listed.node.kind = NodeKind::switch_node;
+    }
+    for (auto& [cable, line] : cables_) {
+      for (Plug& plug : cable.ends) {
+        Listed& listed = nodes_[plug.node];
+        if (listed.node.is_switch() && listed.node.port0.lid == 0) listed.node.port0 = plug.address;
+        if (listed.node.is_switch()) plug.address = {};
+        if (!listed.node.is_switch() && plug.address.port_guid == 0)
+          plug.address.port_guid = listed.cables == 1 ? listed.node.guid : invent_guid();
+      }
+    }
+  }
+
+  const LineReader& reader_;
   IdVector<NodeId, Listed> nodes_;
+  std::vector<std::pair<Cable, std::size_t>> cables_;  // each with its line
+  std::map<std::string, std::set<Guid>> guids_;
+  std::map<std::tuple<std::string, Port, std::string>, std::string> racks_;
+  std::map<Guid, NodeId> ids_;
   std::set<Guid> taken_guids_;
   Guid next_guid_ = invented_guids + 1;
 };
 
 }  // namespace
 
-Cabling read_cable_list(LineReader& reader) { return CableListReader(reader).read(); }
+Cabling read_cable_list(LineReader& reader, const Fabric* delivered) {
+  std::vector<CableRow> rows = read_cable_rows(reader);
+  std::vector<std::string> warnings;
+  if (delivered != nullptr) fit_plan(reader, *delivered, rows, warnings);
+  CableListBuilder builder(reader, rows);
+  if (delivered == nullptr && builder.guesses_kinds())
+    warnings.push_back(reader.name() +
+                       " does not say what each node is, so one with several cables is taken for a "
+                       "switch; the columns type and far_type state it");
+  Cabling cabling = builder.build();
+  cabling.warnings.insert(cabling.warnings.end(), warnings.begin(), warnings.end());
+  return cabling;
+}
 
 }  // namespace weft

@@ -15,25 +15,35 @@ struct GraphMlElements {
       while (*pair != nullptr && *pair != name) pair += 2;
       return std::string(*pair == nullptr ? "" : pair[1]);
     };
-    path += '/' + tag;
+    const std::string parent = open_tags.empty() ? "" : open_tags.back();
+    open_tags.push_back(tag);
     text.clear();
-    if (path == "/graphml/key") meaning = meanings[attribute("id")] = attribute("attr.name");
-    if (path == "/graphml/graph") file.is_directed = attribute("edgedefault") != "undirected";
-    if (path == "/graphml/graph/node") file.nodes.push_back({attribute("id")});
-    if (path == "/graphml/graph/node/data") meaning = meanings[attribute("key")];
-    if (path == "/graphml/graph/edge") file.edges.emplace_back(attribute("source"), attribute("target"));
-    graphs += tag == "graph" ? 1U : 0U;
+    if (tag == "key") meaning = meanings[attribute("id")] = attribute("attr.name");
+    if (tag == "data") meaning = parent == "node" && !open_nodes.empty() ? meanings[attribute("key")] : "";
+    if (tag == "node") open_nodes.emplace_back(DeclaredGraph::Node{attribute("id")}, false);
+    if (tag == "edge") file.edges.emplace_back(attribute("source"), attribute("target"));
+    if (tag == "graph" && parent == "node") open_nodes.back().second = true;
+    if (tag == "graph" && parent == "graphml" && ++graphs == 1)
+      file.is_directed = attribute("edgedefault") != "undirected";
   }
 
   void close() {
-    if (path == "/graphml/key/default" && meaning == "hosts") file.usual_hosts = text;
-    if (path == "/graphml/graph/node/data" && meaning == "hosts") file.nodes.back().hosts = text;
-    if (path == "/graphml/graph/node/data" && (meaning == "name" || meaning == "label")) file.nodes.back().name = text;
-    path.resize(path.rfind('/'));
+    const std::string tag = std::move(open_tags.back());
+    open_tags.pop_back();
+    if (tag == "default" && meaning == "hosts") file.usual_hosts = text;
+    if (open_nodes.empty()) return;
+    auto& [node, is_group] = open_nodes.back();
+    if (tag == "data" && meaning == "hosts") node.hosts = text;
+    if (tag == "data" && (meaning == "name" || meaning == "label")) node.name = text;
+    if (tag.ends_with(":NodeLabel") && !node.name && !trim(text).empty()) node.name = text;
+    if (tag != "node") return;
+    if (!is_group) file.nodes.push_back(std::move(node));
+    open_nodes.pop_back();
   }
 
-  GraphMl file;
-  std::string path;
+  DeclaredGraph file;
+  std::vector<std::string> open_tags;
+  std::vector<std::pair<DeclaredGraph::Node, bool>> open_nodes;  // one that holds a graph is a group, and no switch
   std::string text;
   std::string meaning;
   std::map<std::string, std::string> meanings;  // by key
@@ -44,7 +54,7 @@ GraphMlElements& elements_of(void* data) { return *static_cast<GraphMlElements*>
 
 }  // namespace
 
-GraphMl parse_graphml(LineReader& reader) {
+DeclaredGraph parse_graphml(LineReader& reader) {
   constexpr std::size_t most_bytes = 64U << 20U;
   const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate(nullptr), XML_ParserFree);
   GraphMlElements elements;

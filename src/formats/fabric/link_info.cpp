@@ -19,6 +19,22 @@ LinkSpeed read_speed(Scanner text) {
   return {*width, fdr10 ? Signalling::fdr10 : signalling_at(parse_real(text.word()).value_or(0))};
 }
 
+// `(Could be 4X Could be 53.125 Gbps)`. Unknown if it could be no faster.
+LinkSpeed fastest_of(LinkSpeed speed, Scanner remark) {
+  LinkSpeed fastest = speed;
+  while (remark.skip_past("Could be")) {
+    const std::string_view word = remark.word();
+    if (word.starts_with("FDR10")) {
+      fastest.signalling = Signalling::fdr10;
+    } else if (word.find('X') != std::string_view::npos) {
+      fastest.width = Scanner(word).integer<std::uint8_t>().value_or(speed.width);
+    } else {
+      fastest.signalling = signalling_at(parse_real(word).value_or(0));
+    }
+  }
+  return gigabits_per_second(fastest) > gigabits_per_second(speed) ? fastest : LinkSpeed{};
+}
+
 class LinkInfoReader {
  public:
   explicit LinkInfoReader(LineReader& reader) : reader_(reader), links_(reader) {}
@@ -61,10 +77,14 @@ class LinkInfoReader {
     return awaits_port_ = true;
   }
 
-  // `LID PORT[EXTERNAL]`.
+  // `LID PORT[EXTERNAL]`. ibdiagnet has the port's label in the place of its number.
   void read_place(Scanner& line, ListedPort& port) const {
     port.address = {port.node_guid, Scanner(line.word()).integer<Lid>().value_or(0)};
-    port.port = links_.port_number(line.integer<unsigned>());
+    const std::string_view place = line.rest().substr(0, line.rest().find('['));
+    const bool is_label = !place.empty() && place != line.rest() && !parse_integer<unsigned>(trim(place));
+    if (is_label) port.label = trim(place);
+    port.port = is_label ? Port{0} : links_.port_number(parse_integer<unsigned>(trim(place)));
+    line.take(place);
     line.enclosed('[', ']');
   }
 
@@ -103,6 +123,7 @@ class LinkInfoReader {
     line.take("\"");
     far.name = line.rest().substr(0, line.rest().rfind('"'));
     far.key = key_of(far, by_guid);
+    near.could_be = fastest_of(speed, Scanner(line.rest().substr(far.name.size())));
     links_.add(near, far, speed);
   }
 

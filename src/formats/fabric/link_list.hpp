@@ -17,6 +17,8 @@ struct ListedPort {
   Port port = 0;
   Port port_count = 0;
   std::string name{};
+  std::string label{};  // in the place of the port's number
+  LinkSpeed could_be{};
 };
 
 // Made up for a node that a file gives no GUID.
@@ -43,6 +45,7 @@ class LinkList {
     unsigned own_lines = 0;
     bool one_address = true;
     bool kind_stated = false;
+    Node details{};  // its labels, and what its links could be
   };
   struct End {
     std::uint32_t far_node;
@@ -53,12 +56,23 @@ class LinkList {
     std::size_t line;
   };
 
-  std::uint32_t note_node(const ListedPort& port, bool is_near);
+  struct Line {
+    ListedPort near;
+    std::optional<ListedPort> far;
+    LinkSpeed speed;
+    std::size_t number;
+  };
+
+  void number_labels(std::vector<std::string>& warnings);
+  void note_line(const Line& line);
+  std::uint32_t note_node(const ListedPort& port, bool is_near, std::size_t line);
+  void require_more_than_one_switch() const;
   void settle_kinds();
   void add_unlisted_ends(bool may_list_once, std::vector<std::string>& warnings);
 
   LineReader& reader_;
   std::unordered_map<std::string, std::uint32_t> numbers_;
+  std::vector<Line> lines_;
   std::vector<Listed> nodes_;
   std::map<std::pair<std::uint32_t, Port>, End> ends_;
 };

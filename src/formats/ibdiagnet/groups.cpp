@@ -113,7 +113,7 @@ class GroupReader {
                                excerpt(reader_.line())));
     }
     top_lids_.back() = std::max(top_lids_.back(), *lid);
-    const TargetId target = by_lid_[*lid];
+    const TargetId target = in_plane_of(fabric_, at_, by_lid_[*lid]);
     if (target == no_id<TargetId>) return;
     if (private_table_ > 0 || dump_.entries.port(at_, target) != no_route) {
       if (adapts || port != no_route) doubt(unknown_private_tables);

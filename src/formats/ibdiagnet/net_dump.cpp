@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include <weft/text.hpp>
+#include "fabric/names.hpp"
 #include "formats/fabric/cable_ends.hpp"
 #include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/text/scanner.hpp"
@@ -130,9 +131,11 @@ class NetDumpReader {
         parse_integer<Port>(std::string_view(row.far_label).substr(row.far_label.rfind('/') + 1)).value_or(1), 1,
         highest_port);
     std::vector<Lid>& lids = adapter_lids_[row.far_guid];
-    if (port > 4 || is_told_to_be_a_switch(row) || (row.far_lid != 0 && std::ranges::count(lids, row.far_lid) > 0))
+    // The planes of an adapter's port share a LID, as a switch's ports do.
+    const bool shares_lid = row.far_lid != 0 && std::ranges::count(lids, row.far_lid) > 0;
+    if (port > 4 || is_told_to_be_a_switch(row) || (shares_lid && !is_pci_label(row.far_label)))
       reader_.fail_at(row.line, fmt::format("the switch {} has no table: is the file truncated?", excerpt(far.name)));
-    lids.push_back(row.far_lid);
+    if (!shares_lid) lids.push_back(row.far_lid);
     far.port_count = std::max(far.port_count, port);
     far.set_label(port, row.far_label);
     return port;

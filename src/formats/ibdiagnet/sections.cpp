@@ -41,10 +41,9 @@ bool Sections::next_section() {
   return false;
 }
 
-Sections::Column Sections::find(std::string_view column) {
-  const Column found = header_.find(column);
-  if (found) width_ = std::max(width_, *found + 1);
-  return found;
+Sections::Column Sections::use(Column column) {
+  if (column) width_ = std::max(width_, *column + 1);
+  return column;
 }
 
 Sections::Column Sections::require(std::string_view column) {

@@ -23,7 +23,10 @@ class Sections {
   bool next_section();
   const std::string& name() const { return name_; }
 
-  Column find(std::string_view column);
+  const CsvHeader& header() const { return header_; }
+  // A row is split only as far as the columns that these three have given.
+  Column use(Column column);
+  Column find(std::string_view column) { return use(header_.find(column)); }
   // Throws InputError if the section has rows and no such column.
   Column require(std::string_view column);
 

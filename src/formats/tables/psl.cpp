@@ -58,7 +58,8 @@ PathSls read_psl(LineReader& reader, const Fabric& fabric, Provenance& provenanc
     if (by_lid[*lid] == no_id<TargetId>) continue;
     for (EndpointId source : *sources) {
       rows[source].resize(fabric.owner.size(), no_sl);
-      const char earlier = std::exchange(rows[source][raw(by_lid[*lid])], static_cast<char>(*sl));
+      const char earlier = std::exchange(
+          rows[source][raw(in_plane_of(fabric, fabric.endpoints[source].at, by_lid[*lid]))], static_cast<char>(*sl));
       if (earlier != no_sl && earlier != static_cast<char>(*sl)) {
         reader.fail(fmt::format("this gives SL {} to the path from {} to LID {}, and an earlier line gives it SL {}",
                                 *sl, describe(fabric, source), *lid, int{earlier}));

@@ -108,10 +108,11 @@ class TableDump::Parser {
 
   void require_same_owner(Scanner line, Lid lid, Port port) const {
     if (dump_.by_lid_[lid] == no_id<TargetId>) return;
-    const EndpointId id = fabric_.owner[dump_.by_lid_[lid]];
+    const EndpointId id = fabric_.owner[in_plane_of(fabric_, open_, dump_.by_lid_[lid])];
     const Guid own = fabric_.endpoints[id].address.port_guid;
     const auto guid = line.skip_past("portguid ") ? line.integer<Guid>(16) : std::nullopt;
-    const bool other_guid = guid && *guid != own && !is_invented(own);
+    const bool other_guid =
+        guid && *guid != own && !is_invented(own) && fabric_.endpoints[id].next_plane == no_id<EndpointId>;
     if (!other_guid && (port != 0 || id == fabric_.switches[open_].self)) return;
     reader_.fail(fmt::format(
         "in the fabric, LID {} belongs to {}, and here to {}: the tables are truncated, or from another fabric or "
@@ -206,7 +207,7 @@ ForwardingTables TableDump::tables_for(const Fabric& fabric, const std::string& 
       if (ports_[at][lid] == no_route) continue;
       routed[lid] = true;
       if (by_lid[lid] == no_id<TargetId>) continue;
-      tables.set(at, by_lid[lid], ports_[at][lid]);
+      tables.set(at, in_plane_of(fabric, at, by_lid[lid]), ports_[at][lid]);
       dead_ends += fabric.socket(at, ports_[at][lid]).connected() ? 0U : 1U;
     }
   }

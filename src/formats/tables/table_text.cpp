@@ -7,8 +7,8 @@ namespace weft {
 std::string short_name(const Node& node) { return node.name.substr(0, 64); }
 
 std::vector<TargetId> targets_in_lid_order(const Fabric& fabric) {
-  std::vector<TargetId> targets = targets_by_lid(fabric);
-  std::erase(targets, no_id<TargetId>);
+  std::vector<TargetId> targets = fabric.owner.ids().to_vector();
+  std::ranges::stable_sort(targets, {}, [&](TargetId target) { return fabric.lid(target); });
   return targets;
 }
 

@@ -48,12 +48,17 @@ CsvHeader::CsvHeader(std::string_view line) {
   separator_ = first == std::string_view::npos ? ',' : line[first];
   CsvRow row;
   row.split(line, separator_, line.size() + 1);
-  for (std::size_t column = 0; column < row.size(); ++column) names_.push_back(in_lower_case(trim(row[column])));
+  for (std::size_t column = 0; column < row.size(); ++column) names_.push_back(letters_of(row[column]));
 }
 
 std::optional<std::size_t> CsvHeader::find(std::string_view name) const {
-  const auto found = std::ranges::find(names_, in_lower_case(name));
+  const auto found = std::ranges::find(names_, letters_of(name));
   return found == names_.end() ? std::nullopt : std::optional<std::size_t>(found - names_.begin());
+}
+
+bool is_total(std::string_view field) {
+  const std::string word = letters_of(field);
+  return word == "total" || word == "totals" || word == "grandtotal" || word == "sum";
 }
 
 }  // namespace weft

@@ -27,13 +27,14 @@ class CsvRow {
   std::vector<std::string_view> fields_;
 };
 
-// Columns are found by name, in any letter case. The separator is the first comma, semicolon or tab.
+// Columns are found by the letters and digits of their names, in any case. The separator is the first comma, semicolon
+// or tab.
 class CsvHeader {
  public:
   explicit CsvHeader(std::string_view line);
 
   std::optional<std::size_t> find(std::string_view name) const;
-  // In lower case.
+  // As `letters_of` gives it.
   std::string_view name(std::size_t column) const {
     return column < names_.size() ? names_[column] : std::string_view();
   }
@@ -44,5 +45,8 @@ class CsvHeader {
   char separator_;
   std::vector<std::string> names_;
 };
+
+// Whether this is the first field of a row of totals.
+bool is_total(std::string_view field);
 
 }  // namespace weft

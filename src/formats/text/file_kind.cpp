@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/text/csv.hpp"
+#include "formats/fabric/cable_columns.hpp"
 #include "formats/text/scanner.hpp"
 
 namespace weft {
@@ -20,15 +20,6 @@ bool is_net_line(Scanner line) {
          !line.take("0x") && line.integer<std::uint64_t>() && (line.done() || line.take("\""));
 }
 
-// A header whose second and fourth columns are ports, or that has the columns which Weft writes.
-bool is_cable_header(std::string_view text) {
-  if (text.find_first_of(",;\t") == std::string_view::npos || text.find_first_of("[]{}=") != std::string_view::npos)
-    return false;
-  const CsvHeader header(text);
-  const auto is_port = [&](std::size_t column) { return header.name(column).find("port") != std::string_view::npos; };
-  return (is_port(1) && is_port(3)) || (header.find("far_name") && header.find("far_port"));
-}
-
 }  // namespace
 
 FileKind kind_of_line(std::string_view text) {
@@ -40,10 +31,13 @@ FileKind kind_of_line(std::string_view text) {
     return FileKind::anynet;
   if (text.starts_with("START_") && !has(" ")) return FileKind::db_csv;
   if (text.starts_with('"') && has("\", ") && has(", 0x") && has(", LID ")) return FileKind::net_dump;
-  for (const char* start :
-       {"Errors for ", "Data Counters for ", "# Port counters:", "# Port extended counters:", "## Summary:"}) {
+  for (const char* start : {"Errors for ", "Data Counters for ", "#warn: counter ", "## Summary:"}) {
     if (text.starts_with(start)) return FileKind::counters;
   }
+  if ((text.starts_with("# Port") && has(": Lid ")) || (text.starts_with("GUID 0x") && has(" port ")))
+    return FileKind::counters;
+  if (text.starts_with("Ty ") && has(" BER ")) return FileKind::error_rates;
+  if (letters_of(text.substr(0, text.find('['))) == "graph" && (has("[") || text.size() == 5)) return FileKind::gml;
   if (text.starts_with('{') && has("Ports:") && has("NodeGUID:")) return FileKind::subnet_list;
   if (line.take("SW") || line.take("CA") || line.take("RT") || line.take("??")) {
     if (line.take(":")) return FileKind::link_info;
@@ -65,7 +59,7 @@ FileKind kind_of_line(std::string_view text) {
   if (line.take("classes") && line.integer<unsigned>() && line.done()) return FileKind::sl_classes;
   if (text.starts_with("0x") && line.word().size() == 18 && line.integer<unsigned>() && line.integer<unsigned>())
     return line.done() ? FileKind::psl : line.take("0x") ? FileKind::sl2vl : FileKind::unknown;
-  return is_cable_header(text) ? FileKind::cable_list : FileKind::unknown;
+  return cable_columns(text) ? FileKind::cable_list : FileKind::unknown;
 }
 
 FileKind sniff(LineReader& reader) {
@@ -74,17 +68,25 @@ FileKind sniff(LineReader& reader) {
 }
 
 FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::string>>& skipped) {
-  constexpr std::size_t longest_kept = 512;
+  constexpr std::size_t most_bytes = 64U << 20U;
+  std::size_t bytes = 0;
   // It may list no group, and then has no line that tells.
   if (reader.name().ends_with(".far")) return FileKind::groups;
-  while (reader.number() < most_sniffed_lines) {
+  while (reader.number() < most_sniffed_lines && bytes < most_bytes) {
     if (reader.next_starts_with("<?xml") || reader.next_starts_with("<graphml")) return FileKind::graphml;
     if (!reader.next()) break;
     const std::string_view line = reader.line();
-    constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port ", "## Summary:"};
+    constexpr std::array telling{"# SL of", "# SL2VL table:", "# Port", "#warn: counter ", "## Summary:"};
     const bool comment = line.starts_with('#') &&
                          std::ranges::none_of(telling, [&](const char* start) { return line.starts_with(start); });
-    if (line.empty() || comment) continue;
+    if (line.empty() || (comment && !cable_columns(line))) continue;
+    // ibdiagnet's counters and modules both come in a block for each port.
+    if (line.starts_with("Port=") && line.find(" GUID=") != std::string_view::npos) {
+      const std::string_view next =
+          reader.ahead().substr(std::min(reader.ahead().size(), reader.ahead().find_first_not_of("-\r\n ")));
+      reader.put_back();
+      return next.find('=') < next.find(':') && !next.starts_with("Port=") ? FileKind::counters : FileKind::modules;
+    }
     // A switch's groups start as its multicast entries do, so only what follows tells them apart.
     constexpr std::size_t longest_status = 4096;
     const bool opens_groups = line.find("Switch 0x") != std::string_view::npos &&
@@ -93,7 +95,8 @@ FileKind sniff(LineReader& reader, std::vector<std::pair<std::size_t, std::strin
       reader.put_back();
       return kind;
     }
-    skipped.emplace_back(reader.number(), line.substr(0, longest_kept));
+    skipped.emplace_back(reader.number(), line);
+    bytes += line.size();
     reader.skip();
   }
   return FileKind::unknown;
@@ -115,7 +118,10 @@ std::string_view to_string(FileKind kind) {
                     "a CSV of cables",
                     "a file of adaptive groups",
                     "a list of port counters",
+                    "a .cables file",
+                    "a .net_dump_ext file",
                     "a GraphML file",
+                    "a GML file",
                     "an anynet file",
                     "no format that Weft reads"}
       .at(static_cast<std::size_t>(kind));

@@ -20,7 +20,10 @@ enum class FileKind : std::uint8_t {
   cable_list,
   groups,
   counters,
+  modules,
+  error_rates,
   graphml,
+  gml,
   anynet,
   unknown
 };
@@ -28,7 +31,7 @@ enum class FileKind : std::uint8_t {
 // What a file with this line in it must be.
 FileKind kind_of_line(std::string_view text);
 
-// Skips to the first line that tells, and puts it back. Gives up after 200,000 lines.
+// Skips to the first line that tells, and puts it back. Gives up after 200,000 lines or 64 MiB.
 inline constexpr std::size_t most_sniffed_lines = 200'000;
 FileKind sniff(LineReader& reader);
 // The same, keeping the skipped lines with their numbers.

@@ -23,13 +23,13 @@ Fabric with_model_speeds(const Fabric& fabric, const sim::Model& model) {
 }
 
 std::vector<PortCounters> counters_of_run(const Fabric& fabric, const sim::Point& point) {
-  const PortMap ports = port_map(fabric);
+  const PortMap ports(fabric);
   std::vector<PortCounters> rows;
   for (SenderId id : id_range<SenderId>(0, point.ports.size())) {
     if (ports[id].peer == no_id<SenderId>) continue;
     PortCounters& row = rows.emplace_back(PortCounters{fabric.nodes[ports[id].node].guid, 0, ports[id].port});
-    row[Counter::data] = {Reading::State::counted, point.ports[raw(id)].sent / 4};
-    row[Counter::wait] = {Reading::State::counted, point.ports[raw(id)].waited};
+    row[Counter::data] = {Reading::State::counted, false, point.ports[raw(id)].sent / 4};
+    row[Counter::wait] = {Reading::State::counted, false, point.ports[raw(id)].waited};
   }
   return rows;
 }

@@ -58,6 +58,20 @@ std::vector<SwitchId> leaves_by_side(const Fabric& fabric, const Adjacency& grap
   return leaves;
 }
 
+// Where most leaves are empty, they are the switches that are cabled like the least connected one with a host.
+std::vector<SwitchId> leaves_by_cabling(const Fabric& fabric, const Adjacency& graph) {
+  std::vector<SwitchId> with_hosts = graph.ids().to_vector();
+  std::erase_if(with_hosts, [&](SwitchId at) { return fabric.switches[at].hosts.empty(); });
+  if (with_hosts.empty() || 2 * with_hosts.size() > graph.size()) return {};
+  const SwitchId model = std::ranges::min(with_hosts, {}, [&](SwitchId at) { return graph[at].size(); });
+  const IdVector<SwitchId, bool> is_odd = odd_side(graph, distances_from(fabric, {model}));
+  std::vector<SwitchId> leaves = graph.ids().to_vector();
+  std::erase_if(leaves, [&](SwitchId at) { return is_odd[at] || 2 * graph[at].size() > 3 * graph[model].size(); });
+  const auto is_wider = [&](const Neighbour& other) { return graph[other.id].size() > graph[model].size(); };
+  return leaves.size() > with_hosts.size() && std::ranges::all_of(graph[model], is_wider) ? leaves
+                                                                                          : std::vector<SwitchId>{};
+}
+
 // A leaf without hosts looks like a third-level switch, except that it shares most of its spines with one leaf.
 bool is_empty_leaf(const Adjacency& graph, const Distances& from_leaves, SwitchId at) {
   if (from_leaves.hops[at] != 2 || graph[at].size() < 2) return false;
@@ -73,7 +87,7 @@ bool is_empty_leaf(const Adjacency& graph, const Distances& from_leaves, SwitchI
 
 // Whether going up and then down from some leaf reaches nearly all the others.
 bool joins_leaves(const Adjacency& graph, const Shape& shape, const Distances& from_leaves,
-                  const std::vector<SwitchId>& leaves) {
+                  const std::vector<SwitchId>& leaves, std::uint32_t planes) {
   const auto reaches_most = [&](SwitchId start) {
     IdVector<SwitchId, bool> reached(graph.size());
     reached[start] = true;
@@ -86,7 +100,7 @@ bool joins_leaves(const Adjacency& graph, const Shape& shape, const Distances& f
     for (auto at = order.rbegin(); at != order.rend(); ++at) spread(*at, shape.level[*at] - 1);
     return 5 * static_cast<std::size_t>(
                    std::count_if(leaves.begin(), leaves.end(), [&](SwitchId at) { return reached[at]; })) >
-           4 * leaves.size();
+           4 * leaves.size() / planes;
   };
   return reaches_most(leaves.front()) || reaches_most(leaves[leaves.size() / 2]) || reaches_most(leaves.back());
 }
@@ -134,7 +148,7 @@ std::optional<Shape> levels_above(const Fabric& fabric, const Adjacency& graph, 
   while (shape.level_count > 2 && 100 * static_cast<std::size_t>(population(shape.level_count - 1)) < graph.size())
     --shape.level_count;
 
-  const bool is_tree = joins_leaves(graph, shape, from_leaves, leaves);
+  const bool is_tree = joins_leaves(graph, shape, from_leaves, leaves, fabric.plane_count);
   if (!is_tree && shape.level_count != 2) return std::nullopt;
   shape.kind = is_tree ? ShapeKind::tree : ShapeKind::dragonfly_plus;
   if (!is_tree) set_groups(fabric, subtrees(graph, shape), shape);
@@ -159,7 +173,7 @@ std::optional<Shape> levels_with(const Fabric& fabric, const std::vector<SwitchI
 std::optional<Shape> recognise_levels(const Fabric& fabric) {
   const Adjacency graph = adjacency_of(fabric);
   std::optional<Shape> best;
-  for (const auto find_leaves : {leaves_with_hosts, leaves_by_side}) {
+  for (const auto find_leaves : {leaves_with_hosts, leaves_by_side, leaves_by_cabling}) {
     std::vector<SwitchId> leaves = find_leaves(fabric, graph);
     if (leaves.empty() || (leaves.size() == graph.size() && graph.size() > 1)) continue;
     const Distances from_leaves = distances_from(fabric, leaves);

@@ -7,6 +7,7 @@
 
 #include <weft/text.hpp>
 #include "topology/generate/topologies.hpp"
+#include "topology/recognise/adjacency.hpp"
 
 namespace weft {
 namespace {
@@ -38,6 +39,18 @@ bool has_bare_spines(const Fabric& fabric, const Shape& shape) {
   const auto is_wide = [](const Switch& each) { return each.channels.size() > 2 * most_dimensions; };
   return shape.kind == ShapeKind::tree && shape.miscabled.empty() &&
          4 * static_cast<std::size_t>(bare) >= fabric.switches.size() && std::ranges::any_of(fabric.switches, is_wide);
+}
+
+// A sparse graph is a few cables away from some dragonfly or grid, whatever it was meant to be. Only cycles speak for
+// a shape, so each fault must be outweighed by several.
+bool has_strong_evidence(const Fabric& fabric, const Shape& shape) {
+  constexpr std::size_t cycles_for_a_fault = 3;
+  std::size_t faults = shape.miscabled.size() + std::size_t{2} * shape.missing_switches;
+  for (const Gap& gap : shape.gaps) faults += gap.cables;
+  std::size_t links = 0;
+  for (const std::vector<Neighbour>& around : adjacency_of(fabric)) links += around.size();
+  return faults == 0 || shape.kind == ShapeKind::tree ||
+         cycles_for_a_fault * (faults + 1) + fabric.switches.size() <= links / 2 + fabric.piece_count;
 }
 
 }  // namespace
@@ -100,7 +113,9 @@ Shape Readings::best(const Fabric& fabric) {
   const Shape* fewest_faults = nullptr;
   for (const auto read : {&Readings::levels, &Readings::grid, &Readings::dragonfly}) {
     const std::optional<Shape>& reading = (this->*read)(fabric);
-    if (reading && (fewest_faults == nullptr || reading->faults() < fewest_faults->faults())) fewest_faults = &*reading;
+    if (reading && (fewest_faults == nullptr || reading->faults() < fewest_faults->faults()) &&
+        has_strong_evidence(fabric, *reading))
+      fewest_faults = &*reading;
     if (fewest_faults != nullptr && (fewest_faults->faults() == 0 || has_bare_spines(fabric, *fewest_faults))) break;
   }
   return fewest_faults == nullptr ? Shape{} : *fewest_faults;

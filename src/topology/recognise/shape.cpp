@@ -69,9 +69,13 @@ std::string shape_summary(const Shape& shape) {
 
 std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape) {
   std::vector<SlowCable> to_hosts;
+  std::map<std::uint16_t, std::vector<SlowCable>> by_device;
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];
-    if (end.speed.known()) to_hosts.push_back({end.at, end.switch_port, end.speed, {}});
+    if (!end.speed.known()) continue;
+    to_hosts.push_back({end.at, end.switch_port, end.speed, {}});
+    // No adapter is built with one lane alone, so such a link is compared with all.
+    by_device[end.speed.width == 1 ? 0 : fabric.nodes[end.node].device].push_back(to_hosts.back());
   }
   std::vector<std::vector<SlowCable>> tiers(std::max(1U, shape.level_count - (shape.kind == ShapeKind::tree ? 1 : 0)));
   for (ChannelId id : fabric.channels.ids()) {
@@ -93,7 +97,8 @@ std::vector<SlowCable> slow_cables(const Fabric& fabric, const Shape& shape) {
     }
   };
   for (const std::vector<SlowCable>& tier : tiers) add_slower(tier, of_switches);
-  add_slower(to_hosts, of_hosts);
+  // An older model of adapter is no fault.
+  for (const auto& [device, cables] : by_device) add_slower(cables, device == 0 ? of_hosts : usual_speed(cables));
   return slow;
 }
 
