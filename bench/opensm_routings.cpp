@@ -34,7 +34,6 @@ void save_routings(const std::string& name, const std::string& spec, const std::
 
 void run_all() {
   save_routings("df342", "dragonfly:a=6,h=3,p=3", {"lash", "dfsssp", "nue", "updn"});
-  save_routings("df1056", "dragonfly:a=8,h=4,p=4", {"lash", "dfsssp", "nue", "updn"});
   const std::string links = "xp_link 0x200000001000000 0x200000001000001\nyp_link 0x200000001000000 ";
   save_routings("t8x8", "torus:8x8", {"lash", "dfsssp", "nue", "updn", "torus-2QoS"},
                 "torus 8 8 1\n" + links + "0x200000001000008\n");

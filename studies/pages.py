@@ -110,6 +110,71 @@ def torus() -> tuple[Study, Tables]:
     }
 
 
+def d3r() -> tuple[Study, Tables]:
+    own, rivals = Study("d3r"), Study("d3r-opensm")
+    routings = ["d3r", "d3r3", "dla"]
+    names = [f"`{each}`" for each in routings]
+    switches = {"no": "FIFO", "yes": "output queues"}
+    sizes = {
+        hosts: f"dragonfly:a={2 * h},h={h},p={h}" for hosts, h in [(72, 2), (342, 3), (1056, 4), (2550, 5), (16512, 8)]
+    }
+    fixed = sizes[342]
+
+    def carried(fabric: str, routing: str, queues: str) -> Figure:
+        return own.throughput(part="Sizes", fabric=fabric, routing=routing, virtual_output_queues=queues)
+
+    def of_rival(engine: str, queues: str) -> Figure:
+        return rivals.throughput(routing=f"opensm/df342/{engine}", virtual_output_queues=queues)
+
+    engines = ["lash", "dfsssp", "nue", "updn"]
+    lanes = max(weft("route", fabric, "--engine", "d3r")["vls"] for fabric in sizes.values())
+    claims: list[list[object]] = [
+        ["Two VLs suffice at any size", f"{lanes} VLs, proven from 72 to 16,512 hosts", "yes" if lanes <= 2 else "no"]
+    ]
+    for queues, kind in switches.items():
+        _, best = max((of_rival(engine, queues).mean, engine) for engine in engines)
+        for stated, gain, over in [
+            ("A third VL raises throughput", carried(fixed, "d3r3", queues).over(carried(fixed, "d3r", queues)), ""),
+            ("It beats the other engines", carried(fixed, "d3r", queues).over(of_rival(best, queues)), f" over {best}"),
+        ]:
+            claims.append([f"{stated} ({kind})", gain.percent() + over, "yes" if gain.mean > gain.margin else "no"])
+    mixed = [own.throughput(traffic="local/adv+1", routing=each) for each in routings]
+    return own, {
+        "claims": table(["Stated", f"Ours, on `{fixed}`", "Reproduced"], claims),
+        "sizes": table(
+            ["Hosts", "Switch", *names],
+            (
+                [f"{hosts:,}", kind, *(carried(sizes[hosts], each, queues) for each in routings)]
+                for hosts in (72, 342)
+                for queues, kind in switches.items()
+            ),
+        ),
+        "saturation": table(
+            ["", *names], [["saturation load", *(saturation(own.saturation(each)) for each in routings)]]
+        ),
+        "arbitration": table(
+            ["Packets are served", *names],
+            (
+                [kind, *(own.throughput(part="Arbitration", routing=each, oldest_first=by_age) for each in routings)]
+                for by_age, kind in [("no", "in order of arrival"), ("yes", "oldest first")]
+            ),
+        ),
+        "rivals": table(
+            ["Engine", "VLs", *switches.values()],
+            (
+                [
+                    each,
+                    rivals.select(routing=f"opensm/df342/{each}")[0]["vls"],
+                    *(of_rival(each, queues) for queues in switches),
+                ]
+                for each in engines
+            ),
+        ),
+        "mixed": table([*names, "`d3r3` over `d3r`"], [[*mixed, mixed[1].over(mixed[0]).percent()]]),
+        "method": method(own, rivals),
+    }
+
+
 def amlr() -> tuple[Study, Tables]:
     own = Study("amlr")
     fixed = "dragonfly:a=5,h=2,p=2,g=10"
@@ -178,7 +243,7 @@ def amlr() -> tuple[Study, Tables]:
 
 
 def main() -> None:
-    makers: dict[str, Callable[[], tuple[Study, Tables]]] = {"torus": torus, "amlr": amlr}
+    makers: dict[str, Callable[[], tuple[Study, Tables]]] = {"torus": torus, "d3r": d3r, "amlr": amlr}
     for name in sys.argv[1:] or makers:
         study, tables = makers[name]()
         page = ROOT / "docs" / "studies" / f"{name}.md"

@@ -27,6 +27,7 @@ class Figure:
     """One value for each seed."""
 
     values: list[float]
+    is_sustained: bool = True
 
     @property
     def mean(self) -> float:
@@ -42,7 +43,7 @@ class Figure:
         return Figure([100 * (own / base - 1) for own, base in zip(self.values, baseline.values, strict=True)])
 
     def __str__(self) -> str:
-        return f"{self.mean:.3f} ±{self.margin:.3f}"
+        return f"{self.mean:.3f} ±{self.margin:.3f}" + ("" if self.is_sustained else " (wanders)")
 
     def percent(self) -> str:
         return f"{round(self.mean):+}% ±{self.margin:.0f}"
@@ -65,7 +66,7 @@ class Study:
         """The load that is accepted when the hosts offer all that they can."""
         points = self.select(load=1, **wanted)
         self.shown += [each for each in points if each not in self.shown]
-        return Figure([each["accepted"] for each in points])
+        return Figure([each["accepted"] for each in points], all(each["sustained"] for each in points))
 
     def saturation(self, routing: str, traffic: str = "uniform") -> Json:
         return next(

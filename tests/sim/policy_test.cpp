@@ -101,6 +101,7 @@ TEST(CongestionControl, KeepsAHotspotFromBlockingOtherTraffic) {
   const double blocked = hundred_hosts("minimal", "hotspot");
   EXPECT_GE(hundred_hosts("amlr", "hotspot") / blocked, 1.13);
   EXPECT_GE(hundred_hosts("minimal+fecn", "hotspot") / blocked, 1.13);
+  EXPECT_GE(hundred_hosts("par+fecn", "hotspot") / blocked, 1.13);
   EXPECT_LT(hundred_hosts("amlr-nocc", "hotspot") / blocked, 1.05);
 }
 

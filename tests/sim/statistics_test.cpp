@@ -68,7 +68,7 @@ TEST(Statistics, IntervalsCoverTheLongRunMean) {
   for (const auto& [routing, changes, traffic, saturation] :
        {std::tuple("minimal", "", "adv+1", 1.0 / 8),
         {"dla", "virtual_output_queues=no speedup=1", "uniform", 0.48},
-        {"ugal-l", "", "adv+1", 3.0 / 8}}) {
+        {"ugal-l", "ugal_threshold=0.2 ugal_samples=3", "adv+1", 3.0 / 8}}) {
     const Experiment experiment = experiment_for("dragonfly:a=4,h=1,p=2", routing, "ib", changes);
     for (double share : {0.6, 0.95}) {
       const std::array lengths{20'000U, 60'000U, 200'000U, 1'000'000U};
