@@ -6,7 +6,7 @@
 #include <fstream>
 #include <weft/formats.hpp>
 
-#include "formats/ibdiagnet/counters.hpp"
+#include "formats/ibdiagnet/telemetry.hpp"
 #include "rig/process.hpp"
 
 namespace weft::test {

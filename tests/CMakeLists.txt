@@ -13,8 +13,8 @@ if(WEFT_SANITIZE)
 endif()
 
 # The benchmarks start OpenSM with it too.
-add_library(weft_rig STATIC rig/browser.cpp rig/process.cpp rig/subnet_rig.cpp)
-set_source_files_properties(rig/browser.cpp rig/process.cpp rig/subnet_rig.cpp PROPERTIES UNITY_GROUP rig)
+add_library(weft_rig STATIC rig/browser.cpp rig/made_up_cluster.cpp rig/process.cpp rig/subnet_rig.cpp)
+set_source_files_properties(rig/browser.cpp rig/made_up_cluster.cpp rig/process.cpp rig/subnet_rig.cpp PROPERTIES UNITY_GROUP rig)
 target_include_directories(weft_rig PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(weft_rig PUBLIC weft)
 target_compile_definitions(weft_rig PUBLIC WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"

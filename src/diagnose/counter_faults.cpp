@@ -135,10 +135,9 @@ class CounterJudge {
       if (reading.has_negative_twin) {
         note(FaultKind::counter_stuck, counter, "has an extended counter that is below zero, and cannot be trusted",
              false);
-      } else if (reading.state == State::stuck) {
-        // Since the earlier dump it hides whatever the link has done.
-        note(FaultKind::counter_stuck, counter, "is stuck at its highest value",
-             counts_.is_recent && counter != Counter::link_downed);
+      } else if (reading.state == State::stuck && counts_.is_recent) {
+        // It hides whatever the link has done since the earlier dump. Restarts alone can fill the count of downs.
+        note(FaultKind::counter_stuck, counter, "is stuck at its highest value", counter != Counter::link_downed);
       } else if (reading.state == State::no_value) {
         note(FaultKind::counter_missing, counter, "has no value", false);
       } else if (reading.state == State::reset && !std::exchange(was_reset, true)) {

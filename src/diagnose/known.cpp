@@ -37,15 +37,20 @@ std::vector<Known> read_known(LineReader reader) {
   const auto is_empty = [&] {
     return reader.line().find_first_not_of(",;\t\" ") == std::string_view::npos || reader.line().starts_with('#');
   };
-  bool has_line = false;
-  while (!has_line && reader.next()) has_line = !is_empty() && !reader.line().starts_with("sep=");
-  if (!has_line) return {};
-  const CsvHeader header(reader.line());
-  if (!header.find("name") && !header.find("guid"))
-    reader.fail("expected a heading with the columns kind, name and port, as --csv writes it");
+  CsvHeader header("");
+  std::size_t first_title = 0;
+  while (!header.find("name") && !header.find("guid")) {
+    if (!reader.next()) {
+      if (first_title == 0) return {};
+      reader.fail_at(first_title, "expected a heading with the columns kind, name and port, as --csv writes it");
+    }
+    if (is_empty()) continue;
+    header = CsvHeader(reader.cells());
+    if (first_title == 0) first_title = reader.number();
+  }
   std::vector<Known> rows;
   for (CsvRow row; reader.next();) {
-    row.split(reader.line(), header.separator(), header.size());
+    row.split(reader.cells(), header.separator(), header.size());
     if (is_empty() || is_total(row[0])) continue;
     const auto field = [&](const char* name) { return std::string(trim(row.text(header.find(name)))); };
     const std::optional<Guid> guid = field("guid").empty() ? 0 : parse_number(field("guid"));

@@ -27,7 +27,7 @@ TEST(Api, GivesTheJsonOfEachCommand) {
   expect_same("whatif old --each-switch", document_of(try_failures(old, {.each_switch = true})));
   expect_same("info old", document_of(survey(old.fabric)));
   expect_same("path old s0-0 s2-2", document_of(old.fabric, paths_between(old.fabric, old.routing, "s0-0", "s2-2")));
-  expect_same("health old", document_of(diagnose_health(old, {})));
+  expect_same("health old", document_of(diagnose_health({.source = sandbox / "old"})));
 }
 
 TEST(Api, EveryFormOfADocumentHasItsHeadlineAndWarnings) {

@@ -45,6 +45,57 @@ Router: gate:
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("dump:3: left out 1 port"), Not(HasSubstr("skipped"))));
 }
 
+TEST(Dumps, IblinkinfoWithLabelsOrOfOneSwitch) {
+  const Sandbox sandbox;
+  const std::string link = "[  ] ==( 4X 25.78125 Gbps Active/ LinkUp)==> ";
+  write_text(
+      sandbox / "dump",
+      fmt::format("CA: Reed a:\n 0x0000000000000021 2 B1D0F0/1/1{0} 1 1/1/2[  ] \"edge\" ( Could be 53.125 Gbps)\n"
+                  "Switch: 0x0000000000000010 edge:\n 1 1/1/1[  ] ==( Down/ Polling)==> [  ] \"\" ( )\n"
+                  " 1 1/1/2{0} 2 B1D0F0/1/1[  ] \"Reed a\" ( Could be 53.125 Gbps)\n",
+                  link));
+  EXPECT_THAT(sandbox.output("weft info dump"),
+              AllOf(testing::StartsWith("1 slow\n"), HasSubstr("port 1/1/2 (2)"), HasSubstr("could be 4xHDR")));
+  EXPECT_THAT(sandbox.output("weft health dump --hosts rEED"), HasSubstr("1 slow"));
+  write_text(sandbox / "dump", fmt::format("Switch: 0x0000000000000010 edge:\n 1 1{} 2 9[  ] \"core\" ( )\n", link));
+  EXPECT_THAT(sandbox.run("weft info dump").err, HasSubstr("iblinkinfo -S"));
+}
+
+// Two rings of five switches, with each host in both under one LID and one GUID.
+TEST(Dumps, APortOfSeveralPlanesIsOneHostAndEachPlaneIsProved) {
+  Cabling cabling = generate("torus:5");
+  for (NodeId id : id_range<NodeId>(0, 5)) {
+    Node copy = cabling.nodes[id];
+    copy.port0 = {copy.guid += 0x100, static_cast<Lid>(100 + raw(id))};
+    cabling.nodes.add(copy);
+  }
+  cabling = cabling_of(build_fabric(cabling));
+  for (Cable cable : std::vector(cabling.cables)) {
+    for (Plug& end : cable.ends) {
+      Node& node = cabling.nodes[end.node];
+      node.is_switch() ? void(end.node = NodeId{raw(end.node) + 5}) : void(end.port = node.port_count = 2);
+    }
+    cabling.cables.push_back(cable);
+  }
+  const Sandbox sandbox;
+  write_text(sandbox / "f.net", net_text(build_fabric(cabling)));
+  const Outcome routed = sandbox.run(
+      "weft route f.net --vls 1 -o r && weft route f.net --compact -o c && weft check c && weft check f.net --lfts "
+      "r/lfts.dump");
+  EXPECT_EQ(routed.status, 0) << routed.err;
+  EXPECT_THAT(routed.out + routed.err, AllOf(testing::StartsWith("SAFE"), HasSubstr("5 hosts on 2 planes"),
+                                             Not(HasSubstr("piece")), Not(HasSubstr("cut off"))));
+  // Shortest routes loop, in the second plane alone.
+  const Fabric fabric = load_routable_fabric(sandbox / "f.net");
+  Routing routing = load_routing(sandbox / "r").routing;
+  const Routing looping = shortest_routing(fabric);
+  for (TargetId target : fabric.owner.ids()) {
+    for (SwitchId at : id_range<SwitchId>(5, 10)) routing.tables.set(at, target, looping.tables.port(at, target));
+  }
+  save_as_found(sandbox / "loop", fabric, routing, "{}");
+  EXPECT_THAT(sandbox.run("weft check f.net --lfts loop/lfts.dump").out, testing::StartsWith("UNSAFE"));
+}
+
 TEST(Dumps, LanesAndMulticastAreReadFromTheSwitches) {
   const SimulatedFabric simulated(fabric_of("dragonfly:a=2,h=1,p=2,ports=20"));
   SubnetManager manager(simulated, "weft-dla", "event_plugin_options save=saved");

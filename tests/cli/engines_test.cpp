@@ -30,7 +30,7 @@ TEST(GenCommand, IsSeededAndInfoListsTheDamage) {
 TEST(InfoCommand, ListsSlowCables) {
   const Outcome outcome = Sandbox().run("weft gen mesh:3,p=2 | sed '/(200000002000001)/s/4xEDR/1xEDR/' | weft info -");
   EXPECT_THAT(outcome.out,
-              HasSubstr("\"node0000 HCA-1\" (0x0200000002000000) port 1: runs at 1xEDR, where most run at 4xEDR"));
+              HasSubstr("\"node0000 HCA-1\" (0x0200000002000000) port 1 | runs at 1xEDR, where most run at 4xEDR"));
 }
 
 TEST(InfoCommand, AShapeFileSettlesAnAmbiguousCabling) {

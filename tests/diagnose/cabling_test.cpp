@@ -107,6 +107,43 @@ TEST(Cabling, SwappedRailsAndAWholeSlowLevelAreFound) {
   EXPECT_EQ(faults_without_a_plan(build_fabric(cabling)).size(), 16U);
 }
 
+TEST(Cabling, RenumberedAdaptersAreNotMiscabled) {
+  for (const bool has_labels : {false, true}) {
+    Cabling cabling = generate("rails:servers=16,rails=4,k=16");
+    for (Node& node : cabling.nodes) {
+      if (node.is_switch()) continue;
+      const int rail = node.name.back() - '0';
+      if (has_labels) node.set_label(1, fmt::format("B{}D0F0/0/0/1", 48 * rail));
+      if (node.name.starts_with("node0003"))
+        node.name = fmt::format("NODE0003 mlx5_{}", has_labels ? 3 - rail : 9 - rail);
+    }
+    EXPECT_THAT(faults_without_a_plan(build_fabric(cabling)), testing::IsEmpty()) << has_labels;
+  }
+}
+
+TEST(Cabling, AMissingLeafIsNamedAndItsServersAreStillScheduled) {
+  const Sandbox sandbox;
+  Cabling cabling = generate("rails:servers=29,rails=4,k=16");
+  IdVector<NodeId, bool> dead;
+  for (const Node& node : cabling.nodes) dead.add(node.name == "unit0-rail2");
+  remove_nodes(cabling, dead);
+  write_text(sandbox / "f.net", net_text(build_fabric(cabling)));
+  for (const char* command : {"weft info f.net", "weft health f.net"})
+    EXPECT_THAT(
+        sandbox.output(command),
+        testing::HasSubstr("a leaf is missing, so 8 servers have 3 of 4 rails, without mlx5_2: node[0000-0007]"));
+  EXPECT_THAT(
+      sandbox.output("weft info f.net --export slurm-block"),
+      testing::AllOf(testing::HasSubstr("Nodes=node[0000-0007]\n"), testing::HasSubstr("BlockSizes=8,16,32\n")));
+}
+
+TEST(Cabling, ASpineThatCarriesNoRouteIsNamed) {
+  const Sandbox sandbox;
+  sandbox.output("weft route fattree:k=4 --drain core1 -o r; mkdir d; cp r/fabric.net r/lfts.dump d");
+  EXPECT_THAT(sandbox.output("weft check d"), testing::HasSubstr("1 switch carries no route between hosts: \"core1\""));
+  EXPECT_THAT(sandbox.output("weft health d"), testing::ContainsRegex("idle +\"core1\""));
+}
+
 TEST(Cabling, ReplacedHardwareIsToldFromMovedCables) {
   const Fabric before = racked("fattree:k=4");
   Cabling cabling = cabling_of(before);

@@ -39,6 +39,41 @@ TEST(GraphFiles, AreReadAsOtherToolsWriteThem) {
             "2 6 8");
 }
 
+TEST(GraphFiles, AreNeverMisreadInSilence) {
+  for (const char* path :
+       {"0,0 0,1\n0,1 1,1\n", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {'weight': 2}\n", "leaf 1,spine 1\nleaf 2,spine 1\n",
+        "0->1\n1 -> 2\n", "0,1,0\n1,0,1\n0,1,0\n", ",a,b,c\na,0.0,1.0,0.0\nb,1.0,0.0,1.0\nc,0.0,1.0,0.0\n",
+        "Links,,\n,,\nWeight, Source, Target\n1.5,a,b\n2,b,c\nTotal,,\n", "3 2\n0 1\n1 2\n",
+        "%%MatrixMarket\n3 3 2\n2 1 1\n3 2 1\n", "3 3 4\n0 3\n1 4\n2 5\n3 4\n4 5\n",
+        "router 0 node 0 router 1 router 1\nrouter 1 node 1 router 2\nrouter 2 node 2\n",
+        "graph\n[ node [ id 1 label \"a [b]\" ] node [ id 2 ] node [ id 3 ]\nedge [ source 1 target 2 ] edge [ source "
+        "3 target 2 ] ]\n",
+        "<graphml><graph><node id='a'/><node id='g'><graph><node id='b'/><node id='c'/></graph></node>"
+        "<edge source='a' target='b'/><edge source='a' target='c'/></graph></graphml>"})
+    EXPECT_EQ(counts_in(path), "3 3 5") << path;
+}
+
+TEST(GraphFiles, GetNoFaultsInvented) {
+  const Sandbox sandbox;
+  // Sparse networks that nobody planned: a random tree and a few more links.
+  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+    Random random(seed);
+    SwitchGraph graph;
+    const std::uint32_t size = 5 + random.below(30);
+    for (std::uint32_t at = 0; at < size; ++at) graph.switches.emplace_back(std::to_string(at), 1);
+    for (std::uint32_t at = 1; at < size; ++at) {
+      graph.cables.emplace_back(at, random.below(at));
+      if (at > 1 && random.below(3) == 0)
+        graph.cables.emplace_back(at, (graph.cables.back().second + 1 + random.below(at - 1)) % at);
+    }
+    EXPECT_EQ(recognise(build_fabric(cabling_of(graph))).faults(), 0U) << seed;
+  }
+  EXPECT_THAT(sandbox.output("(echo l0 p=1; echo l1 p=1; echo s0 p=1; for l in 0 1 2 3 4 5; do for s in 0 1 2; do echo "
+                             "l$l s$s; done; done) >g;"
+                             "weft info g,p=0"),
+              testing::AllOf(testing::StartsWith("Nothing is missing"), testing::HasSubstr("6 + 3")));
+}
+
 TEST(GraphFiles, GraphMlMayBeOneLongLine) {
   std::string text = "\xef\xbb\xbf<?xml version='1.0'?><graphml><graph edgedefault='undirected'>";
   for (int i = 0; i < 5000; ++i)
@@ -53,7 +88,12 @@ TEST(GraphFiles, MistakesAreNamed) {
         {"a b\na p=4\na p=2\n", "g:3: this switch was given another"},
         {"router 0 node 1\nrouter 1 node 1\n", "g:2: node 1 is on two routers"},
         {"<graphml>\n<graph>\n<node id=", "g:3: this is not well-formed XML"},
-        {"<graphml><graph><node id='a'><graph/></node></graph></graphml>", "has several"},
+        {"<graphml><graph/><graph/></graphml>", "has several"},
+        {"0 1 2 3\n1 0\n", "adjacency list"},
+        {"0 1 2\n1 2\n", "adjacency list"},
+        {"|V|=2\n0 1\n", "Netbench"},
+        {"SX6036 a\n P1 -> SX6036 b P2\n", "(.topo) of ibdm"},
+        {"graph [\n node [ id 1\n", "truncated"},
         {"<graphml><graph><node id='a'/><edge source='a' target='x'/></graph></graphml>", "'x', which is no node"}}) {
     EXPECT_THAT(counts_in(text), testing::HasSubstr(cause));
   }

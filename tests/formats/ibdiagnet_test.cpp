@@ -194,7 +194,15 @@ TEST_F(Ibdiagnet, CountersThatTellNothingAreSaidTo) {
       run("cp -r d old; sed -i 's/,14,0,/,2,0,/; s/,5200,/,65535,/; s/\\(200004,1\\),0,/\\1,N\\/A,/' d/*.db_csv; weft "
           "health d --since old");
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("LinkDownedCounter was reset"), HasSubstr("SymbolErrorCounter is stuck"),
-                                 HasSubstr("LinkDownedCounter has no value"), HasSubstr("rose by at least 60,335")));
+                                 HasSubstr("not listed  1 counter_missing"), HasSubstr("rose by at least 60,335")));
+}
+
+TEST_F(Ibdiagnet, TablesOfAnotherDayAreAnAssumption) {
+  const Outcome outcome =
+      run("sed -i '1i # Running timestamp : 2026-03-09 08:00:00 CET +0100' d/*.db_csv;"
+          "sed -i '1i # Running timestamp : 2026-03-01 08:00:00 CET +0100' d/*.fdbs; weft check d");
+  EXPECT_THAT(outcome.out, HasSubstr("nothing has changed between the days of the files"));
+  EXPECT_THAT(outcome.err, HasSubstr("ibdiagnet2.fdbs from 2026-03-01"));
 }
 
 TEST_F(Ibdiagnet, HealthReadsTheStandardToolsToo) {

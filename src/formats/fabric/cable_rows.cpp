@@ -49,7 +49,7 @@ class CableRowReader {
     const std::string heading(reader_.line());
     while (reader_.next()) {
       if (reader_.line().starts_with("# ") || reader_.line() == heading) continue;
-      row_.split(reader_.line(), columns_.header.separator(), columns_.header.size());
+      row_.split(reader_.cells(), columns_.header.separator(), columns_.header.size());
       if (is_no_cable()) continue;
       if (rows.size() == most_cables)
         reader_.fail(fmt::format("more than the limit of {} cables", grouped(most_cables)));
@@ -166,7 +166,7 @@ std::vector<unsigned> numbers_in(std::string_view text) {
 }
 
 std::vector<CableRow> read_cable_rows(LineReader& reader) {
-  std::optional<CableColumns> columns = cable_columns(reader.next() ? reader.line() : "");
+  std::optional<CableColumns> columns = cable_columns(reader.next() ? reader.cells() : "");
   if (!columns) reader.fail("expected a heading with a node and a port for each end of a cable");
   return CableRowReader(reader, std::move(*columns)).read();
 }

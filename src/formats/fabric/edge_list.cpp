@@ -56,6 +56,8 @@ Fields fields_of(std::string text) {
   for (const char* arrow : {"<->", "->", " -- "}) {
     if (const std::size_t at = text.find(arrow); at != std::string::npos) text.replace(at, std::strlen(arrow), "\t");
   }
+  // A spreadsheet's empty row.
+  if (text.find_first_not_of(",; \t") == std::string::npos) return {};
   for (const char* separator : {"\t", ";"}) {
     if (Fields fields = fields_between(text, separator); fields.size() > 1) return fields;
   }

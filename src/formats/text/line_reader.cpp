@@ -99,6 +99,7 @@ bool LineReader::next() {
     line_ = {cleaned_.data(), cleaned_.size()};
   }
   if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
+  cells_ = line_;
   line_ = trim(line_);
   return true;
 }

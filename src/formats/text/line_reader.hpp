@@ -29,6 +29,8 @@ class LineReader {
   // Makes `next` stay on this line once, so that whoever has looked at it can hand it on.
   void put_back() { put_back_ = true; }
   std::string_view line() const { return line_; }
+  // The line untrimmed, since a tab at its start ends an empty cell.
+  std::string_view cells() const { return cells_; }
   // Some of the text after this line, as far as it has been fetched.
   std::string_view ahead() const { return unread_; }
   // Whether the next line starts so, after any blanks. It may be of any length, and is then left to `next_bytes`.
@@ -61,6 +63,7 @@ class LineReader {
   bool is_plain_ = true;  // the buffer has no CR, NUL or pasted code, so its lines need no search for them
   std::vector<char> cleaned_;
   std::string_view line_;
+  std::string_view cells_;
   std::size_t number_ = 0;
   bool terminated_ = true;
   bool put_back_ = false;

@@ -42,15 +42,22 @@ bool has_bare_spines(const Fabric& fabric, const Shape& shape) {
 }
 
 // A sparse graph is a few cables away from some dragonfly or grid, whatever it was meant to be. Only cycles speak for
-// a shape, so each fault must be outweighed by several.
+// a shape, so each fault must be outweighed by several; by more for two groups, into which any graph can be cut. What
+// speaks for a tree is that its hosts are on its leaves.
 bool has_strong_evidence(const Fabric& fabric, const Shape& shape) {
-  constexpr std::size_t cycles_for_a_fault = 3;
   std::size_t faults = shape.miscabled.size() + std::size_t{2} * shape.missing_switches;
   for (const Gap& gap : shape.gaps) faults += gap.cables;
+  if (faults == 0) return true;
+  if (shape.kind == ShapeKind::tree) {
+    std::size_t upper_hosts = 0;
+    for (SwitchId at : fabric.switches.ids()) upper_hosts += shape.level[at] > 0 ? fabric.switches[at].hosts.size() : 0;
+    const auto is_bare = [](const Switch& each) { return each.hosts.empty(); };
+    return 10 * upper_hosts <= fabric.host_count || std::ranges::any_of(fabric.switches, is_bare);
+  }
+  const std::size_t cycles_for_a_fault = shape.group_count == 2 ? 6 : 3;
   std::size_t links = 0;
   for (const std::vector<Neighbour>& around : adjacency_of(fabric)) links += around.size();
-  return faults == 0 || shape.kind == ShapeKind::tree ||
-         cycles_for_a_fault * (faults + 1) + fabric.switches.size() <= links / 2 + fabric.piece_count;
+  return cycles_for_a_fault * (faults + 1) + fabric.switches.size() <= links / 2 + fabric.piece_count;
 }
 
 }  // namespace
