@@ -14,6 +14,7 @@ struct Held {
   const Fabric& fabric;
   const Routing& routing;
   const Proven<Stage>* stage = nullptr;  // what the switches hold, if they may still be on their way to it
+  bool is_off_plan = false;              // no plan leads on from that stage
 };
 
 // All that a site asks of its next routing.
@@ -23,6 +24,7 @@ struct Site {
   bool adds_groups = false;           // adaptive ones. No plan leads to those
   bool needs_plan = true;             // the goal is the same without, and comes sooner
   std::vector<ChannelId> inactive{};  // as for `plan_update`
+  bool cannot_wait = false;           // if the way after a loss is hard to find, its first stage will do for now
 };
 
 struct Next {
@@ -30,6 +32,7 @@ struct Next {
   // Nothing unless the goal is fit to install and the held tables are known. Nothing too if a stage is held and the
   // goal stays as it is, since the plan under way then still holds.
   std::optional<Update> plan{};
+  bool is_cut_short = false;  // the plan has only a first stage
 };
 
 // The one way in which `route`, `whatif`, `sim --fail` and the plugin get a routing. Of several repairs it takes one
@@ -68,6 +71,8 @@ struct Consequence {
   double harm = 0;                    // the share of its permutation bandwidth that the average remaining host loses
   std::vector<EndpointId> cut_off{};  // in the ids of the whole fabric
   Knowledge knowledge{};              // what `passes` rests on
+  std::optional<PlanCost> cost{};     // of the way to the repair
+  std::uint64_t dropped_pairs = 0;    // on that way
 };
 
 struct WhatIf {
@@ -91,7 +96,8 @@ struct Cutover {
   Change change;  // from the old routing to the new
   Update update{};
   std::vector<Change> changes{};  // into each stage
-  Knowledge knowledge{};          // what the plan rests on. If any of it is unknown, there is no plan
+  PlanCost cost{};
+  Knowledge knowledge{};  // what the plan rests on. If any of it is unknown, there is no plan
 
   Standing standing() const;
 };

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -105,6 +106,40 @@ struct Finding {
 // where OpenSM's loader would.
 std::vector<Finding> preflight(const std::string& config, const std::string& opensm, std::string plugin);
 
+// What the plugin last wrote of itself into its state folder.
+struct PluginStatus {
+  std::string folder;
+  bool is_running = false;  // as master
+  std::string verdict{};    // on its goal. Empty if it has none for today's fabric
+  std::string engine{};
+  std::string fabric{};
+  std::int64_t routed_at = 0;
+  std::string update{};  // the last, with its cost
+  std::size_t stage = 0;
+  std::size_t stages = 0;
+  bool is_settled = false;  // the switches hold the goal, and nothing more is to come
+  std::uint64_t lost_pairs = 0;
+  std::vector<std::string> silent{};  // switches that have not acknowledged their tables
+  std::string drain_file{};
+  std::vector<std::string> listed{};    // in that file, when it was last read
+  std::vector<std::string> drained{};   // of those
+  std::vector<std::string> pullable{};  // of those
+  std::vector<std::string> flapping{};
+  std::string rollback{};
+  // These two are as of now.
+  std::vector<std::string> wanted{};
+  bool is_to_rebalance = false;
+};
+
+// The folder that this configuration of OpenSM gives the plugin. Without a file it is the default one.
+std::string state_folder(const std::string& config);
+// Throws InputError if no plugin has written a status there.
+PluginStatus plugin_status(const std::string& folder);
+// These leave a request for the plugin, which notices it within a second or two. With `waits` they return once it is
+// carried out, and throw Refusal if it will not be. A drain that would cut hosts off is refused at once.
+PluginStatus request_drain(const std::string& folder, const std::vector<std::string>& names, bool undoes, bool waits);
+PluginStatus request_rebalance(const std::string& folder, bool waits);
+
 }  // namespace weft
 
 namespace weft::control {
@@ -125,10 +160,10 @@ struct Log {
   bool guard(const std::function<void()>& work);
 };
 
-// What a switch answered when it was asked for its tables.
-struct SwitchTables {
-  std::vector<Port> by_lid;        // up to its highest LID. A block of 64 that it did not answer for is all 0
-  std::vector<SlToVl> first_hops;  // from port 0, by output port
+// The SL-to-VL tables of all turns into channels, as the switches report them.
+struct LanesRead {
+  LaneMaps lanes;           // a table that did not come drops every SL
+  std::set<Guid> silent{};  // the switches that left one out
 };
 
 // What the subnet manager has found, and all that the site has asked for.
@@ -139,7 +174,11 @@ struct Subnet {
   std::string why_one_lane{};         // empty if Weft may set SLs and SL-to-VL tables
   Lifetimes lifetimes{};
   SiteSettings settings{};
-  std::map<Guid, SwitchTables> tables{};  // only while the state `is_unread`
+
+  // These two are there only while the state `is_unread`.
+  // Each switch's port for each LID up to its highest. A block of 64 that it did not answer for is all 0.
+  std::map<Guid, std::vector<Port>> tables{};
+  std::function<LanesRead(const Fabric&)> read_lanes{};  // it takes a query for each turn
 
   // The rest comes from `read_site_files`.
   std::string stated{};                             // changes with the hop weights and the lists of servers
@@ -160,15 +199,16 @@ struct TablesWanted {
   std::optional<Subnet> subnet{};
   bool has_fallback = false;  // another engine, which it would try next
 };
-// It has sent them, and counts those that were not acknowledged.
+// It has sent them, and names the switches that did not acknowledge theirs.
 struct TablesSent {
-  std::size_t forwarding_tables = 0;
-  std::size_t lane_tables = 0;
+  std::set<Guid> forwarding{};
+  std::set<Guid> lanes{};       // SL-to-VL or arbitration tables
+  std::size_t of_adapters = 0;  // tables of those kinds, on which no proof rests
   bool is_exiting = false;
 };
-// A heavy sweep has gone on to send the multicast tables, and has brought the links up.
+// A heavy sweep has gone on to send the multicast tables, and has brought up the cables that `State::proven_peer` has.
 struct SweepEnded {
-  bool had_errors = false;
+  bool lost_multicast = false;  // some switch did not acknowledge its table
 };
 using Event = std::variant<Discovered, TablesWanted, TablesSent, SweepEnded>;
 
@@ -184,6 +224,8 @@ struct Effects {
   std::optional<double> steady_at{};  // a heavy one, for a cable that has stopped flapping
 };
 
+using End = std::pair<Guid, Port>;
+
 // Each loss and return of a cable costs the packets on it, and an update. So one that fails three times within `steady`
 // seconds stays out of use until it has been up for that long.
 class Flaps {
@@ -195,10 +237,10 @@ class Flaps {
 
   // A link that was active and is not has bounced, though no sweep saw it down.
   Unsteady note(const Fabric& fabric, const std::vector<ChannelId>& inactive, double now, double steady);
+  // The cables that were last noted are active from now on, where this is true of one end.
+  void bring_up(const std::function<bool(End)>& is_brought_up);
 
  private:
-  using End = std::pair<Guid, Port>;
-
   struct History {
     std::vector<double> losses;
     double up_since = 0;
@@ -213,8 +255,7 @@ struct Goal {
   Fabric fabric;
   CheckedRouting checked;
   std::vector<std::string> drained{};  // what the drain file names, as far as that is granted
-  bool is_rollback = false;
-  bool is_current = false;  // proven for today's fabric, and not just kept
+  bool is_current = false;             // proven for today's fabric, and not just kept
   bool is_saved = false;
   std::optional<Loads> loads{};
 };
@@ -223,25 +264,48 @@ struct Goal {
 struct Rollout {
   struct Ahead {
     Proven<Stage> stage;
-    std::uint64_t waiting_pairs;
+    StepVerdict step{.covers = every_use};  // into it
+    std::optional<std::uint64_t> max_load{};
   };
   std::optional<Ahead> sent{};  // nothing until it is known what the switches hold
   std::deque<Ahead> ahead{};
   std::size_t stages = 0;
   bool is_proven = false;
+  bool is_off_plan = false;              // the stages do not end at the goal, so another plan has to follow
+  std::optional<SavedRouting> origin{};  // of the repair that is to be planned then
+  std::string summary{};                 // as it was logged
+
+  bool is_at_goal() const { return sent && ahead.empty() && !is_off_plan; }
+};
+
+// What switches may still hold in place of the last stage. Such a switch is sent nothing else until it answers, so it
+// never has more than two tables to choose from, and a proof for two routings covers it.
+struct Doubts {
+  bool is_unanswered = false;                  // so far all may
+  std::optional<Proven<Stage>> earlier{};      // the stage before, while that is so
+  std::map<Guid, std::vector<Port>> tables{};  // by LID
+  std::set<Guid> lanes{};
+  std::optional<Proven<Stage>> earlier_lanes{};
+  std::optional<Proven<Stage>> earlier_trees{};
+  bool has_unknown_trees = false;  // of another subnet manager
+
+  bool about_multicast() const { return earlier_trees || has_unknown_trees; }
+  bool about_unicast() const { return is_unanswered || !tables.empty() || !lanes.empty(); }
+  bool any() const { return about_unicast() || about_multicast(); }
+  bool about(Guid at) const { return is_unanswered || tables.contains(at) || lanes.contains(at); }
 };
 
 // The next stage may start once the switches have acknowledged the last, and its packets have had time to leave.
 struct Pace {
   Pause pause{};
   double quiet_at = 0;
-  bool is_unsettled = false;  // the switches have not acknowledged all that they were sent
-  bool is_new = false;        // this pass sends them something that they did not hold
-  unsigned failed_tries = 0;
-  std::optional<unsigned> failed_sweeps{};  // since the multicast trees changed, until the new ones have arrived
+  bool has_failed = false;     // something that this pass sent was not acknowledged
+  unsigned failed_passes = 0;  // in a row
 
   double seconds_left(double now) const { return std::max(0.0, quiet_at - now); }
 };
+
+enum class Rollback : std::uint8_t { none, in_force, refused };
 
 // A front end may read it, but sets only the engine and the last two fields.
 struct State {
@@ -249,8 +313,10 @@ struct State {
   PluginOptions options{};
   std::optional<Goal> goal{};
   Rollout rollout{};
+  Doubts doubts{};
   Pace pace{};
   Flaps flaps{};
+  Rollback rollback = Rollback::none;
   bool is_unread = true;  // this subnet manager has just started, or another has been master
   bool is_heavy_sweep = false;
   bool owes_routing = true;                  // for the last discovery, or in place of one that was made in a hurry
@@ -258,12 +324,16 @@ struct State {
   bool trees_may_be_stale = false;           // the switches may hold multicast entries that are not on the backbone
   bool has_rebalanced = false;               // and the file that asked for it is still there
   std::vector<std::string> drain_list{};     // as last read
+  std::vector<std::string> flapping{};       // cables
   std::vector<std::string> site_warnings{};  // as last logged
   std::vector<std::string> pullable{};       // the same
   std::int64_t routed_at = 0;
   double routing_seconds = 0;
 
-  bool needs_subnet() const;
+  bool needs_subnet() const { return is_unread || owes_routing; }
+  // The far end of a switch's cable, if the last stage was proven with that cable and both its switches hold it. Any
+  // other cable between switches must not be brought up, since it could give old entries a way into a loop.
+  std::optional<End> proven_peer(End end) const;
 };
 
 // `now` is in seconds from any start. The same events give the same states and effects.
@@ -279,8 +349,25 @@ struct OpenSmFiles {
 
 // A file that cannot be read is logged and left out, since it must not keep the subnet down.
 void read_site_files(const State& state, const OpenSmFiles& files, Subnet& subnet, Log& log);
-// The state, the metrics and the routing folder, as far as the options ask for them.
+// The state, the status, the metrics and the routing folder, as far as the options ask for them.
 void write_files(State& state, Log& log);
+
+// Tells when the files that steer the routing have changed and then stayed as they are for one look.
+class FileWatch {
+ public:
+  // Call it just before they are read.
+  void reset(const PluginOptions& options);
+  // It also marks the status as current.
+  bool has_news();
+
+ private:
+  std::string stamp() const;
+
+  PluginOptions options_;
+  std::string read_;
+  std::string seen_;
+  bool had_rebalance_file_ = false;
+};
 
 // Checks what another engine has installed, logs the verdicts, and saves the routing if the options ask for that.
 void audit(SavedRouting held, const PluginOptions& options, Log& log);

@@ -61,6 +61,32 @@ struct Update {
   UpdateVerdict verdict;
 };
 
+// What a plan does to the traffic while it runs.
+struct PlanCost {
+  // As OpenSM ships, a packet can live for this many seconds.
+  static constexpr double usual_pause = 1.073741824;
+
+  struct OfStage {
+    std::uint64_t max_load;
+    bool cuts_multicast;
+    bool cuts_management;  // some route to or from a switch, which the last stage has, is missing
+  };
+  std::vector<OfStage> stages{};
+  double pause = usual_pause;
+
+  double seconds() const { return pause * static_cast<double>(std::max<std::size_t>(stages.size(), 1) - 1); }
+  // In how many stages this is so.
+  std::size_t count(bool OfStage::*harm) const {
+    return static_cast<std::size_t>(std::ranges::count(stages, true, harm));
+  }
+  double seconds_of(bool OfStage::*harm) const { return pause * static_cast<double>(count(harm)); }
+  std::uint64_t max_load() const {
+    return stages.empty() ? 0 : std::ranges::max(stages, {}, &OfStage::max_load).max_load;
+  }
+};
+
+PlanCost cost_of(std::span<const Proven<Stage>> stages, double pause = PlanCost::usual_pause);
+
 // As `check_update`. Throws Refusal unless its verdict is `proven`.
 Update prove_update(const Fabric& fabric, const Routing& held, std::vector<Stage> stages);
 

@@ -42,6 +42,7 @@ Cutover plan_cutover(SavedRouting before, SavedRouting after) {
     fabric.warnings.emplace_back("the old routing was made for very different cabling, and is judged on the new");
   cutover.update = plan_update(fabric, old.held(), goal);
   cutover.knowledge.add(cutover.update.verdict.knowledge());
+  cutover.cost = cost_of(cutover.update.stages);
   const Routing* last = nullptr;
   for (const Proven<Stage>& stage : cutover.update.stages) {
     cutover.changes.push_back(

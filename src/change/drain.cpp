@@ -74,7 +74,7 @@ ChannelSet with_one_more(const Fabric& fabric, ChannelSet drained, const std::st
                             host_names(fabric, lost, most_named)));
 }
 
-DrainedCables cables_to_drain(const Fabric& fabric, const RouteRequest& request, std::vector<std::string>& warnings) {
+ChannelSet channels_named(const Fabric& fabric, const RouteRequest& request, std::vector<std::string>& warnings) {
   ChannelSet drained(fabric.channels.size());
   for (const std::string& name : request.drain) {
     try {
@@ -84,6 +84,11 @@ DrainedCables cables_to_drain(const Fabric& fabric, const RouteRequest& request,
       warnings.push_back(fmt::format("{} is NOT drained: {}", excerpt(name), error.what()));
     }
   }
+  return drained;
+}
+
+DrainedCables cables_to_drain(const Fabric& fabric, const RouteRequest& request, std::vector<std::string>& warnings) {
+  const ChannelSet drained = channels_named(fabric, request, warnings);
   JoinedSwitches joined(fabric, drained);
   DrainedCables cables;
   for (ChannelId id : fabric.channels.ids()) {
@@ -140,6 +145,11 @@ bool is_drained(const Fabric& fabric, const Routing& routing, const std::string&
   return true;
 } catch (const std::runtime_error&) {
   return false;
+}
+
+void require_drainable(const Fabric& fabric, const std::vector<std::string>& others, const std::string& name) {
+  std::vector<std::string> ignored;
+  with_one_more(fabric, channels_named(fabric, {.traffic = {.lenient = true}, .drain = others}, ignored), name);
 }
 
 CheckedRouting around_drain(const Fabric& fabric, RouteRequest request, const Routing* held,

@@ -1,14 +1,13 @@
 #include "change/moves.hpp"
 
 #include <algorithm>
+#include <climits>
 
-#include "engines/turns/mixed_traffic.hpp"
+#include "change/entry_trials.hpp"
 #include "routing/route_tree.hpp"
 
 namespace weft {
 namespace {
-
-bool arrives_from(const RouteTree& tree, SwitchId at) { return tree[at].fate == RouteTree::Fate::arrives; }
 
 class Mover {
  public:
@@ -17,16 +16,14 @@ class Mover {
       : fabric_(fabric),
         before_(before),
         wanted_(wanted),
-        graph_(graph),
         next_(next),
-        traffic_(fabric, before, next, rules.uses),
+        trials_(fabric, before, next, rules.uses, graph),
         bridges_(rules.bridges),
-        graph_shows_circles_(rules.uses.switches && graph.is_acyclic()),
+        sheds_(rules.sheds),
         is_inactive_(fabric.channels.size()),
         old_(fabric),
         aim_(fabric),
-        new_(fabric),
-        last_search_(fabric.switches.size()) {
+        new_(fabric) {
     for (ChannelId id : rules.inactive) is_inactive_[id] = true;
   }
 
@@ -38,7 +35,9 @@ class Mover {
       old_.read(before_.tables, target);
       aim_.read(wanted_, target);
       const std::span<const SwitchId> served = aim_.arriving();
-      const bool works = std::all_of(served.begin(), served.end(), [&](SwitchId at) { return arrives_from(old_, at); });
+      const bool works = std::ranges::all_of(served, [&](SwitchId at) {
+        return old_.arrives(at) || (sheds_ && (fabric_.switches[at].hosts.empty() || !is_of_a_host(target)));
+      });
       (works ? working : lost).push_back(target);
     }
     for (TargetId target : lost) move_tree(target);
@@ -46,10 +45,20 @@ class Mover {
       if (!is_done(target)) bridge_or_clear(target);
     }
     for (TargetId target : working) move_tree(target);
+    for (TargetId target : sheds_ ? fabric_.owner.ids() : IdRange<TargetId>{}) {
+      if (!is_done(target)) shed(target);
+    }
     return has_bridged_;
   }
 
+  void sidestep() {
+    for (TargetId target : fabric_.owner.ids()) {
+      if (!is_done(target)) sidestep(target);
+    }
+  }
+
  private:
+  bool is_of_a_host(TargetId target) const { return fabric_.is_host(fabric_.owner[target]); }
   bool is_done(TargetId target) const { return next_.tables.has_tree_of(wanted_, target); }
   bool differs(SwitchId at) const { return next_.tables.port(at, target_) != wanted_.port(at, target_); }
 
@@ -57,7 +66,7 @@ class Mover {
     target_ = target;
     old_.read(before_.tables, target);
     aim_.read(wanted_, target);
-    traffic_.follow(target, graph_.dependencies());
+    trials_.turn_to(target);
   }
 
   void move_tree(TargetId target) {
@@ -67,13 +76,13 @@ class Mover {
       if (!differs(at)) continue;
       had_arrived = false;
       const ChannelId out = aim_[at].channel;
-      if (out == no_id<ChannelId> || !arrives_from(old_, at) || (arrives_from(old_, aim_[at].to) && !is_inactive_[out]))
-        try_entry(at, wanted_.port(at, target));
+      if (out == no_id<ChannelId> || !old_.arrives(at) || (old_.arrives(aim_[at].to) && !is_inactive_[out]))
+        trials_.try_entry(at, wanted_.port(at, target));
     }
     // The wanted tables lose these switches. One that works waits until no other depends on it.
     for (SwitchId at : fabric_.switches.ids()) {
-      if (!arrives_from(aim_, at) && differs(at) && (had_arrived || !arrives_from(old_, at)))
-        try_entry(at, wanted_.port(at, target));
+      if (!aim_.arrives(at) && differs(at) && (had_arrived || !old_.arrives(at)))
+        trials_.try_entry(at, wanted_.port(at, target));
     }
   }
 
@@ -81,61 +90,81 @@ class Mover {
     turn_to(target);
     new_.read(next_.tables, target);
     for (SwitchId at : aim_.arriving()) {
-      for (ChannelId out :
-           bridges_&& differs(at) && !arrives_from(new_, at) ? fabric_.leaving(at) : IdRange<ChannelId>{}) {
-        if (!arrives_from(new_, fabric_.heads[out]) || !try_entry(at, fabric_.exit_ports[out])) continue;
+      for (ChannelId out : bridges_&& differs(at) && !new_.arrives(at) ? fabric_.leaving(at) : IdRange<ChannelId>{}) {
+        if (!new_.arrives(fabric_.heads[out]) || !trials_.try_entry(at, fabric_.exit_ports[out])) continue;
         new_.read(next_.tables, target);
         has_bridged_ = true;
         break;
       }
     }
     for (SwitchId at : fabric_.switches.ids()) {
-      if (differs(at) && !arrives_from(new_, at) && !arrives_from(old_, at)) next_.tables.set(at, target, no_route);
+      if (differs(at) && !new_.arrives(at) && !old_.arrives(at)) next_.tables.set(at, target, no_route);
     }
   }
 
-  bool leads_to(SwitchId from, SwitchId to) {
-    last_search_[from] = ++searches_;
-    for (trail_.assign(1, from); !trail_.empty();) {
-      const SwitchId at = trail_.back();
-      trail_.pop_back();
-      if (at == to) return true;
-      for (const ChannelId out : {traffic_.way(at, 0), traffic_.way(at, 1)}) {
-        if (out != no_id<ChannelId> && std::exchange(last_search_[fabric_.heads[out]], searches_) != searches_)
-          trail_.push_back(fabric_.heads[out]);
+  // Each stuck switch looks for the neighbour whose route has the fewest entries still to move.
+  void sidestep(TargetId target) {
+    turn_to(target);
+    new_.read(next_.tables, target);
+    IdVector<SwitchId, unsigned> to_move(fabric_.switches.size(), UINT_MAX);
+    const auto count = [&] {
+      for (SwitchId at : new_.arriving())
+        to_move[at] = new_[at].channel == no_id<ChannelId> ? 0 : to_move[new_[at].to] + (differs(at) ? 1 : 0);
+    };
+    count();
+    std::vector<ChannelId> exits;
+    for (SwitchId at : aim_.arriving()) {
+      if (!differs(at) || !new_.arrives(at) || next_.tables.port(at, target) != before_.tables.port(at, target))
+        continue;
+      exits.clear();
+      for (ChannelId out : fabric_.leaving(at)) {
+        const SwitchId to = fabric_.heads[out];
+        if (!is_inactive_[out] && old_.arrives(to) && to_move[to] < to_move[new_[at].to]) exits.push_back(out);
+      }
+      std::ranges::sort(exits, {}, [&](ChannelId out) {
+        return std::tuple(to_move[fabric_.heads[out]], new_[fabric_.heads[out]].hops, out);
+      });
+      if (std::ranges::none_of(exits, [&](ChannelId out) { return trials_.try_entry(at, fabric_.exit_ports[out]); }))
+        continue;
+      new_.read(next_.tables, target);
+      count();
+    }
+  }
+
+  void shed(TargetId target) {
+    target_ = target;
+    IdVector<SwitchId, bool> carries(fabric_.switches.size());
+    std::vector<SwitchId> pending = is_of_a_host(target) ? fabric_.switches.ids().to_vector() : std::vector<SwitchId>{};
+    std::erase_if(pending, [&](SwitchId at) { return fabric_.switches[at].hosts.empty(); });
+    while (!pending.empty()) {
+      const SwitchId at = pending.back();
+      pending.pop_back();
+      if (carries[at]) continue;
+      carries[at] = true;
+      for (const Routing* each : {&before_, &std::as_const(next_)}) {
+        if (const ChannelId out = next_channel(fabric_, each->tables, at, target); out != no_id<ChannelId>)
+          pending.push_back(fabric_.heads[out]);
       }
     }
-    return false;
-  }
-
-  bool try_entry(SwitchId at, Port port) {
-    const ChannelId out = fabric_.channel_at(at, port);
-    const bool is_new_way = out != no_id<ChannelId> && out != old_[at].channel;
-    if (is_new_way && !graph_shows_circles_ && leads_to(fabric_.heads[out], at)) return false;
-    next_.tables.set(at, target_, port);
-    if (!is_new_way || traffic_.try_new_entry(at, graph_)) return true;
-    next_.tables.set(at, target_, before_.tables.port(at, target_));
-    return false;
+    for (SwitchId at : fabric_.switches.ids()) {
+      if (differs(at) && !carries[at]) next_.tables.set(at, target, no_route);
+    }
   }
 
   const Fabric& fabric_;
   const Routing& before_;
   const ForwardingTables& wanted_;
-  GrowingGraph& graph_;
   Routing& next_;
-  MixedTraffic traffic_;
+  EntryTrials trials_;
   bool bridges_;
+  bool sheds_;
   bool has_bridged_ = false;
-  bool graph_shows_circles_;  // since every switch sends
   IdVector<ChannelId, bool> is_inactive_;
 
   TargetId target_{};
   RouteTree old_;
   RouteTree aim_;
   RouteTree new_;
-  IdVector<SwitchId, std::uint64_t> last_search_;
-  std::uint64_t searches_ = 0;
-  std::vector<SwitchId> trail_;
 };
 
 }  // namespace
@@ -143,6 +172,11 @@ class Mover {
 bool move_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted, const MoveRules& rules,
                   GrowingGraph& graph, Routing& next) {
   return Mover(fabric, before, wanted, rules, graph, next).run();
+}
+
+void sidestep_entries(const Fabric& fabric, const Routing& before, const ForwardingTables& wanted,
+                      const MoveRules& rules, GrowingGraph& graph, Routing& next) {
+  Mover(fabric, before, wanted, rules, graph, next).sidestep();
 }
 
 }  // namespace weft

@@ -6,6 +6,16 @@
 namespace weft {
 namespace {
 
+bool uses_drained_cables(const Fabric& fabric, const ForwardingTables& tables, const DrainedCables& drained) {
+  for (const auto& [guid, port] : drained) {
+    const Channel& channel = fabric.channels[fabric.channel_at(find_switch(fabric, guid), port)];
+    for (TargetId target : fabric.owner.ids()) {
+      if (tables.port(channel.from, target) == port || tables.port(channel.to, target) == channel.to_port) return true;
+    }
+  }
+  return false;
+}
+
 // Makes `checked` the first of the stages that could be kept for good. Returns false if there is none.
 bool stop_sooner(const Fabric& fabric, const CarriedOver& before, std::span<const Stage> stages, float most_strain,
                  CheckedRouting& checked) {
@@ -13,6 +23,7 @@ bool stop_sooner(const Fabric& fabric, const CarriedOver& before, std::span<cons
   for (const Stage& stage : stages) {
     if (stage.covers != every_use || stage.routing.backbone != goal.backbone ||
         !same_lanes(fabric, stage.routing.lanes, goal.lanes) ||
+        uses_drained_cables(fabric, stage.routing.tables, goal.provenance.drained) ||
         traffic_of(fabric, stage.routing.tables).peak_strain() > most_strain)
       continue;
     Routing sooner = goal;
@@ -29,11 +40,9 @@ bool stop_sooner(const Fabric& fabric, const CarriedOver& before, std::span<cons
 }
 
 // Nothing unless it is hitless, and goes straight to `checked` or to a stage on the way there.
-std::optional<Update> plan_repair(const Fabric& fabric, const CarriedOver& before, CheckedRouting& checked,
-                                  const std::vector<ChannelId>& inactive) {
-  DirectWay way = direct_way(fabric, before.held(), checked.routing, inactive);
-  const bool may_stop_sooner = !checked.routing.ranks.empty() && checked.routing.provenance.drained.empty();
-  if (may_stop_sooner && (!way.arrives || way.stages.size() > 2)) {
+std::optional<Update> plan_repair(const Fabric& fabric, const CarriedOver& before, DirectWay way,
+                                  CheckedRouting& checked, const std::vector<ChannelId>& inactive) {
+  if (!checked.routing.ranks.empty() && (!way.arrives || way.stages.size() > 2)) {
     constexpr float nearly = 1.08F;
     const float most_strain = nearly * traffic_of(fabric, checked.routing.tables).peak_strain();
     // The way to that stage is planned anew, as `weft update` would, and may again be longer.
@@ -55,14 +64,25 @@ std::optional<Update> plan_repair(const Fabric& fabric, const CarriedOver& befor
 
 bool only_loses(const CarriedOver& before) { return before.lost_cables > 0 && !before.gained_cables; }
 
+constexpr std::size_t few_stages = 8;
+
+// 0 if the plan is as gentle as a repair should be, and else more the longer it is.
+std::size_t harshness(const Update& update) {
+  constexpr std::size_t most_cuts = 2;
+  constexpr double most_crowding = 1.5;
+  const PlanCost cost = cost_of(update.stages);
+  const std::size_t cuts = cost.count(&PlanCost::OfStage::cuts_multicast);
+  const bool crowds =
+      static_cast<double>(cost.max_load()) > most_crowding * static_cast<double>(cost.stages.back().max_load);
+  return cost.stages.size() <= gentle_stages && cuts <= most_cuts && !crowds ? 0 : 2 * cost.stages.size() + cuts;
+}
+
 // It may change the goal for one that is quicker to reach. The last stages of a repair often only tidy up, so it ends
 // at the first that serves every LID with nearly the same load. If that still takes long, it tries other repairs.
-Update plan_reroute(const Held& held, const Fabric& fabric, Site site, const CarriedOver& before,
-                    CheckedRouting& goal) {
-  if (!only_loses(before)) return plan_update(fabric, before.held(), goal.routing, site.inactive);
-  constexpr std::size_t few_stages = 8;
+Update plan_after_loss(const Held& held, const Fabric& fabric, Site site, const CarriedOver& before, DirectWay way,
+                       CheckedRouting& goal) {
   constexpr unsigned most_variants = 24;
-  std::optional<Update> best = plan_repair(fabric, before, goal, site.inactive);
+  std::optional<Update> best = plan_repair(fabric, before, std::move(way), goal, site.inactive);
   const bool is_a_repair = site.keep == Keep::entries && !goal.routing.ranks.empty() &&
                            lanes_by_turn(fabric, before.routing.lanes) && !before.routing.backbone.empty();
   // Each try is a whole repair and plan. That pays for one dead switch, and would take far too long after many losses.
@@ -70,16 +90,33 @@ Update plan_reroute(const Held& held, const Fabric& fabric, Site site, const Car
   for (SwitchId at : held.fabric.switches.ids())
     most_cables = std::max<std::size_t>(most_cables, held.fabric.leaving(at).size());
   const unsigned tries = is_a_repair && before.lost_cables <= most_cables ? most_variants : 0;
+  const unsigned cheap_tries = passes_within(fabric, effort::restarting, 0, tries);
   unsigned& variant = site.request.options.variant;
-  while (++variant <= tries && (!best || best->stages.size() > few_stages)) {
+  while (++variant <= tries &&
+         (!best || best->stages.size() > few_stages || (variant <= cheap_tries && harshness(*best) > 0))) {
     CheckedRouting other = reroute(fabric, site.request, held.fabric, held.routing);
     if (!other.verdict.fit_to_install()) continue;
-    std::optional<Update> update = plan_repair(fabric, before, other, site.inactive);
-    if (!update || (best && update->stages.size() >= best->stages.size())) continue;
+    std::optional<Update> update = plan_repair(
+        fabric, before, direct_way(fabric, before.held(), other.routing, site.inactive), other, site.inactive);
+    if (!update || (best && harshness(*update) >= harshness(*best))) continue;
     best = std::move(update);
     goal = std::move(other);
   }
-  return best ? std::move(*best) : plan_update(fabric, before.held(), goal.routing, site.inactive);
+  if (best) return std::move(*best);
+  Update plan = plan_update(fabric, before.held(), goal.routing, site.inactive);
+  if (plan.verdict.hitless() || site.keep != Keep::entries || !site.request.drain.empty()) return plan;
+  // Worse balance is better than a dropped pair.
+  Routing patched = extended(held.fabric, held.routing, fabric);
+  Verdict verdict = check(fabric, patched, {&before.held()});
+  if (!verdict.fit_to_install() || cuts_multicast(fabric, patched) ||
+      (goal.verdict.mixed_sl_safe() && !verdict.mixed_sl_safe() && site.request.engine == "auto"))
+    return plan;
+  Update gentler = plan_update(fabric, before.held(), patched, site.inactive);
+  if (!gentler.verdict.hitless()) return plan;
+  rank_buffers(fabric, patched);
+  const Change change = change_between(fabric, before, patched);
+  goal = {std::move(patched), std::move(verdict), goal.reason, goal.warnings, change};
+  return gentler;
 }
 
 bool stays(const Held& held, const Fabric& fabric, const Routing& goal) {
@@ -89,19 +126,52 @@ bool stays(const Held& held, const Fabric& fabric, const Routing& goal) {
   return carried.same_fabric() && same_lanes(fabric, carried.routing.lanes, goal.lanes);
 }
 
+// A cable that the stage does not know comes up only once both its ends hold the next, so old entries never use it.
+void forget_new_cables(const Fabric& fabric, const std::vector<ChannelId>& inactive, CarriedOver& before) {
+  for (ChannelId id : inactive) {
+    if (before.known_channel[id]) continue;
+    ForwardingTables& tables = before.by_lid->tables;
+    for (TargetId target : tables.targets()) {
+      if (tables.port(fabric.channels[id].from, target) == fabric.exit_ports[id])
+        tables.set(fabric.channels[id].from, target, no_route);
+    }
+  }
+}
+
 }  // namespace
 
-std::optional<Update> plan_to(const Held& held, const Fabric& fabric, const Site& site, CheckedRouting& goal) {
+CarriedOver carry_over_live(const Fabric& earlier, const Routing& routing, const Fabric& fabric,
+                            const std::vector<ChannelId>& inactive) {
+  CarriedOver before = carry_over(earlier, routing, fabric);
+  forget_new_cables(fabric, inactive, before);
+  return before;
+}
+
+Next plan_to(const Held& held, const Fabric& fabric, const Site& site, CheckedRouting goal) {
   const bool may_find_better =
       goal.verdict.finished.transition() && !goal.verdict.transition_safe() && !goal.routing.ranks.empty();
   const Routing& now = held.stage != nullptr ? held.stage->routing() : held.routing;
+  const Fabric& earlier = held.stage != nullptr ? held.stage->fabric() : held.fabric;
   const bool is_fit = goal.routing.provenance.is_imported ? goal.verdict.passes() : goal.verdict.fit_to_install();
   if (!is_fit || now.tables.empty() || (!site.needs_plan && !may_find_better) ||
-      (held.stage != nullptr && stays(held, fabric, goal.routing)))
-    return std::nullopt;
-  const CarriedOver before = carry_over(held.stage != nullptr ? held.stage->fabric() : held.fabric, now, fabric);
-  if (!site.needs_plan && !only_loses(before)) return std::nullopt;
-  return plan_reroute(held, fabric, site, before, goal);
+      (held.stage != nullptr && !held.is_off_plan && stays(held, fabric, goal.routing)))
+    return {std::move(goal)};
+  CarriedOver before = carry_over_live(earlier, now, fabric, site.inactive);
+  if (held.is_off_plan) before.lost_cables = carry_over(held.fabric, {}, fabric).lost_cables;
+  const bool drains_more = goal.routing.provenance.drained.size() > held.routing.provenance.drained.size();
+  if (!only_loses(before) && (!drains_more || before.gained_cables)) {
+    if (!site.needs_plan) return {std::move(goal)};
+    Update plan = plan_update(fabric, before.held(), goal.routing, site.inactive);
+    return {std::move(goal), std::move(plan)};
+  }
+  DirectWay way = direct_way(fabric, before.held(), goal.routing, site.inactive);
+  if (site.cannot_wait && !drains_more && !way.stages.empty() && (!way.arrives || way.stages.size() > few_stages)) {
+    way.stages.resize(1);
+    Update first = prove_update(fabric, before.held(), std::move(way.stages));
+    return {std::move(goal), std::move(first), true};
+  }
+  Update plan = plan_after_loss(held, fabric, site, before, std::move(way), goal);
+  return {std::move(goal), std::move(plan)};
 }
 
 Next next(const std::optional<Held>& held, const Fabric& fabric, Site site) {
@@ -110,7 +180,7 @@ Next next(const std::optional<Held>& held, const Fabric& fabric, Site site) {
     throw InputError("adaptive groups would lead routes over what is drained: choose one");
   Next result{held ? reroute(fabric, site.request, held->fabric, held->routing, site.keep)
                    : route_and_check(fabric, site.request)};
-  if (held) result.plan = plan_to(*held, fabric, site, result.goal);
+  if (held) result = plan_to(*held, fabric, site, std::move(result.goal));
   return site.adds_groups ? Next{with_adaptive_groups(fabric, std::move(result.goal))} : std::move(result);
 }
 

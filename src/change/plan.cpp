@@ -1,10 +1,10 @@
 // Finds a way from one routing to another.
 //
-// Most changes go straight to the goal. Between unrelated routings the entries that are left can block each other, and
-// lanes may be unable to change. The way then leads over a spanning tree: routes along one close no cycle on any lanes,
-// nor with the routing whose backbone it is. A tree is slow for traffic, so at first only the destinations that are
-// stuck go there. From one tree to another it may take several more. The last resort clears the stuck entries for one
-// stage.
+// Most changes go straight to the goal. Where multicast and the routes of switches stand in the hosts' way, as when a
+// tree loses a spine, they are cleared for a stage or two. Between unrelated routings the hosts' own entries can block
+// each other, and lanes may be unable to change. The way then leads over spanning trees: routes along one close no
+// cycle on any lanes, nor with the routing whose backbone it is. They need not all arrive on one tree before they head
+// for the next. The last resort clears the stuck entries for one stage.
 
 #include <fmt/core.h>
 
@@ -12,35 +12,13 @@
 
 #include "change/change.hpp"
 #include "change/stager.hpp"
+#include "change/tree_ways.hpp"
+#include "engines/balance/balancer.hpp"
 
 namespace weft {
 namespace {
 
 using enum Stager::MayChange;
-
-// With as much of `part` as there is.
-Backbone spanning_tree(const Fabric& fabric, const Backbone& part) {
-  return grow_tree(fabric, promising_roots(fabric, Random(1)), 0, [&](ChannelId id) {
-    const Channel& down = fabric.channels[id];
-    if (!part.empty() && (part[down.to] == down.reverse || part[down.from] == id)) return 0U;
-    return fabric.switches[down.from].hosts.empty() ? 1U : 2U;
-  });
-}
-
-ForwardingTables routes_along(const Fabric& fabric, const Backbone& tree) {
-  ForwardingTables tables(fabric);
-  for (TargetId target : fabric.owner.ids()) {
-    const Endpoint& owner = fabric.endpoints[fabric.owner[target]];
-    for (SwitchId at : fabric.switches.ids()) {
-      if (tree[at] != no_id<ChannelId> && fabric.switches[at].piece == fabric.switches[owner.at].piece)
-        tables.set(at, target, fabric.exit_ports[tree[at]]);
-    }
-    tables.set(owner.at, target, owner.switch_port);
-    for (ChannelId up = tree[owner.at]; up != no_id<ChannelId>; up = tree[fabric.heads[up]])
-      tables.set(fabric.heads[up], target, fabric.channels[up].to_port);
-  }
-  return tables;
-}
 
 // This walks all routes, so it is asked only once something speaks against the goal.
 void require_no_loop(const Fabric& fabric, const Routing& goal) {
@@ -75,6 +53,10 @@ class Planner {
           (!arrives || plain.stages().size() == 2 || (!is_whole_in_two(direct) && is_whole_in_two(plain))))
         return {std::move(plain), true};
     }
+    if (arrives && direct.stages().size() <= 2) return {std::move(direct), true};
+    Stager shedding(fabric_, held_, goal_, {.inactive = inactive_, .sheds = true, .sidesteps = true});
+    if (shedding.finish(everything) && (!arrives || harm_of(shedding) < harm_of(direct)))
+      return {std::move(shedding), true};
     return {std::move(direct), arrives};
   }
 
@@ -82,25 +64,27 @@ class Planner {
     auto [direct, arrives] = go_directly();
     if (arrives) return std::move(direct.stages());
     require_no_loop(fabric_, goal_);
-    const Backbone new_tree = spanning_tree(fabric_, goal_.backbone);
-    on_new_tree_ = routes_along(fabric_, new_tree);
     if (Stager on_mesh = start_; leave_the_rings(on_mesh)) {
       start_ = direct = on_mesh;
       if (direct.finish(everything)) return std::move(direct.stages());
     }
-    if (Stager onward = direct; over_new_tree(onward)) return std::move(onward.stages());
-    const Backbone old_tree = spanning_tree(fabric_, held_.backbone);
-    if (Stager on_old = start_; on_old.reach(routes_along(fabric_, old_tree), entries)) {
-      if (Stager onward = on_old; onward.finish(everything) || over_new_tree(onward)) return std::move(onward.stages());
-      if (regraft(on_old, old_tree, new_tree) && on_old.finish(everything)) return std::move(on_old.stages());
-    }
-    if ((direct.has_goals_lanes() || direct.reach(on_new_tree_, everything_and_drop)) &&
+    const Backbone new_tree = tree_that_suits(fabric_, goal_);
+    if (std::optional<Stager> best = over_trees(ways_between(fabric_, tree_that_suits(fabric_, held_), new_tree)))
+      return std::move(best->stages());
+    if ((direct.has_goals_lanes() || direct.reach(routes_along(fabric_, new_tree), everything_and_drop)) &&
         direct.finish(everything_and_drop))
       return std::move(direct.stages());
     throw Refusal("no way to the new routing was found that is free of credit loops");
   }
 
  private:
+  // A stage with multicast cut counts half as much again.
+  std::size_t harm_of(Stager& stager) const {
+    std::size_t harm = 0;
+    for (const Stage& stage : stager.stages()) harm += cuts_multicast(fabric_, stage.routing) ? 3U : 2U;
+    return harm;
+  }
+
   // Lanes that follow the SL round a torus cannot change while routes need them.
   bool leave_the_rings(Stager& stager) const {
     if (lanes_by_turn(fabric_, held_.lanes)) return false;
@@ -121,51 +105,41 @@ class Planner {
     return second.backbone == goal_.backbone;
   }
 
-  // Turns one tree into the other, which has the same roots, from the top down. One switch can always take a new
-  // parent; this gives it to as many at once as turn out to fit.
-  bool regraft(Stager& stager, Backbone tree, const Backbone& wanted) const {
-    constexpr std::size_t most_stages = 48;
-    std::vector<SwitchId> top_down;
-    for (SwitchId at : fabric_.switches.ids()) {
-      if (wanted[at] == no_id<ChannelId>) top_down.push_back(at);
+  // Which way is quick is hard to foresee, so it tries many.
+  std::optional<Stager> over_trees(const std::vector<TreeWay>& ways) const {
+    constexpr std::size_t quick_enough = 7;
+    constexpr std::size_t hurried_stages = 28;
+    constexpr unsigned patience = 24;
+    std::optional<Stager> best;
+    const auto to_beat = [&](std::size_t otherwise) { return best ? best->stages().size() : otherwise; };
+    const unsigned tries = passes_within(fabric_, effort::restarting, 4, 48);
+    for (unsigned n = 0; n < tries && to_beat(SIZE_MAX) > quick_enough; ++n) {
+      const TreeWay& way = ways[n / 4 % ways.size()];
+      const std::size_t skipped = std::min<std::size_t>(way.size() - 1, (n + n / 4) % 4 == 0 ? 1 : 0);
+      follow(std::span(way).subspan(skipped), 1 + n % 2, n % 4 < 2, to_beat(hurried_stages), best);
     }
-    for (std::size_t i = 0; i < top_down.size(); ++i) {
-      for (ChannelId down : fabric_.leaving(top_down[i])) {
-        if (wanted[fabric_.heads[down]] == fabric_.channels[down].reverse) top_down.push_back(fabric_.heads[down]);
-      }
-    }
-    std::erase_if(top_down, [&](SwitchId at) { return tree[at] == wanted[at]; });
-    std::span<const SwitchId> left = top_down;
-    for (std::size_t count = left.size() / 2 + 1; !left.empty();) {
-      count = std::min(count, left.size());
-      if (count == 0 || stager.stages().size() > most_stages) return false;
-      Backbone next = tree;
-      for (SwitchId at : left.first(count)) next[at] = wanted[at];
-      Stager trial = stager;
-      if (!trial.reach(routes_along(fabric_, next), entries_without_multicast)) {
-        count /= 2;
-        continue;
-      }
-      stager = std::move(trial);
-      tree = std::move(next);
-      left = left.subspan(count);
-      count *= 2;
-    }
-    return true;
+    for (std::size_t n = 0; n < std::min<std::size_t>(ways.size(), tries) && !best; ++n)
+      follow(ways[n], patience, false, SIZE_MAX, best);
+    return best;
   }
 
-  bool over_new_tree(Stager& stager) const {
-    if (stager.has_goals_lanes()) {
-      ForwardingTables some = goal_.tables;
-      for (TargetId target : fabric_.owner.ids()) {
-        if (!some.has_tree_of(stager.now().tables, target))
-          std::ranges::copy(on_new_tree_.tree(target), some.tree(target).begin());
+  // Heads for each tree's routes in turn, for at most `dwell` stages, and leaves the last for the goal as soon as it
+  // can.
+  void follow(std::span<const Backbone> way, unsigned dwell, bool sidesteps, std::size_t to_beat,
+              std::optional<Stager>& best) const {
+    constexpr unsigned longest_stay = 24;
+    Stager stager = start_;
+    stager.set_sidesteps(sidesteps);
+    for (const Backbone& tree : way.first(way.size() - 1)) stager.approach(routes_along(fabric_, tree), dwell);
+    const ForwardingTables last = routes_along(fabric_, way.back());
+    for (unsigned stay = 0; stay < longest_stay && stager.stages().size() + 2 < to_beat; ++stay) {
+      const bool has_moved = stager.approach(last, 1);
+      if (!has_moved && stay > 0) return;
+      if (Stager onward = stager; onward.finish(everything, to_beat - 1)) {
+        to_beat = onward.stages().size();
+        best = std::move(onward);
       }
-      stager.reach(some, everything);
-      if (stager.finish(everything)) return true;
     }
-    stager.reach(on_new_tree_, everything);
-    return stager.finish(everything);
   }
 
   const Fabric& fabric_;
@@ -173,7 +147,6 @@ class Planner {
   const Routing& goal_;
   const std::vector<ChannelId>& inactive_;
   Stager start_;
-  ForwardingTables on_new_tree_;
 };
 
 }  // namespace

@@ -2,21 +2,23 @@
 
 #include "change/change.hpp"
 #include "engines/repair/repair.hpp"
+#include "topology/recognise/lattice.hpp"
 
 namespace weft {
 namespace {
 
 class Rerouter {
  public:
-  Rerouter(const Fabric& fabric, const RouteRequest& request, CarriedOver before)
+  Rerouter(const Fabric& fabric, const RouteRequest& request, const Fabric& earlier, const Routing& routing,
+           CarriedOver before)
       : fabric_(fabric),
+        held_{earlier, routing},
         request_(with_readings(request)),
         options_(options_for(fabric, request_)),
         before_(std::move(before)),
         old_(before_.routing) {}
 
-  // `earlier_peak` is asked for only if hosts have come.
-  CheckedRouting run(Keep keep, const std::function<float()>& earlier_peak) {
+  CheckedRouting run(Keep keep) {
     if (request_.engine == "auto" && !old_.backbone.empty() && fits_the_budget() && !lanes_by_turn(fabric_, old_.lanes))
       return safe_on_any_sl();
     if (keep != Keep::entries || !may_repair()) return checked(afresh());
@@ -24,15 +26,20 @@ class Rerouter {
     std::optional<Repair> repaired =
         fresh ? repair_beside(fabric_, before_, options_, fresh->routing) : repair(fabric_, before_, options_);
     const auto checked_fresh = [&] { return checked(fresh ? std::move(*fresh) : afresh()); };
+    // Hosts that come or go need no rule, and it may have lost its origin.
+    if (repaired && changes_sls(repaired->routing.sls) && before_.lost_cables == 0 && !before_.gained_cables)
+      repaired = {extended(held_.fabric, held_.routing, fabric_)};
     if (!repaired || changes_sls(repaired->routing.sls)) return checked_fresh();
     if (options_.demand.is_known() && !adapt(fabric_, options_, repaired->routing) && request_.engine == "auto")
       return checked_fresh();
     // Hosts come back often, so a large fabric is routed afresh for them only if they raise the peak.
     const auto has_risen = [&] {
       constexpr float raised = 1.04F;
-      return traffic_of(fabric_, repaired->routing.tables).peak_strain() > raised * earlier_peak();
+      return traffic_of(fabric_, repaired->routing.tables).peak_strain() >
+             raised * traffic_of(held_.fabric, held_.routing.tables).peak_strain();
     };
-    if (!fresh && (repaired->strained || (before_.new_hosts > 0 && (is_small(fabric_) || has_risen()))))
+    if (!fresh && options_.variant == 0 &&
+        (repaired->strained || (before_.new_hosts > 0 && (is_small(fabric_) || has_risen()))))
       fresh = afresh();
     if (fresh && is_worth_it(fresh->routing, repaired->routing)) return checked_fresh();
     CheckedRouting result =
@@ -82,7 +89,10 @@ class Rerouter {
       return false;
     // A longer way spends so much time on a spanning tree that it costs more than the balance is worth.
     constexpr std::size_t most_stages = 24;
-    return is_reached_without_loss(fresh, most_stages);
+    if (gained) return is_reached_without_loss(fresh, most_stages);
+    const DirectWay way = direct_way(fabric_, before_.held(), fresh, {});
+    return way.arrives && way.stages.size() <= gentle_stages &&
+           check_update(fabric_, before_.held(), way.stages).hitless();
   }
 
   bool is_reached_without_loss(const Routing& goal, std::size_t most_stages) const try {
@@ -113,8 +123,12 @@ class Rerouter {
   }
 
   bool may_repair() const {
-    return (request_.engine == "auto" || request_.engine == old_.engine) && fits_the_budget() &&
-           before_.new_hosts <= 1 + fabric_.host_count / 10;
+    const bool suits = old_.backbone.empty()
+                           ? (request_.engine == "auto" || request_.engine == "weave") && !old_.tables.empty() &&
+                                 old_.sls.highest() < options_.sls &&
+                                 (fits_the_budget() || !lanes_by_turn(fabric_, old_.lanes))
+                           : (request_.engine == "auto" || request_.engine == old_.engine) && fits_the_budget();
+    return suits && before_.new_hosts <= 1 + fabric_.host_count / 10;
   }
 
   bool changes_sls(const PathSls& sls) const { return pairs_with_another_sl(fabric_, before_, sls, false) > 0; }
@@ -147,6 +161,7 @@ class Rerouter {
   }
 
   const Fabric& fabric_;
+  Held held_;
   RouteRequest request_;
   EngineOptions options_;
   CarriedOver before_;
@@ -162,8 +177,12 @@ CheckedRouting reroute_usable(const Fabric& fabric, const RouteRequest& request,
     return result;
   }
   std::vector<std::string> warnings;
-  Rerouter rerouter(fabric, with_files_read(fabric, request, warnings), std::move(before));
-  CheckedRouting result = rerouter.run(keep, [&] { return traffic_of(earlier, routing.tables).peak_strain(); });
+  RouteRequest read = with_files_read(fabric, request, warnings);
+  if (!read.options.shape && traits_of(routing.engine).nearest_safe != nullptr &&
+      fabric.switches.size() < earlier.switches.size())
+    read.options.shape = grid_as_before(earlier, fabric);
+  Rerouter rerouter(fabric, read, earlier, routing, std::move(before));
+  CheckedRouting result = rerouter.run(keep);
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }

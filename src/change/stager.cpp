@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "change/tree_ways.hpp"
 #include "engines/turns/mixed_traffic.hpp"
 
 namespace weft {
@@ -115,11 +116,8 @@ void Stager::change_trees(Routing& next, GrowingGraph& graph, bool must_make_way
   if (has_trees_of_goal(next)) return;
   const Routing trees{.lanes = next.lanes, .backbone = goal_->backbone, .multicast = goal_->multicast};
   // Trees that are unknown can be proven with nothing, so they come last.
-  bool fits = goal_->has_trees() ? rules_.uses.multicast : next.tables == goal_->tables && has_lanes_of_goal(next);
-  if (fits && goal_->has_trees())
-    fits = add_multicast_of(*fabric_, now(), trees,
-                            [&](TracedHop held, TracedHop wanted) { return graph.try_add(held, wanted); });
-  if (graph.settle(fits)) {
+  if (goal_->has_trees() ? rules_.uses.multicast && try_multicast_of(*fabric_, now(), trees, graph)
+                         : next.tables == goal_->tables && has_lanes_of_goal(next)) {
     next.backbone = goal_->backbone;
     next.multicast = goal_->multicast;
   } else if (must_make_way || !rules_.uses.multicast || !next.has_trees()) {
@@ -129,12 +127,14 @@ void Stager::change_trees(Routing& next, GrowingGraph& graph, bool must_make_way
 }
 
 bool Stager::add_stage(const ForwardingTables& tables, MayChange may_change) {
+  if (stages_.size() >= most_stages_) return false;
   const Routing start = as_stage(*fabric_, now());
   Routing next = start;
   GrowingGraph graph = widen_uses(next);
   if (may_change >= MayChange::everything) switch_lanes(next, graph);
   if (stages_.empty() && &tables == &goal_->tables) reserve_for_goal(graph);
   has_bridged_ = move_entries(*fabric_, now(), tables, rules_, graph, next) || has_bridged_;
+  if (rules_.sidesteps) sidestep_entries(*fabric_, now(), tables, rules_, graph, next);
   rules_.bridges = true;
   const bool cables_come_up = !std::exchange(rules_.inactive, {}).empty();
   // Time alone may help after the first stage: cables come up, and stale LIDs are cleared.
@@ -145,12 +145,25 @@ bool Stager::add_stage(const ForwardingTables& tables, MayChange may_change) {
     next.backbone = shared_part(*fabric_, {}, {});
     next.multicast.reset();
   }
-  if (may_change >= MayChange::everything) change_trees(next, graph, !moved || next.tables == goal_->tables);
+  if (may_change >= MayChange::everything)
+    change_trees(next, graph, rules_.sheds || !moved || next.tables == goal_->tables);
   const bool is_goal = next.tables == goal_->tables && has_lanes_of_goal(next) && has_trees_of_goal(next);
   if (!is_goal && !moved && next.backbone == start.backbone && next.multicast == start.multicast) return false;
   if (is_goal) next = *goal_;
   stages_.push_back({std::move(next), rules_.uses});
   return true;
+}
+
+Stage Stager::restoring(const IdVector<SwitchId, bool>& frozen) {
+  Routing next = as_stage(*fabric_, *goal_);
+  GrowingGraph graph = widen_uses(next);
+  restore_entries(*fabric_, *held_, frozen, rules_.uses, graph, next);
+  if (rules_.uses.multicast && !next.backbone.empty()) {
+    // It only grows, so it covers the one that was sent.
+    const Routing trees{.lanes = next.lanes, .backbone = spanning_tree(*fabric_, next.backbone)};
+    if (try_multicast_of(*fabric_, *held_, trees, graph)) next.backbone = trees.backbone;
+  }
+  return {std::move(next), rules_.uses};
 }
 
 bool Stager::reach(const ForwardingTables& tables, MayChange may_change) {
@@ -170,7 +183,16 @@ bool Stager::reach(const ForwardingTables& tables, MayChange may_change) {
   return true;
 }
 
-bool Stager::finish(MayChange may_change) {
+bool Stager::approach(const ForwardingTables& tables, unsigned stages) {
+  const std::size_t before = stages_.size();
+  while (stages_.size() < before + stages && now().tables != tables &&
+         add_stage(tables, MayChange::entries_without_multicast)) {
+  }
+  return stages_.size() > before;
+}
+
+bool Stager::finish(MayChange may_change, std::size_t most_stages) {
+  most_stages_ = most_stages;
   if (!reach(goal_->tables, may_change)) return false;
   while (stages_.empty() || !has_goals_lanes() || !has_trees_of_goal(now())) {
     if (!add_stage(goal_->tables, may_change)) return false;

@@ -28,7 +28,14 @@ class Stager {
   // Adds stages until the tables are these, or nothing more fits. Returns whether they are.
   bool reach(const ForwardingTables& tables, MayChange may_change);
   // The same until the last stage is the goal.
-  bool finish(MayChange may_change);
+  bool finish(MayChange may_change, std::size_t most_stages = SIZE_MAX);
+  // Adds at most this many stages that head for these tables, with no multicast in their way. Returns whether it
+  // has added any.
+  bool approach(const ForwardingTables& tables, unsigned stages);
+  void set_sidesteps(bool sidesteps) { rules_.sidesteps = sidesteps; }
+
+  // See `restoring_stage`. The goal is what was sent.
+  Stage restoring(const IdVector<SwitchId, bool>& frozen);
 
   const Routing& now() const { return stages_.empty() ? *held_ : stages_.back().routing; }
   bool has_goals_lanes() const;
@@ -52,6 +59,7 @@ class Stager {
   MoveRules rules_;
   unsigned vl_span_;
   bool has_bridged_ = false;
+  std::size_t most_stages_ = SIZE_MAX;
   std::vector<std::pair<Uses, std::shared_ptr<const Dependencies>>> of_goal_;  // as far as it has been asked
   std::vector<Stage> stages_;
 };

@@ -20,8 +20,8 @@ bool leaves_a_switch(const Fabric& fabric, const Failure& failure) {
   return std::count(is_dead.begin(), is_dead.end(), false) > 0;
 }
 
-CheckedRouting routing_after(const WhatIf& base, const Fabric& fabric) {
-  return next(Held{base.whole.fabric, base.whole.checked.routing}, fabric, base.site).goal;
+Next repair_of(const WhatIf& base, const Fabric& fabric) {
+  return next(Held{base.whole.fabric, base.whole.checked.routing}, fabric, base.site);
 }
 
 std::vector<EndpointId> cut_off_in(const Fabric& whole, const std::optional<Fabric>& damaged) {
@@ -50,7 +50,12 @@ Consequence consequence_of(const WhatIf& base, const Failure& failure) {
   }
   result.hosts_cut_off -= hosts_together(*fabric);
   try {
-    const CheckedRouting checked = routing_after(base, *fabric);
+    const Next repair = repair_of(base, *fabric);
+    const CheckedRouting& checked = repair.goal;
+    if (repair.plan) {
+      result.cost = cost_of(repair.plan->stages);
+      result.dropped_pairs = repair.plan->verdict.dropped_pairs();
+    }
     result.change = checked.change.value_or(Change{});
     const double kept = bandwidth == 0 ? 1 : permutation_bandwidth(*fabric, checked.routing.tables) / bandwidth;
     result.harm = 1 - kept;
@@ -86,16 +91,17 @@ WhatIf starting_point(SavedRouting source, const WhatIfRequest& request) {
     route.options.vls = given.lanes.is_single_lane() ? 1 : std::max(route.options.vls, given.lanes.vl_span());
   Site site = site_to_keep(fabric, given, route);
   if (request.has_engine) site.request.engine = route.engine;
-  site.needs_plan = false;
   if (!given.backbone.empty()) {
     const Assessment whole = assess_saved(std::move(source));
     return {whole, whole.checked.verdict, whole.loads, site};
   }
   if (is_given)
     fabric.warnings.emplace_back(
-        "this routing is not Weft's, and cannot be repaired. All figures compare Weft's routing of the whole fabric "
+        "this routing is not Weft's, and its own engine's repairs are unknown. All figures compare Weft's routing of "
+        "the whole fabric "
         "with its repairs");
   site.adds_groups = false;
+  site.needs_plan = true;
   const Assessment whole = assess(fabric, route_and_check(fabric, route));
   return {whole, is_given ? check(fabric, given) : whole.checked.verdict,
           is_given ? loads_of(fabric, given) : whole.loads, site};
@@ -123,7 +129,7 @@ Fabric fabric_without(const Fabric& fabric, const Failure& failure) {
 Assessment after_the_worst(const WhatIf& whatif) {
   if (whatif.worst_first.empty()) throw Refusal("no failure was tried");
   Fabric fabric = fabric_without(whatif.whole.fabric, whatif.worst_first.front().failure);
-  CheckedRouting checked = routing_after(whatif, fabric);
+  CheckedRouting checked = repair_of(whatif, fabric).goal;
   return assess(std::move(fabric), std::move(checked));
 }
 

@@ -65,6 +65,9 @@ Command whatif_command();
 Command sim_command();
 Command sweep_command();
 Command preflight_command();
+Command status_command();
+Command drain_command();
+Command rebalance_command();
 
 // The one that this was built from.
 const char* commit();

@@ -4,7 +4,10 @@ namespace weft::cli {
 namespace {
 
 Status run_route(const Arguments& arguments) {
-  Site site{.request = route_request(arguments), .adds_groups = arguments.has("--adaptive"), .needs_plan = false};
+  Site site{.request = route_request(arguments),
+            .keep = arguments.has("--rebalance") ? Keep::only_sls : Keep::entries,
+            .adds_groups = arguments.has("--adaptive"),
+            .needs_plan = false};
   site.request.engine = engine_names()[one_of("engine", arguments.text("--engine", "auto"), engine_names())];
   site.request.drain = arguments.all("--drain");
   check_save_options(arguments);
@@ -36,6 +39,7 @@ Command route_command() {
           {fabric_option(),
            {"--engine", "NAME", join(engine_names()) + " (default auto)"},
            {"--from", "OLD_DIR", "re-route: keep this routing's SLs, and as many of its entries as still work"},
+           {"--rebalance", "", "with --from: keep only the SLs, and route afresh"},
            {"--drain", "NAME[:PORT]", "a switch or cable that no route between hosts may use, so that it can be pulled",
             Option::Count::repeated},
            {"--adaptive", "", "add adaptive groups that keep the proof; stock OpenSM cannot install them"},

@@ -4,26 +4,12 @@
 
 #include <weft/threads.hpp>
 
+#include "control/rollout.hpp"
 #include "formats/fabric/site_files.hpp"
-#include "report/metrics.hpp"
 #include "report/phrases.hpp"
 
 namespace weft::control {
 namespace {
-
-std::string stage_folder(const PluginOptions& options) { return options.state + "/stage"; }
-std::string rebalance_file(const PluginOptions& options) { return options.state + "/rebalance"; }
-
-std::vector<std::string> read_drain_list(const std::string& file) {
-  std::vector<std::string> names;
-  if (file.empty() || !std::filesystem::exists(file)) return names;
-  for (LineReader reader = LineReader::open(file); reader.next();) {
-    std::string_view line = reader.line();
-    if (line.size() > 1 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, line.size() - 2);
-    if (!line.empty() && !reader.line().starts_with('#')) names.emplace_back(line);
-  }
-  return names;
-}
 
 // Returns a text that changes when the weights do.
 std::string apply_hop_weights(const std::string& file, Fabric& fabric, Log& log) {
@@ -58,51 +44,15 @@ std::string apply_server_files(const OpenSmFiles& files, TrafficRequest& traffic
   return stated.empty() ? stated : digest(stated);
 }
 
-// In the text format of Prometheus.
-void write_metrics(Output& out, const State& state) {
-  const Rollout& rollout = state.rollout;
-  const bool is_current = state.goal && state.goal->is_current;
-  Metrics metrics;
-  const Verdict verdict = is_current ? state.goal->checked.verdict : Verdict{};
-  metrics.declare("verdict", "1 if it is proven for today's fabric, else 0.");
-  for (const auto& [name, holds] : {std::pair("deadlock_free", verdict.deadlock_free()),
-                                    {"reply_safe", verdict.reply_safe()},
-                                    {"sl0_safe", verdict.sl0_safe()},
-                                    {"mixed_sl_safe", verdict.mixed_sl_safe()},
-                                    {"deadlock_free_all_lids", verdict.deadlock_free_all_lids()},
-                                    {"multicast_safe", verdict.multicast == MulticastVerdict::safe},
-                                    {"transition_safe", is_current && rollout.is_proven}}) {
-    metrics.sample({{"name", name}}, holds ? 1 : 0);
-  }
-  metrics.gauge("acknowledged", state.is_unread || state.pace.is_unsettled ? 0 : 1,
-                "1 if the switches have acknowledged all that they were sent.");
-  metrics.gauge("stage", rollout.stages - rollout.ahead.size(),
-                "The stage of the last update that the switches were sent.");
-  metrics.gauge("stages", rollout.stages, "The stages that it has.");
-  const std::uint64_t lost = verdict.reach.unreachable_pairs() + (rollout.sent ? rollout.sent->waiting_pairs : 0);
-  metrics.gauge("lost_pairs", verdict.finished.routing() ? static_cast<double>(lost) : std::nan(""),
-                "Pairs of hosts that this stage does not deliver; NaN if the last routing failed.");
-  metrics.gauge("drained_cables", is_current ? state.goal->checked.routing.provenance.drained.size() : 0,
-                "Cables that are kept out of use.");
-  const bool has_loads = state.goal && state.goal->loads;
-  metrics.gauge("max_load", has_loads ? state.goal->loads->max_load : 0,
-                "Routes between hosts on the busiest channel, at the last stage.");
-  metrics.gauge("load_bound", has_loads ? state.goal->loads->load_bound : 0,
-                "No routing of this fabric has a lower max_load.");
-  metrics.gauge("last_routing_timestamp_seconds", state.routed_at, "When the last routing was computed.");
-  metrics.gauge("last_routing_duration_seconds", state.routing_seconds, "How long it took, with its check and plan.");
-  out.write(metrics.text());
-}
-
 void save_state(State& state, Log& log) {
   Goal& goal = *state.goal;
   const PluginOptions& options = state.options;
   goal.is_saved = log.guard([&] {
-    if (std::exchange(state.has_rebalanced, false)) std::filesystem::remove(rebalance_file(options));
+    if (std::exchange(state.has_rebalanced, false)) std::filesystem::remove(rebalance_file(options.state));
     if (!goal.is_saved)
       save_routing_folder(options.state, prove(goal.fabric, goal.checked.routing), "", Storage::compact);
-    if (state.rollout.ahead.empty()) return remove_routing_folder(stage_folder(options));
-    save_routing_folder(stage_folder(options), state.rollout.sent->stage, "", Storage::compact);
+    if (state.rollout.is_at_goal()) return remove_routing_folder(stage_folder(options.state));
+    save_routing_folder(stage_folder(options.state), state.rollout.sent->stage, "", Storage::compact);
   });
   if (!goal.is_saved) log.error("the state is not saved, so routes and SLs may change when OpenSM restarts");
 }
@@ -114,6 +64,47 @@ void save_checked(const std::string& folder, const Assessment& assessment, Log& 
 
 }  // namespace
 
+std::string drain_name(std::string_view line) {
+  if (line.starts_with('#')) return "";
+  return std::string(line.size() > 1 && line.starts_with('"') && line.ends_with('"') ? line.substr(1, line.size() - 2)
+                                                                                     : line);
+}
+
+std::vector<std::string> read_drain_list(const std::string& file) {
+  std::vector<std::string> names;
+  if (file.empty() || !std::filesystem::exists(file)) return names;
+  for (LineReader reader = LineReader::open(file); reader.next();) names.push_back(drain_name(reader.line()));
+  std::erase(names, "");
+  return names;
+}
+
+void FileWatch::reset(const PluginOptions& options) {
+  options_ = options;
+  read_ = seen_ = stamp();
+  std::error_code absent;
+  had_rebalance_file_ = std::filesystem::exists(rebalance_file(options_.state), absent);
+}
+
+std::string FileWatch::stamp() const {
+  std::string stamp;
+  std::error_code absent;
+  for (const std::string& file :
+       {options_.drain, options_.request.traffic.jobs_file, options_.request.traffic.flows_file})
+    stamp += fmt::format("{} {} ", std::filesystem::last_write_time(file, absent).time_since_epoch().count(),
+                         std::filesystem::file_size(file, absent));
+  return stamp;
+}
+
+bool FileWatch::has_news() {
+  const std::string before = std::exchange(seen_, stamp());
+  const bool have_changed = seen_ == before && std::exchange(read_, seen_) != seen_;
+  if (options_.state.empty()) return have_changed;
+  std::error_code absent;
+  std::filesystem::last_write_time(status_file(options_.state), std::filesystem::file_time_type::clock::now(), absent);
+  const bool rebalances = std::filesystem::exists(rebalance_file(options_.state), absent);
+  return (!std::exchange(had_rebalance_file_, rebalances) && rebalances) || have_changed;
+}
+
 void read_site_files(const State& state, const OpenSmFiles& files, Subnet& subnet, Log& log) {
   PluginOptions& options = subnet.options;
   const std::string weights = apply_hop_weights(files.hop_weights, subnet.fabric, log);
@@ -122,7 +113,7 @@ void read_site_files(const State& state, const OpenSmFiles& files, Subnet& subne
   if (!log.guard([&] { subnet.drain = read_drain_list(options.drain); }))
     log.error("draining what the file listed when it was last read");
   std::error_code absent;
-  subnet.rebalances = !options.state.empty() && std::filesystem::exists(rebalance_file(options), absent);
+  subnet.rebalances = !options.state.empty() && std::filesystem::exists(rebalance_file(options.state), absent);
   if (!options.rollback.empty()) log.guard([&] { subnet.rollback = load_routing(options.rollback); });
   if (!options.adopt.empty()) subnet.adopted = [folder = options.adopt] { return load_routing(folder); };
   // A goal that could not be saved is newer than the folder.
@@ -131,9 +122,9 @@ void read_site_files(const State& state, const OpenSmFiles& files, Subnet& subne
     return;
   const auto load_state = [&] {
     subnet.saved_goal = load_routing_folder(options.state, false);
-    if (!is_routing_folder(stage_folder(options))) return;
+    if (!is_routing_folder(stage_folder(options.state))) return;
     subnet.saved_stage = subnet.saved_goal;  // stands in if the stage cannot be read
-    subnet.saved_stage = load_routing_folder(stage_folder(options));
+    subnet.saved_stage = load_routing_folder(stage_folder(options.state));
   };
   if (!log.guard(load_state)) log.error("the saved state cannot be read, so SLs MAY CHANGE for open connections");
 }
@@ -142,10 +133,17 @@ void write_files(State& state, Log& log) {
   const PluginOptions& options = state.options;
   const bool is_current = state.goal && state.goal->is_current;
   with_threads(options.threads, [&] {
+    // Whoever sees the request to rebalance gone must see the update that it has begun.
+    if (!options.state.empty()) {
+      log.guard([&] {
+        std::filesystem::create_directories(options.state);
+        replace_file(status_file(options.state), [&](Output& out) { write_status(out, state); });
+      });
+    }
     if (is_current && !options.state.empty()) save_state(state, log);
     if (!options.metrics.empty())
       log.guard([&] { replace_file(options.metrics, [&](Output& out) { write_metrics(out, state); }); });
-    if (is_current && !options.save.empty() && state.rollout.ahead.empty())
+    if (is_current && !options.save.empty() && state.rollout.is_at_goal())
       log.guard([&] {
         save_checked(options.save, assess_saved({state.goal->fabric, state.goal->checked.routing}), log);
       });

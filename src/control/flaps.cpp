@@ -36,4 +36,8 @@ Flaps::Unsteady Flaps::note(const Fabric& fabric, const std::vector<ChannelId>& 
   return unsteady;
 }
 
+void Flaps::bring_up(const std::function<bool(End)>& is_brought_up) {
+  for (auto& [end, is_active] : was_active_) is_active = is_active || is_brought_up(end);
+}
+
 }  // namespace weft::control

@@ -106,6 +106,7 @@ PluginOptions parse_options(const char* line, bool alone) {
     }
   }
   leave_out_clashes(options);
+  if (options.drain.empty() && !options.state.empty()) options.drain = options.state + "/drain";
   return options;
 }
 

@@ -14,15 +14,15 @@ constexpr const char* provisional = " provisional";
 // Works out one goal from the subnet's cabling and all that the site has asked for.
 class GoalFinder {
  public:
-  GoalFinder(State& state, const Subnet& subnet, Effects& effects)
+  GoalFinder(State& state, const Subnet& subnet, Log& log)
       : state_(state),
         subnet_(subnet),
         fabric_(subnet.fabric),
-        effects_(effects),
-        log_(effects.log),
+        log_(log),
         site_{.request = state.options.request,
               .needs_plan = state.rollout.sent.has_value(),
-              .inactive = subnet.inactive} {
+              .inactive = subnet.inactive,
+              .cannot_wait = !state.rollout.is_off_plan} {
     site_.request.engine = state.engine;
     site_.request.traffic.lenient = true;
     limit_lanes();
@@ -31,38 +31,41 @@ class GoalFinder {
   Next rolled_back() const {
     const std::string folder = printable(state_.options.rollback);
     // OpenSM builds the multicast trees of a routing without a backbone.
-    Routing routing = carry_over(subnet_.rollback->fabric, subnet_.rollback->routing, fabric_).routing;
+    Routing routing = extended(subnet_.rollback->fabric, subnet_.rollback->routing, fabric_);
     routing.provenance = {true, subnet_.rollback->routing.provenance.knowledge};
     Verdict verdict = check(fabric_, routing);
-    if (!verdict.passes()) throw Refusal(fmt::format("{} does not suit today's fabric: {}", folder, headline(verdict)));
+    if (!verdict.passes())
+      throw Refusal(fmt::format("{} cannot be extended to today's fabric: {}", folder, headline(verdict)));
     if (verdict.highest_vl > 0 && !lane_limit_.empty())
       throw Refusal(fmt::format("{} needs several lanes, and {}", folder, lane_limit_));
-    Next result{{std::move(routing), std::move(verdict)}};
-    if (site_.needs_plan) result.plan = plan_to(*held(), fabric_, site_, result.goal);
-    return result;
+    CheckedRouting goal{std::move(routing), std::move(verdict)};
+    return site_.needs_plan ? plan_to(*held(), fabric_, site_, std::move(goal)) : Next{std::move(goal)};
   }
 
-  Next routed(double now) {
-    add_drains(now);
+  Next routed(bool are_blank) {
+    add_drains();
     const RouteRequest& request = site_.request;
     const std::string settings = fmt::format(
         "engine={} vls={} sls={} seed={} tree={} shape={} {}", request.engine, request.options.vls, request.options.sls,
         request.options.seed, static_cast<int>(request.options.tree), request.shape_file, subnet_.stated);
-    const std::string earlier =
-        state_.goal && !subnet_.rebalances ? state_.goal->checked.routing.provenance.settings : "";
+    const std::string earlier = state_.goal ? state_.goal->checked.routing.provenance.settings : "";
     if (subnet_.rebalances) log_.info("rebalancing, as asked");
-    site_.keep = earlier == settings ? Keep::entries : Keep::only_sls;
-    site_.request.options.is_in_a_hurry = [&] { return was_hurried = !state_.goal && switches_are_blank(subnet_); };
+    site_.keep = earlier == settings && !subnet_.rebalances ? Keep::entries : Keep::only_sls;
+    site_.request.options.is_in_a_hurry = [this, are_blank] { return was_hurried = !state_.goal && are_blank; };
     Next found = by_some_engine();
-    if (earlier == settings + provisional && !is_hitless(found)) {
-      site_.keep = Keep::entries;
-      found = fit_next();
-    }
+    if (earlier == settings || earlier == settings + provisional) spare_working_pairs(found);
     if (was_hurried) log_.info("bringing the subnet up on a quick routing; a better balanced one follows");
     found.goal.routing.provenance.settings = was_hurried ? settings + provisional : settings;
     if (const unsigned vls = request.options.vls; vls < state_.options.request.options.vls)
       log_.info(fmt::format("limited to {}: {}", vls == 1 ? "one lane" : counted(vls, "lane"), lane_limit_));
     return found;
+  }
+
+  CheckedRouting keeping(Routing held, const CheckedRouting& otherwise) const {
+    held.backbone = {};
+    CheckedRouting kept = reroute(fabric_, site_.request, fabric_, held);
+    kept.routing.provenance.settings = otherwise.routing.provenance.settings;
+    return kept.verdict.fit_to_install() ? kept : otherwise;
   }
 
   bool was_hurried = false;
@@ -79,21 +82,32 @@ class GoalFinder {
     if (carried == 1) options.sls = 1;
   }
 
-  void add_drains(double now) {
+  void add_drains() {
     std::vector<std::string>& drain = site_.request.drain = state_.drain_list =
         subnet_.drain.value_or(state_.drain_list);
-    const Flaps::Unsteady unsteady = state_.flaps.note(fabric_, subnet_.inactive, now, state_.options.steady);
-    if (unsteady.cables.empty()) return;
+    if (state_.flapping.empty()) return;
     log_.warn(fmt::format("cables that flap stay out of use until they have been up for {} s: {}",
-                          state_.options.steady, join(unsteady.cables)));
-    drain.insert(drain.end(), unsteady.cables.begin(), unsteady.cables.end());
-    effects_.steady_at = now + unsteady.seconds_until_next;
+                          state_.options.steady, join(state_.flapping)));
+    drain.insert(drain.end(), state_.flapping.begin(), state_.flapping.end());
+  }
+
+  // Neither better balance nor a drain is worth a working pair.
+  void spare_working_pairs(Next& found) {
+    if ((site_.keep == Keep::entries && site_.request.drain == state_.goal->drained) || is_hitless(found)) return;
+    site_.keep = Keep::entries;
+    site_.request.drain = state_.goal->drained;
+    Next gentler = fit_next();
+    if (!is_hitless(gentler)) return;
+    log_.error("NOT rebalancing or changing what is drained, since no way was found that drops no working pair");
+    found = std::move(gentler);
   }
 
   std::optional<Held> held() const {
     if (!state_.goal) return std::nullopt;
-    return Held{state_.goal->fabric, state_.goal->checked.routing,
-                state_.rollout.sent ? &state_.rollout.sent->stage : nullptr};
+    const Rollout& rollout = state_.rollout;
+    return Held{rollout.origin ? rollout.origin->fabric : state_.goal->fabric,
+                rollout.origin ? rollout.origin->routing : state_.goal->checked.routing,
+                rollout.sent ? &rollout.sent->stage : nullptr, rollout.is_off_plan};
   }
 
   Next fit_next() const {
@@ -114,7 +128,7 @@ class GoalFinder {
   }
 
   bool is_hitless(const Next& found) const try {
-    if (found.plan) return found.plan->verdict.hitless();
+    if (found.plan || site_.needs_plan) return !found.plan || found.plan->verdict.hitless();
     const CarriedOver before = carry_over(held()->fabric, held()->routing, fabric_);
     return plan_update(fabric_, before.held(), found.goal.routing).verdict.hitless();
   } catch (const Refusal&) {
@@ -124,7 +138,6 @@ class GoalFinder {
   State& state_;
   const Subnet& subnet_;
   const Fabric& fabric_;
-  Effects& effects_;
   Log& log_;
   Site site_;
   std::string lane_limit_ = subnet_.why_one_lane;
@@ -132,15 +145,31 @@ class GoalFinder {
 
 std::string plan_from_stage(State& state, const Fabric& fabric, const Next& found) {
   Rollout& rollout = state.rollout;
-  const Knowledge& knowledge = state.pace.pause.knowledge;
   if (found.plan) {
     const Proven<Stage>& sent = rollout.sent->stage;
     const Change change = change_between(fabric, carry_over(sent.fabric(), sent.routing(), fabric), found.goal.routing);
-    return change_counts(change) + "; " + follow(*found.plan, knowledge, rollout);
+    const std::string way = follow(*found.plan, state.pace.pause, rollout);
+    if (!found.is_cut_short) return change_counts(change) + "; " + way;
+    rollout.is_off_plan = true;
+    rollout.origin = {state.goal->fabric, state.goal->checked.routing};
+    return change_counts(change) + "; a first stage restores what it can at once, and the rest is planned meanwhile";
   }
   if (!rollout.ahead.empty()) return "none, and the update under way goes on";
-  rollout.is_proven = rollout.is_proven || knowledge.overall() != Certainty::unknown;
+  rollout.is_proven = rollout.is_proven || state.pace.pause.knowledge.overall() != Certainty::unknown;
   return change_summary(found.goal.change.value_or(Change{}), found.goal.verdict);
+}
+
+// It is tried until it is refused once, so that it never comes by surprise.
+std::optional<Next> roll_back(State& state, const Subnet& subnet, const GoalFinder& finder, Log& log) {
+  if (state.options.rollback.empty() || state.rollback == Rollback::refused) return std::nullopt;
+  std::optional<Next> found;
+  if (subnet.rollback) log.guard([&] { found = finder.rolled_back(); });
+  state.rollback = found ? Rollback::in_force : Rollback::refused;
+  if (!found)
+    log.error(
+        "NOT rolling back, now or later. To try again, mend the cause or give rollback= the old engine's routing "
+        "of today's fabric, and restart OpenSM");
+  return found;
 }
 
 void log_site_warnings(State& state, const SiteSettings& settings, Log& log) {
@@ -162,36 +191,37 @@ bool is_stored_alike(const Routing& one, const Routing& other) {
 
 }  // namespace
 
-std::string follow(const Update& update, Knowledge knowledge, Rollout& rollout) {
+std::string follow(const Update& update, const Pause& pause, Rollout& rollout) {
+  const PlanCost cost = cost_of(update.stages, pause.seconds);
   rollout.ahead.clear();
-  for (const Proven<Stage>& stage : update.stages)
-    rollout.ahead.push_back({stage, update.verdict.steps()[rollout.ahead.size()].waiting_pairs});
+  for (std::size_t i = 0; i < update.stages.size(); ++i)
+    rollout.ahead.push_back({update.stages[i], update.verdict.steps()[i], cost.stages[i].max_load});
   rollout.stages = update.stages.size();
+  rollout.is_off_plan = false;
+  rollout.origin.reset();
+  Knowledge knowledge = pause.knowledge;
   knowledge.add(update.verdict.knowledge());
   rollout.is_proven = update.verdict.old_loop_ends() == 0 && knowledge.overall() != Certainty::unknown &&
                       knowledge.of(Part::lanes) == Certainty::known &&
                       knowledge.of(Part::connections) == Certainty::known;
-  return update_summary(update.verdict, knowledge);
+  return rollout.summary = update_summary(update.verdict, knowledge, cost);
 }
 
-void aim(State& state, Subnet& subnet, const Clues& clues, double now, Effects& effects) {
+void aim(State& state, Subnet& subnet, const Clues& clues, Effects& effects) {
   Log& log = effects.log;
-  GoalFinder finder(state, subnet, effects);
-  Next found;
-  const bool is_rollback = subnet.rollback && log.guard([&] { found = finder.rolled_back(); });
-  if (!state.options.rollback.empty() && !is_rollback) log.error("NOT rolling back");
-  if (!is_rollback) found = finder.routed(now);
+  GoalFinder finder(state, subnet, log);
+  std::optional<Next> old = roll_back(state, subnet, finder, log);
+  const bool is_rollback = old.has_value();
+  Next found = old ? std::move(*old) : finder.routed(clues.are_blank);
   const Routing& routing = found.goal.routing;
   for (const std::string& warning : all_warnings(subnet.fabric, found.goal)) log.warn(warning);
 
   const bool is_known = state.rollout.sent.has_value();
-  const std::string change =
-      is_known ? plan_from_stage(state, subnet.fabric, found) : plan_from_switches(state, subnet, routing, clues, log);
-  const bool is_in_doubt = is_known && state.pace.is_unsettled;
-  state.rollout.is_proven = state.rollout.is_proven && !is_in_doubt;
-  log.info("change: " + (is_in_doubt ? "the last update was not acknowledged, so what the switches hold is unknown and "
-                                       "the transition is unchecked"
-                                     : change));
+  std::function<CheckedRouting(const Routing&)> keeping;
+  if (!is_rollback) keeping = [&](const Routing& held) { return finder.keeping(held, found.goal); };
+  const std::string change = is_known ? plan_from_stage(state, subnet.fabric, found)
+                                      : plan_from_switches(state, subnet, found.goal, clues, keeping, log);
+  log.info("change: " + change);
   if (found.goal.verdict.standing() == Standing::assumed) log.warn(headline(found.goal.verdict));
   effects.routed = fmt::format("engine {}; {}; routed and checked {}", engine_summary(found.goal),
                                verdict_list(found.goal.verdict), fabric_counts(subnet.fabric));
@@ -201,10 +231,9 @@ void aim(State& state, Subnet& subnet, const Clues& clues, double now, Effects& 
   const bool stays = is_known && !found.plan;
   const bool is_saved = stays && state.goal->is_saved && is_stored_alike(state.goal->checked.routing, routing);
   std::optional<Loads> loads = stays ? std::move(state.goal->loads) : std::nullopt;
-  state.goal = {std::move(subnet.fabric), std::move(found.goal), std::move(drained), is_rollback, true, is_saved,
-                std::move(loads)};
-  state.owes_routing = finder.was_hurried;
-  state.has_rebalanced = subnet.rebalances && !is_rollback;
+  state.goal = {std::move(subnet.fabric), std::move(found.goal), std::move(drained), true, is_saved, std::move(loads)};
+  state.owes_routing = finder.was_hurried || found.is_cut_short;
+  state.has_rebalanced = subnet.rebalances;
   log_site_warnings(state, subnet.settings, log);
 }
 

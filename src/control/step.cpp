@@ -5,18 +5,33 @@
 #include <weft/threads.hpp>
 
 #include "control/rollout.hpp"
-#include "routing/carry_over.hpp"
 
 namespace weft::control {
 namespace {
 
-// One port that never answers must not leave every later failure unrepaired.
-constexpr unsigned patient_tries = 3;
+// As the switches know them. Nothing if OpenSM builds the trees.
+std::optional<std::set<End>> backbone_ends(const Proven<Stage>& stage) {
+  if (stage.routing().backbone.empty()) return std::nullopt;
+  const Fabric& fabric = stage.fabric();
+  std::set<End> ends;
+  for (ChannelId up : stage.routing().backbone) {
+    if (up == no_id<ChannelId>) continue;
+    const Channel& channel = fabric.channels[up];
+    ends.insert({{fabric.node(channel.from).guid, channel.from_port}, {fabric.node(channel.to).guid, channel.to_port}});
+  }
+  return ends;
+}
 
 class Stepper {
  public:
   Stepper(State& state, double now, Effects& effects)
-      : state_(state), rollout_(state.rollout), pace_(state.pace), now_(now), effects_(effects), log_(effects.log) {}
+      : state_(state),
+        rollout_(state.rollout),
+        doubts_(state.doubts),
+        pace_(state.pace),
+        now_(now),
+        effects_(effects),
+        log_(effects.log) {}
 
   void operator()(const Discovered& event) {
     state_.is_heavy_sweep = state_.owes_routing = true;
@@ -24,7 +39,7 @@ class Stepper {
   }
 
   void operator()(TablesWanted& event) {
-    pace_.is_new = pace_.is_unsettled;
+    pace_.has_failed = false;
     const bool has_advanced = (event.subnet || !state_.needs_subnet()) && log_.guard([&] { advance(event.subnet); });
     if (!has_advanced) state_.owes_routing = false;
     if (!has_advanced && state_.goal) state_.goal->is_current = false;
@@ -41,93 +56,149 @@ class Stepper {
   void operator()(const TablesSent& event) {
     effects_.writes_files = true;
     if (event.is_exiting) return;
-    if (event.forwarding_tables + event.lane_tables == 0) {
-      acknowledge();
-    } else {
+    note_answers(event);
+    if (doubts_.about_unicast() || event.of_adapters > 0) {
       const unsigned seconds = retry();
       // Any cable that fails during a sweep causes this once.
       log_.lines.push_back(
           {seconds == 1 ? LogLine::Level::warning : LogLine::Level::error,
            fmt::format(
-               "{} and {} are not acknowledged, so the switches may NOT hold what was proven. Trying again in {} s",
-               counted(event.forwarding_tables, "forwarding table"),
-               counted(event.lane_tables, "SL-to-VL or arbitration table"), seconds)});
+               "the forwarding tables of {} and the SL-to-VL or arbitration tables of {} are not acknowledged, so "
+               "the switches may NOT hold the last stage. Trying again in {} s",
+               counted(event.forwarding.size(), "switch", "switches"),
+               counted(event.lanes.size() + event.of_adapters, "node"), seconds)});
+    } else if (state_.is_unread) {
+      retry();
     }
     if (is_current()) announce(*state_.goal);
-    if (!state_.is_heavy_sweep) end_pass(false);
+    if (!state_.is_heavy_sweep) end_pass();
   }
 
   void operator()(const SweepEnded& event) {
-    if (std::exchange(state_.is_heavy_sweep, false) && !state_.is_unread) end_pass(event.had_errors);
+    if (!std::exchange(state_.is_heavy_sweep, false) || !rollout_.sent) return;
+    state_.flaps.bring_up([&](End end) { return state_.proven_peer(end).has_value(); });
+    if (event.lost_multicast && !pace_.has_failed) {
+      log_.error(fmt::format("a multicast table is not acknowledged. Trying again in {} s", retry()));
+    } else if (!event.lost_multicast && doubts_.about_multicast()) {
+      doubts_.earlier_trees.reset();
+      doubts_.has_unknown_trees = false;
+      start_pause();
+      effects_.writes_files = true;
+    }
+    end_pass();
   }
 
  private:
   const Routing& sent() const { return rollout_.sent->stage.routing(); }
   bool is_current() const { return state_.goal && state_.goal->is_current; }
-  bool changes_trees() const {
-    return !rollout_.sent || sent().backbone != rollout_.ahead.front().stage.routing().backbone;
-  }
 
-  // Until then the switches get the same stage again.
-  bool must_wait(const std::optional<Subnet>& subnet) const {
-    if (!pace_.is_unsettled) return pace_.seconds_left(now_) > 0;
-    return pace_.failed_tries < patient_tries ||
-           carry_over(rollout_.sent->stage.fabric(), sent(), subnet->fabric).same_fabric();
+  bool changes_trees(const Proven<Stage>& stage) const {
+    return !rollout_.sent || backbone_ends(rollout_.sent->stage) != backbone_ends(stage);
   }
 
   void advance(std::optional<Subnet>& subnet) {
     if (subnet) {
       state_.options = subnet->options;
       pace_.pause = pause_between_stages(subnet->lifetimes, subnet->options.pause);
+      note_flaps(*subnet);
     }
-    if (!state_.is_unread && must_wait(subnet)) return;
     with_threads(state_.options.threads, [&] {
       Clues clues;
-      if (std::exchange(state_.is_unread, false)) {
+      if (state_.is_unread) {
         clues = take_over(state_, *subnet, log_);
         state_.trees_may_be_stale = state_.trees_may_be_stale || !rollout_.sent;
         state_.has_set_lanes =
             state_.has_set_lanes || (state_.goal && !state_.goal->checked.routing.needs_only_tables());
+        if (!clues.silent.empty()) return hold_still(*subnet, clues);
+        state_.is_unread = false;
+      } else if (pace_.seconds_left(now_) > 0) {
+        return;
+      } else if (doubts_.any()) {
+        // A table that is lost once usually arrives with the next try.
+        if (subnet && pace_.failed_passes > 1) repair_despite_doubts(*subnet);
+        return;
       }
-      if (state_.owes_routing) aim(state_, *subnet, clues, now_, effects_);
+      if (state_.owes_routing) aim(state_, *subnet, clues, effects_);
+      if (rollout_.ahead.empty() || !is_current()) return;
+      send(std::move(rollout_.ahead.front()));
+      rollout_.ahead.pop_front();
     });
-    if (rollout_.ahead.empty() || !is_current()) return;
-    if (changes_trees()) pace_.failed_sweeps = pace_.failed_sweeps.value_or(0);
-    state_.trees_may_be_stale = state_.trees_may_be_stale || changes_trees();
-    rollout_.sent = std::move(rollout_.ahead.front());
-    rollout_.ahead.pop_front();
-    pace_.is_unsettled = pace_.is_new = true;
   }
 
-  // Starts the pause, or starts it again if the same stage has gone on to send more.
-  void acknowledge() {
-    pace_.is_unsettled = false;
-    pace_.failed_tries = 0;
-    if (pace_.is_new) pace_.quiet_at = now_ + pace_.pause.seconds;
+  void note_flaps(const Subnet& subnet) {
+    Flaps::Unsteady unsteady = state_.flaps.note(subnet.fabric, subnet.inactive, now_, state_.options.steady);
+    if (!unsteady.cables.empty()) effects_.steady_at = now_ + unsteady.seconds_until_next;
+    state_.flapping = std::move(unsteady.cables);
   }
+
+  // Nothing can be proven while a table is unknown.
+  void hold_still(const Subnet& subnet, const Clues& clues) {
+    log_.error(fmt::format("{} cannot be read, {} among them, so all keep what they hold and nothing is repaired",
+                           counted(clues.silent.size(), "switch", "switches"), guid_text(*clues.silent.begin())));
+    if (state_.goal) state_.goal->is_current = false;
+    send(foothold(subnet, {}, clues));
+    rollout_.is_off_plan = true;
+  }
+
+  void repair_despite_doubts(const Subnet& subnet) {
+    std::optional<Rollout::Ahead> stage = stage_despite_doubts(state_, subnet);
+    if (!stage) return;
+    rollout_.summary = fmt::format(
+        "routing round what does not answer, in a stage that is proven against all that it may hold; {} without a "
+        "route",
+        counted(stage->step.waiting_pairs, "host pair is", "host pairs are"));
+    log_.warn("change: " + rollout_.summary);
+    send(std::move(*stage));
+    rollout_.ahead.clear();
+    rollout_.stages = 1;
+    rollout_.is_off_plan = true;
+  }
+
+  void send(Rollout::Ahead next) {
+    const std::optional<Proven<Stage>> last = rollout_.sent ? std::optional(rollout_.sent->stage) : std::nullopt;
+    if (changes_trees(next.stage)) {
+      state_.trees_may_be_stale = true;
+      if (!doubts_.earlier_trees) doubts_.earlier_trees = last;
+    }
+    if (!doubts_.earlier_lanes) doubts_.earlier_lanes = last;
+    doubts_.earlier = last;
+    doubts_.is_unanswered = true;
+    rollout_.sent = std::move(next);
+  }
+
+  void note_answers(const TablesSent& event) {
+    const std::size_t answered =
+        std::erase_if(doubts_.tables, [&](const auto& each) { return !event.forwarding.contains(each.first); });
+    if (doubts_.is_unanswered || answered > 0 || !std::ranges::includes(event.lanes, doubts_.lanes)) start_pause();
+    for (Guid at : event.forwarding) {
+      if (!doubts_.tables.contains(at)) doubts_.tables[at] = earlier_table(doubts_, at);
+    }
+    doubts_.lanes = event.lanes;
+    if (event.lanes.empty()) doubts_.earlier_lanes.reset();
+    doubts_.earlier.reset();
+    doubts_.is_unanswered = false;
+  }
+
+  void start_pause() { pace_.quiet_at = now_ + pace_.pause.seconds; }
 
   // Returns the seconds until it is tried again, which double each time. By itself OpenSM retries only some lost
   // updates, and only if it sweeps periodically.
   unsigned retry() {
     // A port that never answers must not keep a large subnet sweeping.
     constexpr unsigned most_doublings = 8;
-    pace_.is_unsettled = true;
-    const unsigned seconds = 1U << std::min(pace_.failed_tries++, most_doublings);
+    pace_.has_failed = true;
+    const unsigned seconds = 1U << std::min(pace_.failed_passes++, most_doublings);
     effects_.heavy_sweep_at = now_ + seconds;
     return seconds;
   }
 
-  void end_pass(bool had_errors) {
-    if (pace_.is_unsettled) return;
-    if (had_errors && pace_.failed_sweeps) {
-      // OpenSM does not say what failed, so after a few sweeps the error is taken to be about something else.
-      if (++*pace_.failed_sweeps <= patient_tries) return static_cast<void>(retry());
-      log_.error("sweeps keep failing, so the switches may NOT hold the proven multicast trees");
-    }
-    pace_.failed_sweeps.reset();
-    acknowledge();
+  void end_pass() {
+    if (!pace_.has_failed) pace_.failed_passes = 0;
+    if (pace_.has_failed && (doubts_.any() || state_.is_unread)) return;
     const bool goes_on = is_current() && !rollout_.ahead.empty();
-    if (state_.owes_routing || (goes_on && changes_trees())) {
+    if (doubts_.any()) {
+      effects_.heavy_sweep_at = now_;
+    } else if (state_.owes_routing || (goes_on && changes_trees(rollout_.ahead.front().stage))) {
       effects_.heavy_sweep_at = pace_.quiet_at;
     } else if (goes_on || (is_current() && state_.pullable != state_.goal->drained)) {
       effects_.routing_at = pace_.quiet_at;
@@ -140,15 +211,16 @@ class Stepper {
       with_threads(state_.options.threads, [&] { goal.loads = loads_of(goal.fabric, goal.checked.routing); });
     const std::string load =
         fmt::format("max_load {} (lower bound {})", grouped(goal.loads->max_load), grouped(goal.loads->load_bound));
-    if (pace_.is_unsettled) return log_.info("the routing has " + load);
+    if (pace_.has_failed && doubts_.about_unicast()) return log_.info("the routing has " + load);
     if (!rollout_.ahead.empty() || state_.owes_routing) {
       return log_.info(fmt::format("the switches hold stage {} of {}; {} follows after {:.2f} s",
                                    rollout_.stages - rollout_.ahead.size(), rollout_.stages,
                                    state_.owes_routing ? "a routing" : "the next", pace_.seconds_left(now_)));
     }
     log_.info("the switches hold the proven routing; " + load);
-    if (goal.is_rollback) log_.info("the rollback is complete: OpenSM can be restarted with its old engine");
-    if (pace_.seconds_left(now_) > 0) return;
+    if (state_.rollback == Rollback::in_force)
+      log_.info("the rollback is complete: OpenSM can be restarted with its old engine");
+    if (pace_.seconds_left(now_) > 0 || doubts_.any()) return;
     for (const std::string& name : goal.drained) {
       if (std::ranges::count(state_.pullable, name) == 0)
         log_.info(fmt::format("\"{}\" is drained, and can be pulled", printable(name)));
@@ -158,6 +230,7 @@ class Stepper {
 
   State& state_;
   Rollout& rollout_;
+  Doubts& doubts_;
   Pace& pace_;
   double now_;
   Effects& effects_;
@@ -177,8 +250,6 @@ bool Log::guard(const std::function<void()>& work) {
   }
   return false;
 }
-
-bool State::needs_subnet() const { return is_unread || owes_routing || pace.failed_tries >= patient_tries; }
 
 Effects step(State& state, double now, Event event) {
   Effects effects;

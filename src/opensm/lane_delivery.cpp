@@ -120,7 +120,7 @@ void LaneDelivery::send(const Table& table) const {
               ib_port_info_get_m_key(&keyholder->port_info), 0, CL_DISP_MSGID_NONE, &context);
 }
 
-std::size_t LaneDelivery::finish(Reset reset) {
+std::set<Guid> LaneDelivery::finish(Reset reset) {
   const bool to_one_lane = reset != Reset::nowhere;
   {
     const Lock lock = lock_exclusively(osm_);
@@ -138,7 +138,9 @@ std::size_t LaneDelivery::finish(Reset reset) {
     osm_physp_t* port = find(table.port);
     return port == nullptr || std::memcmp(copy_of(*port, table), table.bytes.data(), table.bytes.size()) == 0;
   });
-  return std::exchange(due_, {}).size();
+  std::set<Guid> nodes;
+  for (const Table& table : std::exchange(due_, {})) nodes.insert(table.port.first);
+  return nodes;
 }
 
 }  // namespace weft::opensm

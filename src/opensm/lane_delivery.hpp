@@ -12,6 +12,7 @@
 // moment, where folded ones could have deadlocked.
 
 #include <map>
+#include <set>
 
 #include <weft/fabric.hpp>
 
@@ -30,8 +31,8 @@ class LaneDelivery {
   // Where every SL is put on VL 0, for when OpenSM sends nothing. A link that is limited to one VL can use no other
   // table, and may hold one from a manager that is long gone.
   enum class Reset : std::uint8_t { nowhere, on_limited_links, everywhere };
-  // Returns how many tables are not acknowledged.
-  std::size_t finish(Reset reset);
+  // Returns the nodes that have not acknowledged all their tables.
+  std::set<Guid> finish(Reset reset);
 
  private:
   using PortKey = std::pair<Guid, Port>;

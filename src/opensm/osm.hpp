@@ -20,8 +20,10 @@
 #include <opensm/osm_opensm.h>
 #include <opensm/osm_partition.h>
 extern "C" {
-#include <opensm/osm_qos_policy.h>                      // it alone does not say so itself
-int wait_for_pending_transactions(osm_stats_t* stats);  // OpenSM exports it, and no header declares it
+#include <opensm/osm_qos_policy.h>  // it alone does not say so itself
+// OpenSM exports these, and no header declares them.
+int wait_for_pending_transactions(osm_stats_t* stats);
+int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t config_all);
 }
 #include <opensm/osm_switch.h>
 #include <opensm/osm_ucast_cache.h>
@@ -40,6 +42,12 @@ inline Lock lock_shared(osm_opensm_t& osm) {
 inline Lock lock_exclusively(osm_opensm_t& osm) {
   cl_plock_excl_acquire(&osm.lock);
   return {&osm.lock, [](cl_plock_t* lock) { cl_plock_release(lock); }};
+}
+
+// Inside a callback for which OpenSM holds its lock exclusively.
+inline Lock unlock_meanwhile(osm_opensm_t& osm) {
+  cl_plock_release(&osm.lock);
+  return {&osm.lock, [](cl_plock_t* lock) { cl_plock_excl_acquire(lock); }};
 }
 
 // The items of one of OpenSM's maps. Each starts with its map node.

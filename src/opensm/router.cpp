@@ -56,7 +56,10 @@ void Router::report(osm_epi_event_id_t event, control::Log& log) {
     // A re-route that met an error goes straight on to a heavy sweep.
     if (std::exchange(was_sent_, false)) confirm(log);
   }
-  if (event == OSM_EVENT_ID_SUBNET_UP) feed(control::SweepEnded{subnet.subnet_initialization_error != 0}, log);
+  if (event == OSM_EVENT_ID_SUBNET_UP) {
+    const bool is_in_doubt = subnet.subnet_initialization_error != 0 && state_.doubts.about_multicast();
+    feed(control::SweepEnded{is_in_doubt && !resend_multicast(osm_)}, log);
+  }
   if (event == OSM_EVENT_ID_HEAVY_SWEEP_START && osm_.routing_engine_used == hooks_) {
     // With its cache, OpenSM would skip the engine after some losses, and build multicast on a broken backbone.
     const Lock lock = lock_exclusively(osm_);
@@ -78,8 +81,20 @@ void Router::route(control::Log& log) {
   heavy_sweep_.cancel();
   routing_.cancel();
   control::TablesWanted event{.has_fallback = hooks_->next != nullptr};
-  if (state_.needs_subnet()) log.guard([&] { event.subnet = subnet_for(state_, osm_.subn, log); });
-  const std::optional<Proven<Stage>> stage = feed(std::move(event), log);
+  if (state_.needs_subnet()) {
+    log.guard([&] {
+      watcher_.watch(options_of(osm_.subn.opt));
+      event.subnet = subnet_for(state_, osm_.subn, log);
+    });
+    // OpenSM has just emptied the tables from which it answers path queries.
+    if (installed_ && !state_.is_unread)
+      with_threads(state_.options.threads, [&] { install_tables(osm_.subn, installed_->stage); });
+  }
+  const std::optional<Proven<Stage>> stage = [&] {
+    // Only this thread adds or drops nodes.
+    const Lock released = unlock_meanwhile(osm_);
+    return feed(std::move(event), log);
+  }();
   if (!stage) return;
   installed_.emplace(*stage);
   with_threads(state_.options.threads, [&] { install_tables(osm_.subn, *stage); });
@@ -92,14 +107,19 @@ void Router::confirm(control::Log& log) {
   // With QoS off OpenSM sends no SL-to-VL tables, and Weft's earlier ones may name VLs that links no longer run.
   using enum LaneDelivery::Reset;
   const bool to_one_lane = osm_.subn.opt.qos == 0 && !installed_->sets_lanes();
-  const std::size_t lane_tables = delivery_.finish(!to_one_lane           ? nowhere
-                                                   : state_.has_set_lanes ? everywhere
-                                                                          : on_limited_links);
-  const std::size_t switches = [&] {
+  control::TablesSent sent{.lanes = delivery_.finish(!to_one_lane           ? nowhere
+                                                     : state_.has_set_lanes ? everywhere
+                                                                            : on_limited_links),
+                           .is_exiting = osm_exit_flag != 0};
+  sent.of_adapters = std::erase_if(
+      sent.lanes, [&](Guid node) { return find_switch(installed_->stage.fabric(), node) == no_id<SwitchId>; });
+  {
     const Lock lock = lock_shared(osm_);
-    return switches_behind(osm_.subn);
-  }();
-  feed(control::TablesSent{switches, lane_tables, osm_exit_flag != 0}, log);
+    sent.forwarding = switches_behind(osm_.subn);
+  }
+  feed(std::move(sent), log);
+  const Lock lock = lock_exclusively(osm_);
+  keep_unproven_cables_down(osm_.subn, state_);
 }
 
 void Router::build_multicast_tree(osm_mgrp_box_t& box, control::Log& log) {

@@ -4,11 +4,12 @@
 #include "lane_delivery.hpp"
 #include "lanes.hpp"
 #include "log.hpp"
+#include "watcher.hpp"
 
 namespace weft::opensm {
 
 // One of Weft's engines as OpenSM sees it. It turns OpenSM's calls into events, and carries out their effects. OpenSM
-// holds its lock exclusively while `route` runs, and shared while its worker threads ask for SLs, so the installed
+// holds its lock exclusively when it calls `route`, and shared while its worker threads ask for SLs, so the installed
 // stage needs no lock of its own. All else happens on the thread that sweeps.
 class Router {
  public:
@@ -35,6 +36,7 @@ class Router {
   Alarm heavy_sweep_{osm_, Alarm::Sweep::heavy};
   Alarm routing_{osm_, Alarm::Sweep::routing_only};
   Alarm steady_{osm_, Alarm::Sweep::heavy};
+  Watcher watcher_{osm_};
   Stopwatch clock_;
   double pass_began_ = 0;
   bool was_sent_ = false;  // in this pass

@@ -72,7 +72,10 @@ control::Subnet subnet_for(const control::State& state, osm_subn_t& own, control
   subnet.lifetimes = {set.subnet_timeout, set.packet_life_time, set.head_of_queue_lifetime,
                       set.leaf_head_of_queue_lifetime};
   subnet.settings = settings_of(set);
-  if (state.is_unread) subnet.tables = tables_read_back(own);
+  if (state.is_unread) {
+    subnet.tables = tables_read_back(own);
+    subnet.read_lanes = [&own](const Fabric& fabric) { return read_back_lanes(*own.p_osm, fabric); };
+  }
   const auto name = [](const char* file) { return file == nullptr ? "" : file; };
   control::read_site_files(
       state,

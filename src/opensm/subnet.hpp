@@ -36,11 +36,21 @@ Sl sl_of(const osm_mgrp_t& group);
 // over has none, or stale ones. Call it without the lock.
 void read_back_tables(osm_opensm_t& osm);
 
-// Those copies. Of the SL-to-VL tables only the first hops are read, since all would take a query for each turn.
-std::map<Guid, control::SwitchTables> tables_read_back(osm_subn_t& subnet);
+// Those copies, by LID.
+std::map<Guid, std::vector<Port>> tables_read_back(osm_subn_t& subnet);
+
+// Asks for the SL-to-VL table of every turn into a channel. Call it without the lock.
+control::LanesRead read_back_lanes(osm_opensm_t& osm, const Fabric& fabric);
 
 // The switches that have not acknowledged all of the table that they were last sent.
-std::size_t switches_behind(osm_subn_t& subnet);
+std::set<Guid> switches_behind(osm_subn_t& subnet);
+
+// Has OpenSM skip, for this sweep, the cables between switches that it would bring up and the state does not allow.
+void keep_unproven_cables_down(osm_subn_t& subnet, const control::State& state);
+
+// Sends the multicast tables once more, and returns whether every switch has answered. OpenSM itself tells only that
+// something in a sweep has failed. Call it without the lock.
+bool resend_multicast(osm_opensm_t& osm);
 
 PluginOptions options_of(const osm_subn_opt_t& settings);
 // With all that the state needs to route. Call it with OpenSM's lock.

@@ -122,6 +122,15 @@ Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle) {
   return steps;
 }
 
+Json cost_json(const PlanCost& cost) {
+  return {{"stages", cost.stages.size()},
+          {"pause_seconds", cost.pause},
+          {"seconds", cost.seconds()},
+          {"multicast_cut_seconds", cost.seconds_of(&PlanCost::OfStage::cuts_multicast)},
+          {"management_cut_seconds", cost.seconds_of(&PlanCost::OfStage::cuts_management)},
+          {"max_load", cost.max_load()}};
+}
+
 Json change_json(const Change& change) {
   return {{"entries", change.entries},
           {"entries_changed", change.entries_changed},

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <weft/pipelines.hpp>
+#include <weft/update.hpp>
 
 namespace weft {
 
@@ -26,6 +27,7 @@ Json verdict_json(const Verdict& verdict, const Loads& loads);
 
 // null for no cycle.
 Json cycle_json(const Fabric& fabric, const std::vector<TracedHop>& cycle);
+Json cost_json(const PlanCost& cost);
 Json change_json(const Change& change);
 
 Json job_json(const JobLoad& job);

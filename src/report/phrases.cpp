@@ -229,7 +229,16 @@ std::vector<std::string> unchecked_traffic(Uses covers) {
   return kinds;
 }
 
-std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge) {
+std::string cost_summary(const PlanCost& cost) {
+  const auto outage = [&](bool PlanCost::OfStage::*harm, const char* what) {
+    return cost.count(harm) == 0 ? "" : fmt::format(", cuts {} for {:.1f} s", what, cost.seconds_of(harm));
+  };
+  return fmt::format("it takes {:.1f} s{}{}, and its highest max_load is {}", cost.seconds(),
+                     outage(&PlanCost::OfStage::cuts_multicast, "multicast"),
+                     outage(&PlanCost::OfStage::cuts_management, "some routes to switches"), grouped(cost.max_load()));
+}
+
+std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge, const PlanCost& cost) {
   if (!verdict.proven()) return "the transition is unchecked";
   Uses always = every_use;
   for (const StepVerdict& step : verdict.steps()) {
@@ -238,7 +247,7 @@ std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowle
   }
   const std::size_t loop_ends = verdict.old_loop_ends();
   return fmt::format(
-      "in {}; {}; {}{}{}", counted(verdict.steps().size(), "stage"),
+      "in {}; {}; {}; {}{}{}", counted(verdict.steps().size(), "stage"),
       loop_ends != 0 ? fmt::format("the old routing has a CREDIT LOOP until stage {}, and no step adds one", loop_ends)
       : knowledge.of(Part::connections) != Certainty::known
           ? "SLs CHANGE, and connections that stay open on their old SL CAN LOOP"
@@ -247,7 +256,8 @@ std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowle
           : "no mix of old and new entries can loop",
       verdict.hitless() ? "no working pair is dropped"
                         : counted(verdict.dropped_pairs(), "host pair waits", "host pairs wait") + " for a later stage",
-      always == every_use ? "" : "; unchecked in some step: " + join(unchecked_traffic(always)), assuming(knowledge));
+      cost_summary(cost), always == every_use ? "" : "; unchecked in some step: " + join(unchecked_traffic(always)),
+      assuming(knowledge));
 }
 
 }  // namespace weft

@@ -50,7 +50,8 @@ std::string change_counts(const Change& change);
 // The same, and whether going there in one step can loop.
 std::string change_summary(const Change& change, const Verdict& verdict);
 // "in 3 stages; no mix of old and new entries can loop; no working pair is dropped".
-std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge);
+std::string update_summary(const UpdateVerdict& verdict, const Knowledge& knowledge, const PlanCost& cost);
+std::string cost_summary(const PlanCost& cost);
 std::vector<std::string> unchecked_traffic(Uses covers);
 
 }  // namespace weft

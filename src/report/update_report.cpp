@@ -5,40 +5,34 @@
 namespace weft {
 namespace {
 
-// Whether some endpoint's packets do not reach all others.
-bool cuts_multicast(const Cutover& cutover, std::size_t stage) {
-  const Backbone& tree = cutover.update.stages[stage].routing().backbone;
-  return std::count(tree.begin(), tree.end(), no_id<ChannelId>) > cutover.after.fabric.piece_count;
-}
-
 std::string update_headline(const Cutover& cutover) {
   const UpdateVerdict& verdict = cutover.update.verdict;
   if (!verdict.proven()) return "CANNOT JUDGE: " + join(cutover.knowledge.texts(Certainty::unknown), "; ");
   return fmt::format("{}{}: {}", verdict.hitless() ? "HITLESS" : "NOT HITLESS",
                      cutover.knowledge.overall() == Certainty::known ? "" : " ON AN ASSUMPTION",
-                     update_summary(verdict, cutover.knowledge));
+                     update_summary(verdict, cutover.knowledge, cutover.cost));
 }
 
 Section stages_section(const Cutover& cutover) {
-  Section table{
-      "",
-      {"stage", "entries changed", "switches", "SL changes", "lanes change", "pairs waiting", "multicast", "unchecked"},
-      Section::Form::table,
-      "steps"};
+  Section table{"",
+                {"stage", "entries changed", "switches", "SL changes", "lanes change", "pairs waiting", "max_load",
+                 "multicast", "unchecked"},
+                Section::Form::table,
+                "steps"};
   for (const StepVerdict& step : cutover.update.verdict.steps()) {
     const std::size_t i = table.rows.size();
     const Change& change = cutover.changes[i];
     const std::vector<std::string> unchecked = unchecked_traffic(step.covers);
-    const char* multicast = cuts_multicast(cutover, i)                       ? "cut"
+    const char* multicast = cutover.cost.stages[i].cuts_multicast            ? "cut"
                             : cutover.update.stages[i].routing().has_trees() ? "whole"
                                                                              : "unknown";
     table
         .add({fmt::format("stage-{}", i + 1), grouped(change.entries_changed), grouped(change.switches_changed),
               grouped(change.sl_changes), std::string(yes_no(change.lanes_changed)), grouped(step.waiting_pairs),
-              multicast, unchecked.empty() ? "nothing" : join(unchecked)})
-        .mood = !step.loop.empty()       ? Mood::bad
-                : step.waiting_pairs > 0 ? Mood::warn
-                                         : Mood::plain;
+              grouped(cutover.cost.stages[i].max_load), multicast, unchecked.empty() ? "nothing" : join(unchecked)})
+        .mood = !step.loop.empty()                                                ? Mood::bad
+                : step.waiting_pairs > 0 || cutover.cost.stages[i].cuts_multicast ? Mood::warn
+                                                                                  : Mood::plain;
   }
   return table;
 }
@@ -54,6 +48,7 @@ Json update_json(const Cutover& cutover) {
                {"old_loop_ends", verdict.old_loop_ends() == 0 ? Json() : Json(verdict.old_loop_ends())},
                {"old", verdict_json(cutover.before.checked.verdict, cutover.before.loads)},
                {"new", verdict_json(cutover.after.checked.verdict, cutover.after.loads)},
+               {"cost", cost_json(cutover.cost)},
                {"steps", Json::array()},
                {"dropped", Json::array()}});
   json.update(standing_json(cutover.standing(), cutover.knowledge));
@@ -63,7 +58,9 @@ Json update_json(const Cutover& cutover) {
     Json row = change_json(cutover.changes[i]);
     row.update({{"stage", i + 1},
                 {"waiting_pairs", step.waiting_pairs},
-                {"multicast_cut", cuts_multicast(cutover, i)},
+                {"max_load", cutover.cost.stages[i].max_load},
+                {"multicast_cut", cutover.cost.stages[i].cuts_multicast},
+                {"management_cut", cutover.cost.stages[i].cuts_management},
                 {"unchecked", unchecked_traffic(step.covers)},
                 {"old_loop", cycle_json(fabric, step.loop)}});
     json["steps"].push_back(std::move(row));
@@ -90,6 +87,7 @@ Document document_of(const Cutover& cutover) {
   const UpdateVerdict& verdict = cutover.update.verdict;
   const bool is_good =
       cutover.standing() == Standing::proven && verdict.old_loop_ends() == 0 &&
+      cutover.cost.count(&PlanCost::OfStage::cuts_multicast) == 0 &&
       std::ranges::all_of(verdict.steps(), [](const StepVerdict& step) { return step.covers == every_use; });
   Document document{update_headline(cutover),
                     !verdict.proven() ? Mood::bad

@@ -23,12 +23,13 @@ std::string failure_text(const Fabric& fabric, const Failure& failure) {
 }
 
 Section failures_section(const WhatIf& whatif) {
-  Section table{"",
-                {"failure", "hosts cut off", "harm to the rest", "bandwidth lost", "max_load", "entries changed",
-                 "SL changes", "safe", "safe in one step"},
-                Section::Form::table,
-                "failures",
-                25};
+  Section table{
+      "",
+      {"failure", "hosts cut off", "harm to the rest", "bandwidth lost", "max_load", "entries changed", "SL changes",
+       "safe", "safe in one step", "stages", "time", "multicast cut", "highest load", "pairs dropped"},
+      Section::Form::table,
+      "failures",
+      25};
   for (const Consequence& each : whatif.worst_first) {
     Row& row = table.add({failure_text(whatif.whole.fabric, each.failure), grouped(each.hosts_cut_off)});
     row.mood = each.passes ? Mood::plain : Mood::bad;
@@ -44,6 +45,11 @@ Section failures_section(const WhatIf& whatif) {
          grouped(each.change.sl_changes),
          std::string(each.passes && !each.knowledge.doubts().empty() ? "assumed" : yes_no(each.passes)),
          std::string(yes_no(each.transition_safe))});
+    if (!each.cost) continue;
+    row.cells.insert(row.cells.end(),
+                     {grouped(each.cost->stages.size()), fmt::format("{:.1f} s", each.cost->seconds()),
+                      fmt::format("{:.1f} s", each.cost->seconds_of(&PlanCost::OfStage::cuts_multicast)),
+                      grouped(each.cost->max_load()), grouped(each.dropped_pairs)});
   }
   return table;
 }
@@ -52,7 +58,6 @@ Json whatif_json(const WhatIf& whatif) {
   Json json = counts_json(whatif.whole.fabric);
   json.update({{"engine", whatif.whole.checked.routing.engine},
                {"max_load", whatif.whole.loads.max_load},
-
                {"failures", Json::array()}});
   json.update(standing_json(whatif.source_verdict.standing(), whatif.source_verdict.knowledge));
   json["source"] = verdict_json(whatif.source_verdict, whatif.source_loads);
@@ -66,6 +71,8 @@ Json whatif_json(const WhatIf& whatif) {
              {"passes", each.passes},
              {"assumptions", each.knowledge.texts(Certainty::assumed)},
              {"transition_safe", each.transition_safe},
+             {"cost", each.cost ? cost_json(*each.cost) : Json()},
+             {"dropped_pairs", each.dropped_pairs},
              {"refusal", each.refusal.empty() ? Json() : Json(each.refusal)}};
     row.update(change_json(each.change));
     for (const auto& [at, port] : each.failure)

@@ -21,6 +21,7 @@ class RouteTree {
 
   TargetId target() const { return target_; }
   const Step& operator[](SwitchId at) const { return steps_[at]; }
+  bool arrives(SwitchId at) const { return steps_[at].fate == Fate::arrives; }
   // The switches whose packets arrive, each after the one that it forwards to.
   std::span<const SwitchId> arriving() const { return {order_.data(), arriving_count_}; }
 

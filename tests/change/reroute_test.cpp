@@ -85,7 +85,7 @@ TEST(Reroute, ADeadCableTakesTwoStagesAndLeavesTheLoadBalanced) {
     unsigned quick = 0;
     for (std::uint32_t channel = 0; channel < 10; ++channel) {
       const Fabric damaged = unplugged(whole, ChannelId{channel});
-      const auto [repaired, update] = next(Held{whole, first}, damaged);
+      const auto [repaired, update, is_cut_short] = next(Held{whole, first}, damaged);
       EXPECT_TRUE(update->verdict.hitless() && repaired.verdict.fit_to_install()) << spec << channel;
       quick += update->stages.size() <= 2 ? 1 : 0;
       if (channel == 0)

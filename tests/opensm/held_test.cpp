@@ -36,7 +36,7 @@ TEST(SwitchesHold, LanesWhoseUpdateWasLostOnceTheyGetThrough) {
   simulated.drop_packets(fabric.node(SwitchId{3}), sl2vl_attribute);
   set_switch(simulated, fabric, SwitchId{12}, false);
   manager.sweep();
-  EXPECT_THAT(manager.log(), HasSubstr("are not acknowledged, so the switches may NOT hold what was proven"));
+  EXPECT_THAT(manager.log(), HasSubstr("are not acknowledged, so the switches may NOT hold the last stage"));
   const std::size_t confirmed = occurrences(manager.log(), "the switches hold the proven routing");
   simulated.drop_packets(fabric.node(SwitchId{3}), sl2vl_attribute, false);
   if (!HasFailure()) manager.wait_for("the switches hold the proven routing", confirmed + 1);
@@ -152,8 +152,8 @@ TEST(Takeover, AMasterBackFromStandbyCountsAgainstWhatTheSwitchesHold) {
   first.wait_for("SUBNET UP", sweeps + 1);
   first.wait_for_last_stage();
   const std::string said = first.log().substr(first.log().find("weft: change", earlier), 300);
-  EXPECT_THAT(
-      said, AllOf(HasSubstr(fmt::format("change: {} of 1,250 entries", differing)), HasSubstr("no loop on any lanes")));
+  EXPECT_THAT(said, AllOf(HasSubstr(fmt::format("change: {} of 1,250 entries", differing)),
+                          HasSubstr("no mix of old and new entries can loop")));
   expect_switches_hold_the_proof(simulated, first);
 }
 
@@ -188,7 +188,8 @@ TEST(Takeover, ADamagedStateIsNamedAndReplaced) {
   simulated.sandbox().output("printf x | dd of=sm/weft/tables.bin bs=1 seek=100 conv=notrunc");
   SubnetManager second(simulated, "weft");
   second.wait_until_up();
-  EXPECT_THAT(second.log(), AllOf(HasSubstr("tables.bin: the file is damaged"), HasSubstr("transition is unchecked")));
+  EXPECT_THAT(second.log(),
+              AllOf(HasSubstr("tables.bin: the file is damaged"), HasSubstr("no mix of old and new entries can loop")));
   EXPECT_EQ(simulated.sandbox().run("weft check sm/weft").status, 0);
 }
 

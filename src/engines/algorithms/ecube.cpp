@@ -5,8 +5,10 @@
 // switches use the same half of the ring both ways, which gives both directions the same SL; neighbouring pairs use
 // alternate halves, which spreads the load and leaves a ring of four without a cycle on one lane.
 //
-// A ring with one dead link is a line, so routes go the other way round it on their usual SL. Worse damage takes
-// detours out of dimension order: the SLs stay, but the lanes change by turn, as in weave.
+// A ring with one dead link or switch is a line, so routes go the other way round it on their usual SL. A route that
+// would turn at a dead switch turns one switch sooner and comes back, as in OpenSM's torus-2QoS. That hop against the
+// order has two lanes of its own. Worse damage takes other detours: the SLs stay, but the lanes change by turn, as in
+// weave.
 
 #include <algorithm>
 
@@ -43,22 +45,27 @@ class Rows {
   Rows(const Fabric& fabric, const Shape& shape)
       : shape_(shape), grid_(shape), cut_above_(grid_.size() * most_dimensions, whole) {
     const Adjacency graph = adjacency_of(fabric);
-    usable_ = shape.missing_switches == 0;
-    for (SwitchId at : fabric.switches.ids()) {
+    for (std::size_t index = 0; index < grid_.size(); ++index) {
+      const Coordinates place = grid_.place(index);
+      const SwitchId at = grid_.at(place);
       for (std::size_t d = 0; usable_ && d < shape.dimensions.size(); ++d) {
-        const Coordinates& place = shape.coordinates[at];
         const bool ring = is_ring(shape.dimensions[d]);
-        if ((!ring && place[d] + 1 == shape.dimensions[d].size) ||
-            cables_between(graph, at, neighbour(at, d, true)) > 0)
+        const SwitchId above = grid_.at(grid_.step(place, d, true));
+        // The cut of a dead switch lies above it.
+        if (at != no_id<SwitchId> && ((!ring && place[d] + 1 == shape.dimensions[d].size) || above == no_id<SwitchId> ||
+                                      cables_between(graph, at, above) > 0))
           continue;
         usable_ = std::exchange(cut_above_[row(place, d)], place[d]) == whole && ring;
       }
     }
   }
 
+  // Whether every row is still in one piece.
   bool usable() const { return usable_; }
-  SwitchId neighbour(SwitchId at, std::size_t d, bool up) const {
-    return grid_.at(grid_.step(shape_.coordinates[at], d, up));
+  const GridIndex& grid() const { return grid_; }
+  bool has_dead_switch(Coordinates place, std::size_t d) const {
+    place[d] = cut_above_[row(place, d)];
+    return place[d] != whole && grid_.at(place) == no_id<SwitchId>;
   }
 
   // These two narrow down which routes cross the dateline of a whole ring.
@@ -67,7 +74,10 @@ class Rows {
 
   bool goes_up(const Coordinates& place, std::size_t d, std::uint32_t goal) const {
     const std::uint32_t cut = cut_above_[row(place, d)];
-    if (cut == whole) return (goal > place[d]) != crosses(d, place[d], goal);
+    Coordinates end = place;
+    end[d] = goal;
+    if (cut == whole || grid_.at(end) == no_id<SwitchId> || grid_.at(place) == no_id<SwitchId>)
+      return (goal > place[d]) != crosses(d, place[d], goal);
     const std::uint32_t size = shape_.dimensions[d].size;
     return (goal + size - cut - 1) % size > (place[d] + size - cut - 1) % size;
   }
@@ -102,30 +112,67 @@ class Rows {
 };
 
 // Walks the routes backwards, from the last dimension to the first.
-ListChoices ordered_choices(const Fabric& fabric, const Shape& shape, const Rows& rows) {
-  return [&](SwitchId home, Choices& choices) {
-    std::vector<SwitchId> listed{home};
-    const auto list_row = [&](SwitchId start, std::size_t d, bool up) {
-      for (SwitchId to = start, at = rows.neighbour(start, d, !up);
-           at != start && rows.goes_up(shape.coordinates[at], d, shape.coordinates[home][d]) == up;
-           to = std::exchange(at, rows.neighbour(at, d, !up))) {
-        for (ChannelId channel : fabric.leaving(at)) {
-          if (fabric.channels[channel].to == to) choices.allow(fabric, channel);
-        }
-        choices.end_switch(at);
-        listed.push_back(at);
+class OrderedLister {
+ public:
+  OrderedLister(const Fabric& fabric, const Shape& shape, const Rows& rows, SwitchId home, Choices& choices)
+      : fabric_(fabric),
+        shape_(shape),
+        rows_(rows),
+        grid_(rows.grid()),
+        goal_(shape.coordinates[home]),
+        choices_(choices) {}
+
+  void run() {
+    for (std::size_t d = shape_.dimensions.size(); d-- > 0;) {
+      // A row that ends at a dead switch leans on one beside it.
+      std::stable_partition(listed_.begin(), listed_.end(), [&](const Coordinates& place) { return is_dead(place); });
+      for (std::size_t i = listed_.size(); i-- > 0;) {
+        for (bool up : {true, false}) list_row(listed_[i], d, up);
       }
-    };
-    for (std::size_t d = shape.dimensions.size(); d-- > 0;) {
-      for (std::size_t i = listed.size(); i-- > 0;) {
-        for (bool up : {true, false}) list_row(listed[i], d, up);
-      }
+      for (Coordinates place : std::exchange(passed_, {})) listed_.push_back(place);
     }
-  };
+  }
+
+ private:
+  bool is_dead(const Coordinates& place) const { return grid_.at(place) == no_id<SwitchId>; }
+
+  void list_row(Coordinates start, std::size_t d, bool up) {
+    for (Coordinates to = start, place = grid_.step(start, d, !up); place != start;
+         to = std::exchange(place, grid_.step(place, d, !up))) {
+      if (is_dead(place) && std::ranges::count(passed_, place) == 0) passed_.push_back(place);
+      if (is_dead(place) || rows_.goes_up(place, d, goal_[d]) != up) return;
+      const SwitchId next = grid_.at(is_dead(to) ? turn_sooner(place, to) : to);
+      for (ChannelId channel : fabric_.leaving(grid_.at(place))) {
+        if (fabric_.heads[channel] == next) choices_.allow(fabric_, channel);
+      }
+      choices_.end_switch(grid_.at(place));
+      listed_.push_back(place);
+    }
+  }
+
+  // The step that the dead switch would have taken.
+  Coordinates turn_sooner(const Coordinates& place, const Coordinates& dead) const {
+    const auto d = static_cast<std::size_t>(std::ranges::mismatch(dead, goal_).in1 - dead.begin());
+    return grid_.step(place, d, rows_.goes_up(dead, d, goal_[d]));
+  }
+
+  const Fabric& fabric_;
+  const Shape& shape_;
+  const Rows& rows_;
+  const GridIndex& grid_;
+  Coordinates goal_;
+  Choices& choices_;
+  std::vector<Coordinates> listed_{goal_};
+  std::vector<Coordinates> passed_;  // dead switches in the rows of this dimension
+};
+
+ListChoices ordered_choices(const Fabric& fabric, const Shape& shape, const Rows& rows) {
+  return [&](SwitchId home, Choices& choices) { OrderedLister(fabric, shape, rows, home, choices).run(); };
 }
 
 // A comb from the origin: one row of the first dimension, the rows of the second through it, and so on. Its turns
 // against the dimension order all lead towards the origin on lane 0, where no route that has left it comes back.
+// Routes do come back beside a dead switch, so the switches of its last row hang on their neighbours.
 Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows, const Coordinates& root = {}) {
   const auto origin = std::find(shape.coordinates.begin(), shape.coordinates.end(), root);
   return grow_tree(fabric, fabric.switches.ids().to_vector(),
@@ -135,9 +182,31 @@ Backbone comb_tree(const Fabric& fabric, const Shape& shape, const Rows& rows, c
                      const std::size_t d = dimension_between(from, to);
                      const bool stray = std::find(shape.miscabled.begin(), shape.miscabled.end(),
                                                   std::min(id, fabric.channels[id].reverse)) != shape.miscabled.end();
+                     const std::size_t last = shape.dimensions.size() - 1;
+                     if (rows.has_dead_switch(from, last) && (d == last || from[last] != root[last])) return 2U;
                      if (d == most_dimensions || stray || rows.is_spare(from, to, d)) return 1U;
                      return std::equal(from.begin() + d + 1, from.end(), root.begin() + d + 1) ? 0U : 1U;
                    });
+}
+
+// Whether routes in dimension order can go round the dead switches. One is all that has been shown to be safe.
+bool can_go_round(const Fabric& fabric, const Shape& grid, const EngineOptions& options) {
+  constexpr unsigned lanes_needed = 4;
+  const std::size_t whole_cables = fabric.channels.size() / 2 + grid.missing_cables;
+  const std::size_t cables_of_a_switch = 2 * whole_cables / (fabric.switches.size() + grid.missing_switches);
+  return grid.missing_switches == 1 && grid.faults() == cables_of_a_switch && options.vls >= lanes_needed &&
+         Rows(fabric, grid).usable();
+}
+
+// The first corner of a plane that has no dead switch.
+Coordinates comb_root(const Shape& shape, const Rows& rows) {
+  Coordinates root{};
+  const std::size_t last = shape.dimensions.size() - 1;
+  for (std::size_t index = 0; index < rows.grid().size(); ++index) {
+    const Coordinates place = rows.grid().place(index);
+    if (place[last] == 0 && rows.grid().at(place) == no_id<SwitchId>) root[last] = shape.dimensions[last].size - 1;
+  }
+  return root;
 }
 
 }  // namespace
@@ -148,7 +217,9 @@ std::pair<unsigned, unsigned> ecube_budget(const Shape& grid) {
   return {all_bits == 0 ? 1 : 2, all_bits + 1};
 }
 
-bool has_ordered_routes(const Fabric& fabric, const Shape& grid) { return Rows(fabric, grid).usable(); }
+bool has_ordered_routes(const Fabric& fabric, const Shape& grid) {
+  return grid.missing_switches == 0 && Rows(fabric, grid).usable();
+}
 
 PathSls ecube_sls(const Fabric& fabric, const Shape& grid) {
   if (ecube_budget(grid).second == 1) return {};
@@ -172,7 +243,7 @@ Routing route_ecube(const Fabric& fabric, const EngineOptions& options) {
   const auto [vls, sls] = ecube_budget(*shape);
   require_budget(options, "ecube", vls, sls, "flexible");
   const Rows rows(fabric, *shape);
-  if (!rows.usable()) {
+  if (!has_ordered_routes(fabric, *shape) && !can_go_round(fabric, *shape, options)) {
     Routing routing = route_weave_sparingly(fabric, options, sparing_share);
     routing.engine = "ecube";
     routing.sls = ecube_sls(fabric, *shape);
@@ -181,22 +252,25 @@ Routing route_ecube(const Fabric& fabric, const EngineOptions& options) {
         "lanes";
     return routing;
   }
-  std::vector<SlToVl> tables(most_dimensions + 1);
-  std::ranges::transform(sl_bits(*shape), tables.begin(), [](unsigned bit) {
-    return SlToVl::from([&](unsigned sl) { return (sl & bit) != 0 ? 1U : 0U; });
-  });
-  const auto lanes = [&](ChannelId, ChannelId out) {
-    return tables[dimension_between(shape->coordinates[fabric.channels[out].from],
-                                    shape->coordinates[fabric.channels[out].to])];
+  std::vector<unsigned> bits = sl_bits(*shape);
+  bits.resize(most_dimensions + 1);
+  const auto dimension_of = [&](ChannelId id) {
+    return dimension_between(shape->coordinates[fabric.channels[id].from], shape->coordinates[fabric.heads[id]]);
+  };
+  const auto lanes = [&](ChannelId in, ChannelId out) {
+    const std::size_t d = dimension_of(out);
+    const unsigned first = shape->missing_switches > 0 && in != no_id<ChannelId> && dimension_of(in) > d ? 2 : 0;
+    return SlToVl::from([&](unsigned sl) { return first + ((sl & bits[d]) != 0 ? 1 : 0); });
   };
   return {"ecube", route_within(fabric, ordered_choices(fabric, *shape, rows), options.demand),
-          ecube_sls(fabric, *shape), map_lanes(fabric, lanes), comb_tree(fabric, *shape, rows)};
+          ecube_sls(fabric, *shape), map_lanes(fabric, lanes),
+          comb_tree(fabric, *shape, rows, comb_root(*shape, rows))};
 }
 
 // A routing with ranks has already left dimension order.
 bool ecube_rule_holds(const Fabric& fabric, const Routing& old, const EngineOptions& options) {
   const std::optional<Shape> grid = old.ranks.empty() ? grid_of(fabric, options) : std::nullopt;
-  return grid && has_ordered_routes(fabric, *grid);
+  return grid && (has_ordered_routes(fabric, *grid) || can_go_round(fabric, *grid, options));
 }
 
 std::optional<Routing> ordered_routing_on_any_sl(const Fabric& fabric, const EngineOptions& options) {

@@ -109,6 +109,8 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
   // An entry in service outweighs a detour that is only wished for.
   const float in_service = options.variant % 2 == 0 ? 4 : 64;
   kept.add_entries(fabric, old.tables, fabric.owner.ids().to_vector(), in_service);
+  // Another engine's routes to switches may stand in the way of its hosts'.
+  if (old.backbone.empty()) kept.add_routes(fabric, old.tables);
   TurnWeights wanted = kept;
   wanted.add_entries(fabric, with_wanted_detours(fabric, before, traffic), before.broken, 1);
   constexpr float merely_possible = 0.01F;
@@ -119,8 +121,10 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
   double least = std::numeric_limits<double>::infinity();
   for (std::uint64_t attempt = 0;
        attempt < (whole ? 1 : passes_within(fabric, effort::trying_trees, 2, most_trees)) && least > 0; ++attempt) {
-    const Backbone escape =
-        whole ? old.backbone : rejoined(fabric, old.backbone, attempt + most_trees * options.variant);
+    const Backbone escape = whole ? old.backbone
+                            : old.backbone.empty()
+                                ? general_escape_trees(fabric, options.seed)(attempt)
+                                : rejoined(fabric, old.backbone, attempt + most_trees * options.variant);
     const TurnGraph graph(fabric, wanted, escape, 0);
     const auto consider = [&](const BufferRanks& ranks) {
       if (const double forbidden = graph.forbidden_weight(ranks); forbidden < least) {
@@ -251,7 +255,14 @@ bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing)
 
 std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options) {
   const Routing& old = before.routing;
-  if (old.backbone.empty() || before.gained_cables) return std::nullopt;
+  if (old.backbone.empty()) {
+    const auto after = lanes_by_turn(fabric, old.lanes);
+    Repair result = mend_within(
+        fabric, before, plan_lanes(fabric, [&](ChannelId id) { return after ? (*after)[id] : Vl{0}; }), options);
+    std::tie(result.routing.engine, result.routing.remark) = std::pair("weave", "");
+    return result;
+  }
+  if (before.gained_cables) return std::nullopt;
   if (before.broken.empty() && before.lost_cables == 0) return Repair{old};
   const EngineTraits traits = traits_of(old.engine);
   auto after = lanes_by_turn(fabric, old.lanes);
@@ -264,7 +275,8 @@ std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, co
 
 std::optional<Repair> repair_beside(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options,
                                     const Routing& fresh) {
-  if (before.routing.backbone.empty() || before.routing.ranks.empty()) return std::nullopt;
+  if (before.routing.backbone.empty()) return repair(fabric, before, options);
+  if (before.routing.ranks.empty()) return std::nullopt;
   return mend_within(fabric, before, lanes_with_new_cables(fabric, before, fresh), options, &fresh);
 }
 

@@ -11,8 +11,8 @@ struct Repair {
   bool strained = false;  // the detours crowd a channel so much that routing afresh may be worth its changes
 };
 
-// Keeps the engine, the SLs, and every entry that it can. Nothing if the routing is not Weft's own, or the fabric has
-// gained cables.
+// Keeps the engine, the SLs, and every entry that it can. Tables that are not Weft's own become weave's. Nothing if
+// one of its own routings has gained cables.
 std::optional<Repair> repair(const Fabric& fabric, const CarriedOver& before, const EngineOptions& options);
 // For a fabric that has gained cables. They take the lanes and turns that they have in `fresh`, as far as the old
 // routes allow, and only the routes that keep the busiest channel above its load there.

@@ -52,6 +52,47 @@ void add_turns(const Fabric& fabric, const ForwardingTables& tables, const IdVec
   });
 }
 
+// Stops, and returns false, as soon as `add` does.
+bool add_multicast_of(const Fabric& fabric, const Routing& before, const Routing& next,
+                      const std::function<bool(TracedHop held, TracedHop wanted)>& add) {
+  std::vector<MulticastGroup> groups;
+  // Any group may lie on a backbone, so those have the number 0 here, and mix with every other.
+  for (const Routing* each : {&before, &next}) {
+    for (MulticastGroup& group : multicast_groups(fabric, *each).value_or(std::vector<MulticastGroup>{}))
+      groups.push_back({each->backbone.empty() ? group.mlid : Lid{0}, group.sl, std::move(group.ports)});
+  }
+  for (const MulticastGroup& group : groups) {
+    IdVector<SwitchId, std::set<ChannelId>> exits(fabric.switches.size());
+    for (const MulticastGroup& other : groups) {
+      for (const auto& [at, port] :
+           std::span(other.ports).first(other.mlid == group.mlid || other.mlid == 0 ? other.ports.size() : 0))
+        exits[at].insert(fabric.channel_at(at, port));
+    }
+    IdVector<ChannelId, unsigned> lanes_taken(fabric.channels.size());
+    std::vector<TracedHop> pending;
+    const auto copy_on = [&](SwitchId at, Port in, const TracedHop* held) {
+      for (ChannelId out : exits[at]) {
+        if (out == no_id<ChannelId> || fabric.exit_ports[out] == in) continue;
+        for (const Routing* each : {&before, &next}) {
+          const TracedHop wanted{out, each->lanes.at_turn(at, in, fabric.exit_ports[out])[group.sl]};
+          if (wanted.vl == drop_vl) continue;
+          if (held != nullptr && !add(*held, wanted)) return false;
+          if ((lanes_taken[out] >> wanted.vl & 1U) == 0) pending.push_back(wanted);
+          lanes_taken[out] |= 1U << wanted.vl;
+        }
+      }
+      return true;
+    };
+    for (const Endpoint& end : fabric.endpoints) copy_on(end.at, end.switch_port, nullptr);
+    while (!pending.empty()) {
+      const TracedHop held = pending.back();
+      pending.pop_back();
+      if (!copy_on(fabric.heads[held.channel], fabric.channels[held.channel].to_port, &held)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 MixedTraffic::MixedTraffic(const Fabric& fabric, const Routing& before, const Routing& next, Uses uses)
@@ -187,44 +228,9 @@ Dependencies expected_dependencies(const Fabric& fabric, const Routing& before, 
   return graph;
 }
 
-bool add_multicast_of(const Fabric& fabric, const Routing& before, const Routing& next,
-                      const std::function<bool(TracedHop held, TracedHop wanted)>& add) {
-  std::vector<MulticastGroup> groups;
-  // Any group may lie on a backbone, so those have the number 0 here, and mix with every other.
-  for (const Routing* each : {&before, &next}) {
-    for (MulticastGroup& group : multicast_groups(fabric, *each).value_or(std::vector<MulticastGroup>{}))
-      groups.push_back({each->backbone.empty() ? group.mlid : Lid{0}, group.sl, std::move(group.ports)});
-  }
-  for (const MulticastGroup& group : groups) {
-    IdVector<SwitchId, std::set<ChannelId>> exits(fabric.switches.size());
-    for (const MulticastGroup& other : groups) {
-      for (const auto& [at, port] :
-           std::span(other.ports).first(other.mlid == group.mlid || other.mlid == 0 ? other.ports.size() : 0))
-        exits[at].insert(fabric.channel_at(at, port));
-    }
-    IdVector<ChannelId, unsigned> lanes_taken(fabric.channels.size());
-    std::vector<TracedHop> pending;
-    const auto copy_on = [&](SwitchId at, Port in, const TracedHop* held) {
-      for (ChannelId out : exits[at]) {
-        if (out == no_id<ChannelId> || fabric.exit_ports[out] == in) continue;
-        for (const Routing* each : {&before, &next}) {
-          const TracedHop wanted{out, each->lanes.at_turn(at, in, fabric.exit_ports[out])[group.sl]};
-          if (wanted.vl == drop_vl) continue;
-          if (held != nullptr && !add(*held, wanted)) return false;
-          if ((lanes_taken[out] >> wanted.vl & 1U) == 0) pending.push_back(wanted);
-          lanes_taken[out] |= 1U << wanted.vl;
-        }
-      }
-      return true;
-    };
-    for (const Endpoint& end : fabric.endpoints) copy_on(end.at, end.switch_port, nullptr);
-    while (!pending.empty()) {
-      const TracedHop held = pending.back();
-      pending.pop_back();
-      if (!copy_on(fabric.heads[held.channel], fabric.channels[held.channel].to_port, &held)) return false;
-    }
-  }
-  return true;
+bool try_multicast_of(const Fabric& fabric, const Routing& before, const Routing& next, GrowingGraph& graph) {
+  return graph.settle(add_multicast_of(fabric, before, next,
+                                       [&](TracedHop held, TracedHop wanted) { return graph.try_add(held, wanted); }));
 }
 
 }  // namespace weft

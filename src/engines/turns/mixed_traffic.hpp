@@ -63,8 +63,7 @@ class MixedTraffic {
 Dependencies expected_dependencies(const Fabric& fabric, const Routing& before, const Routing& next, Uses uses,
                                    unsigned vl_span);
 
-// Stops, and returns false, as soon as `add` does.
-bool add_multicast_of(const Fabric& fabric, const Routing& before, const Routing& next,
-                      const std::function<bool(TracedHop held, TracedHop wanted)>& add);
+// Adds all dependencies of the two routings' multicast trees in their mix, or none if they do not fit.
+bool try_multicast_of(const Fabric& fabric, const Routing& before, const Routing& next, GrowingGraph& graph);
 
 }  // namespace weft

@@ -25,7 +25,10 @@ struct FolderFile {
 // The files in there that an earlier run wrote. Any other is the user's.
 std::vector<std::string> own_files(const fs::path& folder) {
   const auto is_incidental = [](const fs::directory_entry& entry) {
-    return is_temporary_folder(entry) || is_own_output(entry);
+    // The plugin's state folder has these before its first routing.
+    constexpr std::array of_the_plugin{"status.json", "drain", "drain.lock", "rebalance"};
+    return is_temporary_folder(entry) || is_own_output(entry) ||
+           std::ranges::count(of_the_plugin, entry.path().filename().string()) > 0;
   };
   if (!is_routing_folder(folder) &&
       (!fs::exists(folder) || std::all_of(fs::directory_iterator(folder), {}, is_incidental))) {

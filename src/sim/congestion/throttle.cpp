@@ -55,7 +55,7 @@ CongestionControl fecn_control(const Model& model, const Network& network) {
   control.marks_in_fabric = true;
   // A hot spot may fill only one lane of each input, which is less of the buffer the more lanes there are.
   control.mark_from = control.mark_until =
-      share_of_buffer(network, model.fecn_threshold * std::min(1.0, 2.0 / network.lanes));
+      share_of_buffer(network, model.fecn_threshold * std::min(1.0, 3.0 / network.lanes));
   control.marking = model.fecn_marking;
   control.increase = model.fecn_increase;
   // When all hosts send to one, each may send once in as many packet times as there are hosts. Two flows on one link
@@ -168,7 +168,8 @@ void Throttle::note_sent(const CongestionControl& control, EndpointId destinatio
 std::span<const Parameter> fecn_parameters() {
   static constexpr auto own = std::to_array<Parameter>({
       {"fecn_threshold", &Model::fecn_threshold, 0, 64,
-       "a root of congestion marks packets from this backlog on, in buffers, or in pairs of lanes if that is less"},
+       "a root of congestion marks packets from this backlog on, in buffers, or in sets of three lanes if that is "
+       "less"},
       {"fecn_marking", &Model::fecn_marking, 0, 1, "the share of packets that it then marks"},
       {"fecn_increase", &Model::fecn_increase, 1, 255, "what a BECN adds to its flow's index"},
       {"fecn_limit", &Model::fecn_limit, 1, 4095, "the highest index"},

@@ -203,6 +203,19 @@ Shape grid_with(const Fabric& fabric, const IdVector<SwitchId, Coordinates>& coo
   return shape;
 }
 
+std::optional<Shape> grid_as_before(const Fabric& earlier, const Fabric& fabric) {
+  const std::optional<Shape> old = recognise_grid(earlier);
+  if (!old) return std::nullopt;
+  Shape shape{.kind = old->kind, .dimensions = old->dimensions};
+  for (SwitchId at : fabric.switches.ids()) {
+    const SwitchId was = find_switch(earlier, fabric.node(at).guid);
+    if (was == no_id<SwitchId>) return std::nullopt;
+    shape.coordinates.add(old->coordinates[was]);
+  }
+  find_grid_faults(fabric, adjacency_of(fabric), shape);
+  return shape;
+}
+
 std::optional<Shape> recognise_grid(const Fabric& fabric) {
   constexpr unsigned attempts = 24;
   if (auto stated = shape_of_spec(fabric); stated && stated->is_grid()) return stated;

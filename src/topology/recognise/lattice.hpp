@@ -33,6 +33,10 @@ class GridIndex {
   std::vector<SwitchId> switches_;
 };
 
+// With each switch in the place that it had. The origin of a grid follows from its GUIDs, so recognising it afresh
+// could move the origin with a dead switch. Nothing if a switch is new.
+std::optional<Shape> grid_as_before(const Fabric& earlier, const Fabric& fabric);
+
 // The one dimension in which two places differ; most_dimensions if there are several or none.
 std::size_t dimension_between(const Coordinates& one, const Coordinates& other);
 
