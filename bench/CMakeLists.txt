@@ -7,7 +7,7 @@ foreach(name route_speed route_scale slow_cases sim_speed audit_speed db_csv his
   target_link_libraries(bench_${name} PRIVATE weft_rig)
   add_dependencies(bench_${name} weft_stopwatch)
 endforeach()
-foreach(name updates tune)
+foreach(name updates tune cliffs)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(bench_${name} PRIVATE weft)
 endforeach()

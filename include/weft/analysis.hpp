@@ -55,33 +55,47 @@ double permutation_bandwidth(const Fabric& fabric, const ForwardingTables& table
 bool append_route(const Fabric& fabric, const ForwardingTables& tables, EndpointId source, EndpointId destination,
                   std::vector<ChannelId>& channels);
 
-enum class JobPattern : std::uint8_t { ring, rail_rings, all_to_all, shift };
-std::vector<std::string> job_pattern_names();
+// One job's servers with their ports, rail by rail. A server that lacks an adapter has another of its own in that
+// place.
+struct PlacedJob {
+  std::string name;
+  Servers servers;  // in the order of their ranks
+  Collective pattern = Collective::ring;
+  bool crosses_rails = false;  // each port is then a rank of its own
+};
 
-// Flows that run at the same time share each link equally, and a flow gets its smallest share. The shift pattern has a
-// phase for each distance; the others have one.
+// Flows that run at the same time share each link equally, a flow gets its smallest share, and a phase is as slow as
+// its slowest flow. Adaptive groups split a flow evenly. Speeds are shares of the rate of the job's fastest port.
 struct JobLoad {
+  using Pair = std::pair<EndpointId, EndpointId>;
   struct SharedLink {
     ChannelId channel;
-    std::uint64_t flows;  // in its busiest phase
+    std::uint64_t flows;              // of this job, in its busiest phase
+    std::vector<Pair> examples{};     // the first few of those
+    std::vector<std::string> jobs{};  // the others that use it
   };
+  enum class Cause : std::uint8_t { none, lost, missing_adapter, slow_adapter, slow_cable, shared_link };
 
-  JobPattern pattern{};
+  Collective pattern{};
   std::size_t ports = 0;
   std::uint64_t flows = 0;
   std::uint64_t lost_flows = 0;
-  // As shares of what the sender's own link would allow.
+  double speed = 1;
   double mean_bandwidth = 1;
   double slowest_flow = 1;
   double gigabits = 0;               // for each port, on average; 0 if the speeds are unknown
   std::vector<SharedLink> shared{};  // links with more flows than they can carry at that rate, the most crowded first
-  std::vector<std::pair<EndpointId, EndpointId>> lost{};  // the first 1,000 of the flows that have no route
-  ChannelId bottleneck = no_id<ChannelId>;  // what limits the slowest flow, if a link between switches does
+  std::vector<Pair> lost{};          // the first 1,000 of the flows that have no route
+
+  // What limits the slowest flow: a link between switches, or else a port.
+  Cause cause = Cause::none;
+  ChannelId bottleneck = no_id<ChannelId>;
+  EndpointId port = no_id<EndpointId>;
 };
 
-// `servers` holds each server's ports, rail by rail.
-JobLoad job_load(const Fabric& fabric, const ForwardingTables& tables,
-                 const std::vector<std::vector<EndpointId>>& servers, JobPattern pattern);
+// Each of the `others` loads the links as in the mean of its phases. Throws InputError for fewer than two ranks.
+JobLoad job_load(const Fabric& fabric, const Routing& routing, const PlacedJob& job,
+                 std::span<const PlacedJob> others = {});
 
 // The weight that crosses each channel, on the way to the hosts' base LIDs. A route that does not arrive adds nothing.
 IdVector<ChannelId, double> load_under(const Fabric& fabric, const ForwardingTables& tables, const Demand& demand);
@@ -98,8 +112,11 @@ struct JobSpeeds {
   std::size_t servers = 0;
   std::size_t rails = 0;
   // By `Collective`.
-  std::array<double, 3> speed{};
+  std::array<double, 4> speed{};
   std::array<double, 3> limit{};  // no routing does better, given the cables of each switch and each pod
+  // With the cluster full of jobs whose servers lie between each other's.
+  double scattered_ring = 0;
+  double scattered_all_to_all = 0;
 };
 
 // Nothing for fewer than two servers.
@@ -108,10 +125,19 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
 struct JobRequest {
   std::string hosts;  // a Slurm host list; empty for no job
   std::string adapters = "*";
-  JobPattern pattern = JobPattern::ring;
+  Collective pattern = Collective::ring;
+  bool crosses_rails = false;
 };
+
+// Throws InputError for a name that the fabric lacks.
+PlacedJob place_job(const Fabric& fabric, const JobRequest& request);
 
 // Nothing without a host list.
 std::optional<JobLoad> load_of_job(const Fabric& fabric, const Routing& routing, const JobRequest& request);
+
+// The job in the best order of ranks that was found, with servers of the pool in place of its own where that gains.
+// Without `others` it cannot know what more links would meet, so it takes no more than the order by name does.
+PlacedJob best_order(const Fabric& fabric, const Routing& routing, PlacedJob job, std::span<const PlacedJob> others,
+                     const Servers& pool = {});
 
 }  // namespace weft

@@ -2,9 +2,10 @@
 
 // The traffic that a routing is balanced for, or judged under. It never decides which pairs are connected: all are.
 
+#include <optional>
+#include <string>
 #include <vector>
 
-#include <string>
 #include <weft/fabric.hpp>
 
 namespace weft {
@@ -40,12 +41,18 @@ struct Roles {
 Roles roles_of(const Fabric& fabric, const ServerRules& rules = {});
 
 // A collective runs on all rails at once, in phases. In a ring each server sends to the next, in a shift to the one at
-// each distance in turn, and in a butterfly to the one whose place differs in each bit in turn.
-enum class Collective : std::uint8_t { ring, shift, butterfly };
+// each distance in turn, and in a butterfly to the one whose place differs in each bit in turn. In an all-to-all it
+// sends to all others at once, and in NCCL's double tree to its parents and children in two binary trees.
+enum class Collective : std::uint8_t { ring, shift, butterfly, all_to_all, double_tree };
+std::vector<std::string> collective_names();
+// In any case. It also knows the names of the simulator's collectives, and `rail-rings`.
+std::optional<Collective> collective_named(std::string_view word);
 
 struct Job {
-  Servers servers;
-  Collective collective = Collective::ring;
+  Servers servers;  // in the order of their ranks
+  // Without one it is served for both a ring and an all-to-all.
+  std::optional<Collective> collective = Collective::ring;
+  std::string name{};
 };
 
 // Only the ratios of the weights matter to an engine.

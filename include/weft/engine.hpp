@@ -29,6 +29,7 @@ struct EngineOptions {
   std::shared_ptr<Readings> readings{};  // set by a pipeline, so that its steps recognise the fabric once
   // Asked before seconds of work that only improve a routing which is already safe. A yes leaves that work out.
   std::function<bool()> is_in_a_hurry{};
+  double effort = 1;     // scales the work that is spent on balance
   unsigned variant = 0;  // above 0, a repair takes another of the many ways that would do
 };
 

@@ -4,6 +4,7 @@
 
 #include <weft/control.hpp>
 #include <weft/diagnose.hpp>
+#include <weft/jobs.hpp>
 #include <weft/sim.hpp>
 
 namespace weft {
@@ -73,6 +74,8 @@ Document document_of(const Diagnosis& diagnosis);
 Document document_of(const Fabric& fabric, const std::vector<Path>& paths);
 Document document_of(const Fabric& fabric, const std::array<Crossing, 2>& crossings);
 Document document_of(const std::vector<Finding>& preflight);
+Document document_of(const JobAdvice& advice);
+Document document_of(const Probe& probe);
 Document document_of(const PluginStatus& status);
 // `every_link` adds the use of each channel and VL to the JSON; otherwise only the busiest are listed.
 Document document_of(const Experiment& experiment, const Simulation& simulation, bool every_link = false);

@@ -195,6 +195,7 @@ struct Workload {
   bool counts_ports = false;
   std::string failing{};  // the NAME:PORT of a cable that dies a quarter into the measured cycles
   bool finds_ceiling = true;
+  std::vector<std::pair<EndpointId, EndpointId>> pairs{};  // in place of `traffic`, each sends to its partner
 };
 
 struct Simulation {

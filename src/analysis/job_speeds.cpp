@@ -1,4 +1,6 @@
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include <weft/analysis.hpp>
 
@@ -119,6 +121,43 @@ struct Timer {
   }
 };
 
+// All jobs run at once, and each is as slow as its fullest link. The result is a mean over their servers.
+double speed_together(const Fabric& fabric, const ForwardingTables& tables, const LinkRates& rates,
+                      const std::vector<Servers>& jobs, Collective collective) {
+  IdVector<ChannelId, double> busy(fabric.channels.size());
+  std::vector<std::vector<bool>> uses;
+  std::vector<double> times;
+  std::vector<ChannelId> route;
+  for (const Servers& job : jobs) {
+    Random unused(0);
+    double fastest = 0;
+    double slowest = INFINITY;
+    for (const std::vector<EndpointId>& server : job) {
+      for (EndpointId port : server)
+        std::tie(fastest, slowest) = std::pair(std::max(fastest, rates.of(port)), std::min(slowest, rates.of(port)));
+    }
+    uses.emplace_back(fabric.channels.size());
+    times.push_back(fastest / slowest);
+    for (const Flow& flow : collective == Collective::ring ? phases_of(collective, job, 0, unused).front().flows
+                                                           : all_to_all_flows(fabric, {{job, collective}})) {
+      route.clear();
+      if (!append_route(fabric, tables, flow.source, flow.destination, route)) times.back() = INFINITY;
+      for (ChannelId id : route) {
+        busy[id] += flow.weight * fastest / rates.of(id);
+        uses.back()[raw(id)] = true;
+      }
+    }
+  }
+  double speeds = 0;
+  double servers = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    for (ChannelId id : busy.ids()) times[i] = uses[i][raw(id)] ? std::max(times[i], busy[id]) : times[i];
+    speeds += static_cast<double>(jobs[i].size()) / times[i];
+    servers += static_cast<double>(jobs[i].size());
+  }
+  return servers == 0 ? 1 : speeds / servers;
+}
+
 }  // namespace
 
 std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables& tables, const Servers& servers) {
@@ -151,16 +190,24 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
       of_job[job].speed.at(kind) = static_cast<double>(phases.size()) / routed;
       of_job[job].limit.at(kind) = static_cast<double>(phases.size()) / best;
     }
+    of_job[job].speed.back() =
+        speed_together(fabric, tables, rates, {Servers(members.begin(), members.end())}, Collective::all_to_all);
+    const std::vector<Servers> scattered = scattered_jobs(servers, random);
+    of_job[job].scattered_ring = speed_together(fabric, tables, rates, scattered, Collective::ring);
+    of_job[job].scattered_all_to_all = speed_together(fabric, tables, rates, scattered, Collective::all_to_all);
   });
   JobSpeeds mean{servers.size(), servers.front().size()};
-  for (std::size_t kind = 0; kind < 3; ++kind) {
-    for (const JobSpeeds& each : of_job) {
-      mean.speed.at(kind) += each.speed.at(kind);
-      mean.limit.at(kind) += each.limit.at(kind);
-    }
-    mean.speed.at(kind) /= static_cast<double>(jobs);
-    mean.limit.at(kind) /= static_cast<double>(jobs);
-  }
+  const auto average = [&](const auto& figure) {
+    return std::accumulate(of_job.begin(), of_job.end(), 0.0,
+                           [&](double sum, const JobSpeeds& each) { return sum + std::invoke(figure, each); }) /
+           static_cast<double>(jobs);
+  };
+  for (std::size_t kind = 0; kind < mean.speed.size(); ++kind)
+    mean.speed.at(kind) = average([&](const JobSpeeds& each) { return each.speed.at(kind); });
+  for (std::size_t kind = 0; kind < mean.limit.size(); ++kind)
+    mean.limit.at(kind) = average([&](const JobSpeeds& each) { return each.limit.at(kind); });
+  mean.scattered_ring = average(&JobSpeeds::scattered_ring);
+  mean.scattered_all_to_all = average(&JobSpeeds::scattered_all_to_all);
   return mean;
 }
 

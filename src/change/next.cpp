@@ -90,7 +90,7 @@ Update plan_after_loss(const Held& held, const Fabric& fabric, Site site, const 
   for (SwitchId at : held.fabric.switches.ids())
     most_cables = std::max<std::size_t>(most_cables, held.fabric.leaving(at).size());
   const unsigned tries = is_a_repair && before.lost_cables <= most_cables ? most_variants : 0;
-  const unsigned cheap_tries = passes_within(fabric, effort::restarting, 0, tries);
+  const unsigned cheap_tries = Budget(fabric, site.request.options.effort).passes(steps::restarting, 0, tries);
   unsigned& variant = site.request.options.variant;
   while (++variant <= tries &&
          (!best || best->stages.size() > few_stages || (variant <= cheap_tries && harshness(*best) > 0))) {

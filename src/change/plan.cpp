@@ -13,7 +13,7 @@
 #include "change/change.hpp"
 #include "change/stager.hpp"
 #include "change/tree_ways.hpp"
-#include "engines/balance/balancer.hpp"
+#include "engines/budget.hpp"
 
 namespace weft {
 namespace {
@@ -112,7 +112,7 @@ class Planner {
     constexpr unsigned patience = 24;
     std::optional<Stager> best;
     const auto to_beat = [&](std::size_t otherwise) { return best ? best->stages().size() : otherwise; };
-    const unsigned tries = passes_within(fabric_, effort::restarting, 4, 48);
+    const unsigned tries = Budget(fabric_).passes(steps::restarting, 4, 48);
     for (unsigned n = 0; n < tries && to_beat(SIZE_MAX) > quick_enough; ++n) {
       const TreeWay& way = ways[n / 4 % ways.size()];
       const std::size_t skipped = std::min<std::size_t>(way.size() - 1, (n + n / 4) % 4 == 0 ? 1 : 0);

@@ -39,7 +39,8 @@ class Rerouter {
              raised * traffic_of(held_.fabric, held_.routing.tables).peak_strain();
     };
     if (!fresh && options_.variant == 0 &&
-        (repaired->strained || (before_.new_hosts > 0 && (is_small(fabric_) || has_risen()))))
+        (repaired->strained || (before_.new_hosts > 0 &&
+                                (Budget(fabric_, options_.effort).passes(steps::restarting, 0, 1) > 0 || has_risen()))))
       fresh = afresh();
     if (fresh && is_worth_it(fresh->routing, repaired->routing)) return checked_fresh();
     CheckedRouting result =

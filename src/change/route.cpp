@@ -28,6 +28,8 @@ std::span<const Setting<RouteRequest>> route_settings() {
        }},
       {"seed", "S", "seeds the engine's random choices (default 1)",
        [](RouteRequest& to, Text key, Text text) { to.options.seed = whole_number(key, text, 0, UINT64_MAX); }},
+      {"effort", "X", "scales the work that is spent on balance, from 0.01 to 10000 (default 1)",
+       [](RouteRequest& to, Text key, Text text) { to.options.effort = real_number(key, text, 0.01, 10'000); }},
       {"tree", "bfs|dfs", "the search that numbers the switches for updown (default bfs)",
        [](RouteRequest& to, Text key, Text text) {
          to.options.tree = static_cast<TreeSearch>(one_of(key, text, {"bfs", "dfs"}));
@@ -44,8 +46,7 @@ std::span<const Setting<RouteRequest>> route_settings() {
        [](RouteRequest& to, Text, Text text) { to.traffic.order_file = text; }},
       {"flows", "FILE", "known traffic: a source, a destination and perhaps a weight on each line",
        [](RouteRequest& to, Text, Text text) { to.traffic.flows_file = text; }},
-      {"jobs", "FILE",
-       "running jobs: a Slurm host list and perhaps ring, shift (or all-to-all) or butterfly on each line",
+      {"jobs", "FILE", "running jobs: a Slurm host list and perhaps a pattern on each line",
        [](RouteRequest& to, Text, Text text) { to.traffic.jobs_file = text; }},
   });
   return settings;

@@ -40,7 +40,7 @@ Command check_command() {
                metrics_option()}))),
           {"weft check routing", "weft check /var/tmp/ibdiagnet2", "weft check --live",
            "weft check /var/log/opensm --html audit.html", "weft check cluster.net --lfts tables.txt -o today",
-           "weft check today --hosts 'gpu[01-16]' --pattern rail-rings"},
+           "weft check today --hosts 'gpu[01-16]' --pattern shift"},
           run_check};
 }
 

@@ -58,6 +58,8 @@ Command route_command();
 Command check_command();
 Command health_command();
 Command path_command();
+Command job_command();
+Command probe_command();
 Command compare_command();
 Command diff_command();
 Command update_command();

@@ -139,16 +139,19 @@ Option metrics_option() { return {"--metrics", output_file, "also write the resu
 std::vector<Option> with_job_options(std::vector<Option> options) {
   options.push_back({"--hosts", "LIST", "a job's servers, as a Slurm host list: show the links that its flows share"});
   options.push_back({"--adapters", "PATTERN", "only their adapters that match, such as 'mlx5_[0-3]' (default: all)"});
-  options.push_back({"--pattern", "NAME", "the job's traffic: " + join(job_pattern_names()) + " (default ring)"});
+  options.push_back({"--pattern", "NAME", "the job's traffic: " + join(collective_names()) + " (default ring)"});
+  options.push_back({"--cross-rails", "", "make each adapter a rank, where otherwise the pattern runs on each rail"});
   return options;
 }
 
 JobRequest job_request(const Arguments& arguments) {
-  if (arguments.text("--hosts").empty() &&
-      (arguments.has("--hosts") || arguments.has("--pattern") || arguments.has("--adapters")))
+  if (arguments.text("--hosts").empty() && (arguments.has("--hosts") || arguments.has("--pattern") ||
+                                            arguments.has("--adapters") || arguments.has("--cross-rails")))
     throw InputError("a job needs --hosts with a list of servers");
-  return {arguments.text("--hosts"), arguments.text("--adapters", "*"),
-          static_cast<JobPattern>(one_of("pattern", arguments.text("--pattern", "ring"), job_pattern_names()))};
+  const std::string name = arguments.text("--pattern", "ring");
+  const std::optional<Collective> pattern = collective_named(name);
+  if (!pattern) throw InputError(unknown_choice("pattern", name, collective_names()));
+  return {arguments.text("--hosts"), arguments.text("--adapters", "*"), *pattern, arguments.has("--cross-rails")};
 }
 
 }  // namespace weft::cli

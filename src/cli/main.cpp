@@ -12,10 +12,10 @@ namespace weft::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{gen_command(),       info_command(),   route_command(),   check_command(),
-                                health_command(),    path_command(),   compare_command(), diff_command(),
-                                update_command(),    whatif_command(), sim_command(),     sweep_command(),
-                                preflight_command(), status_command(), drain_command(),   rebalance_command()};
+  std::vector<Command> commands{
+      gen_command(), info_command(),  route_command(),     check_command(),  health_command(), path_command(),
+      job_command(), probe_command(), compare_command(),   diff_command(),   update_command(), whatif_command(),
+      sim_command(), sweep_command(), preflight_command(), status_command(), drain_command(),  rebalance_command()};
   for (Command& command : commands) {
     if (command.reads_fabric)
       command.options.push_back(
@@ -53,7 +53,8 @@ void check_output_file(const Arguments& arguments, const std::string& option) {
     for (const std::string& value : key == option ? std::vector<std::string>{} : values)
       inputs.push_back(key == "--traffic" || key == "--then" ? file_of_traffic(value) : value);
   }
-  require_harmless_output(option, arguments.text(option), inputs, arguments.text("--output"));
+  require_harmless_output(option, arguments.text(option), inputs,
+                          option == "--output" ? "" : arguments.text("--output"));
 }
 
 Status run(int argc, char** argv) {

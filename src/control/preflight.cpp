@@ -174,11 +174,12 @@ void check_folders(const PluginOptions& options, std::vector<Finding>& findings)
 
 void check_files(const OpensmConf& settings, const PluginOptions& options, std::vector<Finding>& findings) {
   const TrafficRequest& traffic = options.request.traffic;
-  std::vector<std::pair<std::string, std::string>> files{{"drain", options.drain},
-                                                         {"flows", traffic.flows_file},
-                                                         {"jobs", traffic.jobs_file},
-                                                         {"order", traffic.order_file},
-                                                         {"shape", options.request.shape_file}};
+  std::vector<std::pair<std::string, std::string>> files{
+      {"drain", options.drain == options.state + "/drain" ? "" : options.drain},
+      {"flows", traffic.flows_file},
+      {"jobs", traffic.jobs_file},
+      {"order", traffic.order_file},
+      {"shape", options.request.shape_file}};
   for (const char* key : {"cn_guid_file", "io_guid_file", "guid_routing_order_file"})
     files.emplace_back(key, settings[key]);
   for (const auto& [key, file] : files) {

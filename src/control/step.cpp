@@ -111,7 +111,8 @@ class Stepper {
             state_.has_set_lanes || (state_.goal && !state_.goal->checked.routing.needs_only_tables());
         if (!clues.silent.empty()) return hold_still(*subnet, clues);
         state_.is_unread = false;
-      } else if (pace_.seconds_left(now_) > 0) {
+      } else if (pace_.seconds_left(now_) > 0 || (state_.owes_routing && !state_.is_heavy_sweep)) {
+        // Only a heavy sweep would bring up the cables of a new routing.
         return;
       } else if (doubts_.any()) {
         // A table that is lost once usually arrives with the next try.

@@ -305,4 +305,31 @@ std::vector<std::vector<EndpointId>> select_servers(const Fabric& fabric, std::s
   return servers;
 }
 
+std::vector<std::vector<EndpointId>> on_even_rails(const Fabric& fabric, std::vector<std::vector<EndpointId>> servers) {
+  if (servers.empty()) return servers;
+  std::map<std::size_t, std::size_t> counts;
+  for (const std::vector<EndpointId>& server : servers) ++counts[server.size()];
+  const std::size_t rails =
+      std::ranges::max_element(counts, {}, [](const auto& each) { return std::pair(each.second, each.first); })->first;
+  const std::vector<EndpointId> usual = *std::ranges::find(servers, rails, &std::vector<EndpointId>::size);
+  const auto adapter_of = [&](EndpointId port) {
+    return std::string_view(fabric.nodes[fabric.endpoints[port].node].name).substr(server_of(fabric, port).size());
+  };
+  for (std::vector<EndpointId>& server : servers) {
+    if (server.size() == rails) continue;
+    std::vector<EndpointId> even(rails, no_id<EndpointId>);
+    std::vector<EndpointId> unnamed;
+    for (EndpointId port : server) {
+      const auto rail =
+          static_cast<std::size_t>(std::ranges::find(usual, adapter_of(port), adapter_of) - usual.begin());
+      rail < rails&& even[rail] == no_id<EndpointId> ? void(even[rail] = port) : unnamed.push_back(port);
+    }
+    unnamed.insert(unnamed.end(), server.begin(), server.end());
+    for (std::size_t next = 0; EndpointId & port : even)
+      port = port == no_id<EndpointId> ? unnamed[next++ % unnamed.size()] : port;
+    server = std::move(even);
+  }
+  return servers;
+}
+
 }  // namespace weft

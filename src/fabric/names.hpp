@@ -72,4 +72,8 @@ class HostIndex {
 std::vector<std::vector<EndpointId>> select_servers(const Fabric& fabric, std::string_view list,
                                                     const std::string& adapters);
 
+// Gives each server as many ports as most have. An adapter that is missing is told by its name, and one of the server's
+// others stands in for it, as it does under NCCL.
+std::vector<std::vector<EndpointId>> on_even_rails(const Fabric& fabric, std::vector<std::vector<EndpointId>> servers);
+
 }  // namespace weft

@@ -41,6 +41,12 @@ Overlay overlay_of(const Fabric& fabric, const Verdict& verdict, const Loads& lo
 // Unless the overlay has steps already.
 void add_cycle(const Fabric& fabric, const std::vector<TracedHop>& cycle, const char* heading, Overlay& overlay);
 
+std::string job_summary(const JobLoad& job);
+std::string cause_text(const Fabric& fabric, const JobLoad& job);
+// Its lost flows and shared links.
+void add_job(const Fabric& fabric, const JobLoad& job, Document& document);
+Json job_json(const Fabric& fabric, const JobLoad& job);
+
 Json faults_json(const Faults& faults);
 // A row for each cable.
 Section faults_section(const Faults& faults);

@@ -142,10 +142,13 @@ Json change_json(const Change& change) {
 }
 
 Json job_json(const JobLoad& job) {
-  return {{"pattern", job_pattern_names().at(static_cast<std::size_t>(job.pattern))},
+  return {{"pattern", collective_names().at(static_cast<std::size_t>(job.pattern))},
           {"ports", job.ports},
           {"flows", job.flows},
           {"lost_flows", job.lost_flows},
+          {"speed", job.speed},
+          {"cause", std::array{"none", "no_route", "missing_adapter", "slow_adapter", "slow_cable", "shared_link"}.at(
+                        static_cast<std::size_t>(job.cause))},
           {"bandwidth", job.mean_bandwidth},
           {"slowest_flow", job.slowest_flow},
           {"gbps", job.gigabits > 0 ? Json(job.gigabits) : Json()},
@@ -154,11 +157,15 @@ Json job_json(const JobLoad& job) {
 
 Json job_speeds_json(const std::optional<JobSpeeds>& jobs) {
   if (!jobs) return {};
-  const auto by_name = [](const std::array<double, 3>& values) {
+  const auto by_name = [](std::span<const double> values) {
     return Json{{"ring", values[0]}, {"shift", values[1]}, {"butterfly", values[2]}};
   };
   Json json = by_name(jobs->speed);
-  json.update({{"limit", by_name(jobs->limit)}, {"servers", jobs->servers}, {"rails", jobs->rails}});
+  json.update({{"all_to_all", jobs->speed.back()},
+               {"scattered", {{"ring", jobs->scattered_ring}, {"all_to_all", jobs->scattered_all_to_all}}},
+               {"limit", by_name(jobs->limit)},
+               {"servers", jobs->servers},
+               {"rails", jobs->rails}});
   return json;
 }
 

@@ -72,17 +72,7 @@ Json routing_json(const Assessment& assessment) {
     json["transition_assumptions"] = checked.verdict.transition_knowledge.texts(Certainty::assumed);
     json["transition_loop"] = cycle_json(fabric, checked.verdict.transition_loop);
   }
-  if (assessment.job) {
-    json["job"] = job_json(*assessment.job);
-    const ChannelId bottleneck = assessment.job->bottleneck;
-    json["job"]["bottleneck"] = bottleneck == no_id<ChannelId> ? Json() : channel_json(fabric, bottleneck);
-    Json& links = json["job"]["shared_links"] = Json::array();
-    for (const auto& [channel, flows] : assessment.job->shared)
-      links.emplace_back(channel_json(fabric, channel))["flows"] = flows;
-    Json& lost = json["job"]["lost"] = Json::array();
-    for (const auto& [source, destination] : assessment.job->lost)
-      lost.push_back({{"source", endpoint_json(fabric, source)}, {"destination", endpoint_json(fabric, destination)}});
-  }
+  if (assessment.job) json["job"] = job_json(fabric, *assessment.job);
   return json;
 }
 
@@ -104,6 +94,10 @@ void add_facts(const Assessment& assessment, Document& document) {
                                    "allow at most {:.2f}, {:.2f} and {:.2f}",
                                    jobs->speed[0], jobs->speed[1], jobs->speed[2], counted(jobs->servers, "server"),
                                    counted(jobs->rails, "rail"), jobs->limit[0], jobs->limit[1], jobs->limit[2]));
+    facts.emplace_back(
+        "", fmt::format(
+                "all-to-all at once {:.2f}; with the cluster full of scattered jobs, ring {:.2f} and all-to-all {:.2f}",
+                jobs->speed.back(), jobs->scattered_ring, jobs->scattered_all_to_all));
   }
   if (verdict.reach.disconnected_pairs > 0) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
@@ -133,13 +127,8 @@ void add_facts(const Assessment& assessment, Document& document) {
     if (deviation->any()) facts.emplace_back("as dumped", verdict.passes() ? "passes the check" : "fails the check");
   }
   if (const std::optional<JobLoad>& job = assessment.job) {
-    facts.emplace_back(
-        "job",
-        fmt::format("{} on {}: {:.1f}% of link rate on average{}, {:.1f}% for the slowest flow; {}",
-                    job_pattern_names().at(static_cast<std::size_t>(job->pattern)), counted(job->ports, "port"),
-                    100 * job->mean_bandwidth, job->gigabits > 0 ? fmt::format(" ({:.1f} Gb/s)", job->gigabits) : "",
-                    100 * job->slowest_flow, counted(job->shared.size(), "shared link")));
-    if (job->bottleneck != no_id<ChannelId>) facts.emplace_back("bottleneck", describe(fabric, job->bottleneck));
+    facts.emplace_back("job", job_summary(*job));
+    if (job->cause != JobLoad::Cause::none) facts.emplace_back("bottleneck", cause_text(fabric, *job));
   }
   const Routing& routing = assessment.checked.routing;
   if (routing.provenance.is_imported && !routing.remark.empty() && !verdict.passes())
@@ -174,18 +163,6 @@ void add_witnesses(const Fabric& fabric, const Verdict& verdict, Document& docum
   document.add(std::move(lost));
   document.add(
       cycle_section(fabric, verdict.transition_loop, "This cycle is possible while the switches are being updated"));
-}
-
-void add_job(const Fabric& fabric, const JobLoad& job, Document& document) {
-  Section lost{"Flows with no route", {"flow"}, Section::Form::list, "job/lost", 20};
-  for (const auto& [source, destination] : job.lost)
-    lost.add({fmt::format("from {} to {}", describe(fabric, source), describe(fabric, destination))});
-  document.add(std::move(lost));
-  Section shared{"Shared links, the most crowded first", {"link"}, Section::Form::list, "job/shared_links", 20};
-  for (const auto& [id, flows] : job.shared)
-    shared.add({fmt::format("{}: {}", counted(flows, "flow"), describe(fabric, id))}).marks = {
-        {fabric.node(fabric.channels[id].from).guid, fabric.node(fabric.heads[id]).guid}};
-  document.add(std::move(shared));
 }
 
 // All but the facts and the details.

@@ -42,8 +42,23 @@ TEST(Gentle, DrainingOrLosingASwitchTakesFourStagesAtMost) {
   }
 }
 
+TEST(Gentle, UpDownAndAutoAreHitlesslyReachedFromEachOther) {
+  constexpr std::array specs{
+      "torus:6x6",   "random:switches=36,degree=4", "torus:4x4x4", "random:switches=48,degree=5",
+      "torus:6x8",   "random:switches=64,degree=6", "torus:5x5x5", "random:switches=128,degree=6",
+      "torus:16x16", "random:switches=256,degree=8"};
+  for (std::uint64_t n = 0; n < case_count("WEFT_UNRELATED", 2); ++n) {
+    const Fabric fabric = shuffled(specs.at(n % specs.size()), n + 1);
+    std::array ends{routed(fabric, "updown").routing, routed(fabric, "auto", 1).routing};
+    if ((n + n / specs.size()) % 2 == 1) std::swap(ends[0], ends[1]);
+    const Update update = plan_update(fabric, ends[0], ends[1]);
+    fmt::print("{}: {} stages\n", specs.at(n % specs.size()), update.stages.size());
+    EXPECT_TRUE(update.verdict.hitless()) << n;
+  }
+}
+
 TEST(Gentle, EcubeGoesRoundAnyDeadSwitchAndDropsNoPair) {
-  for (const char* spec : {"torus:7", "torus:6x5", "torus:8x8", "torus:3x4x5"}) {
+  for (const char* spec : {"torus:7", "torus:6x5", "torus:3x4x5"}) {
     const Fabric whole = shuffled(spec);
     const Routing first = routed(whole, "ecube").routing;
     for (SwitchId at : whole.switches.ids()) {

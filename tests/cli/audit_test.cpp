@@ -148,12 +148,12 @@ TEST(Audit, AJobsFlowsShareLinks) {
   const auto job = [&](const std::string& flags, const char* key) {
     return number_at(sandbox.run("weft check out --json --hosts 'gpu[0,2,4,6]' " + flags).out, key);
   };
-  EXPECT_EQ(job("--pattern ring", "/job/slowest_flow"), 1);
-  EXPECT_EQ(job("--pattern rail-rings", "/job/bandwidth"), 0.75);
+  EXPECT_EQ(job("--cross-rails", "/job/slowest_flow"), 1);
+  EXPECT_EQ(job("", "/job/bandwidth"), 0.75);
   EXPECT_EQ(job("--pattern rail-rings", "/job/shared_links/1/flows"), 2);
   EXPECT_EQ(job("--pattern rail-rings --adapters '*_1'", "/job/gbps"), 100);
-  EXPECT_EQ(job("--pattern shift", "/job/slowest_flow"), 0.25);
-  EXPECT_DOUBLE_EQ(job("--pattern all-to-all", "/job/slowest_flow"), 7.0 / 16);
+  EXPECT_EQ(job("--pattern shift --cross-rails", "/job/slowest_flow"), 0.25);
+  EXPECT_DOUBLE_EQ(job("--pattern all-to-all --cross-rails", "/job/slowest_flow"), 7.0 / 16);
   EXPECT_THAT(sandbox.run("weft check out --hosts 'gpu[0-1]'").err, HasSubstr("'gpu1'"));
 }
 

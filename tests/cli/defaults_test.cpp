@@ -108,7 +108,7 @@ TEST(Defaults, WhatifKeepsDrainsAndAdaptiveGroups) {
 
 TEST(Defaults, APlanThatDropsPairsIsAFailure) {
   const Sandbox sandbox;
-  sandbox.output("weft route torus:8x8 --engine ecube -o old; weft whatif old --fail s3-3 -o new");
+  sandbox.output("weft route torus:60 --engine ecube -o old; weft route old --engine updown -o new");
   const Outcome outcome = sandbox.run("weft update old new --json");
   ASSERT_GT(number_at(outcome.out, "/dropped_pairs"), 0);
   EXPECT_EQ(outcome.status, 1);

@@ -8,7 +8,8 @@
 namespace weft::test {
 namespace {
 
-// Each page's `$ ` lines run in order, in a folder of their own that holds the examples.
+// Each page's `$ ` lines run in order, in a folder of their own that holds the examples. What a block shows after
+// such a line is part of what it prints.
 TEST(Manual, ItsCommandsWork) {
   unsigned commands = 0;
   for (const auto& page : std::filesystem::recursive_directory_iterator(WEFT_SOURCE_DIR "/docs")) {
@@ -16,10 +17,17 @@ TEST(Manual, ItsCommandsWork) {
     const Sandbox sandbox;
     std::filesystem::create_directory_symlink(WEFT_SOURCE_DIR "/examples", sandbox / "examples");
     std::istringstream lines(read_file(page.path()));
+    std::optional<std::string> printed;
     for (std::string line; std::getline(lines, line);) {
-      if (!line.starts_with("$ ")) continue;
+      if (line.starts_with("```")) printed.reset();
+      if (!line.starts_with("$ ")) {
+        EXPECT_TRUE(!printed || printed->find(line) != std::string::npos) << page.path() << ": " << line << '\n'
+                                                                          << *printed;
+        continue;
+      }
       const Outcome outcome = sandbox.run(line.substr(2));
       EXPECT_EQ(outcome.status, 0) << page.path() << ": " << line << '\n' << outcome.err;
+      printed = outcome.out;
       ++commands;
     }
   }

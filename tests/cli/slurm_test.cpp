@@ -1,10 +1,10 @@
-// A real Slurm controller, on a port of its own on this machine, reads the exported topology.
+// Real Slurm daemons, on ports of their own on this machine, read the exported topology and run the example scripts.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <netinet/in.h>
 #include <unistd.h>
 
-#include <map>
+#include <deque>
 #include <sstream>
 
 #include "fabric/names.hpp"
@@ -36,30 +36,50 @@ class HeldPort {
   int socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 };
 
-// What `scontrol show topology` prints, and the controller's log.
-std::pair<std::string, std::string> as_slurm_reads(const std::string& topology,
-                                                   const std::vector<std::string>& servers) {
+class PrivateSlurm {
+ public:
+  // Only the first `running` servers get a daemon.
+  PrivateSlurm(const std::vector<std::string>& servers, std::size_t running, const std::string& topology = "") {
+    const std::string plugins = sandbox.run("printf %s '" WEFT_SOURCE_DIR "'/build/tools/usr/lib/*/slurm-wlm").out;
+    std::string settings = fmt::format(
+        "ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nCommunicationParameters=NoCtldInAnyAddr,NoInAddrAny\n"
+        "SlurmctldPort={0}\nSlurmUser={1}\nSlurmdUser={1}\nAuthType=auth/none\nCredType=cred/none\nPluginDir={2}\n"
+        "StateSaveLocation={3}\nSlurmctldPidFile={3}/pid\nSlurmdPidFile={3}/%n.pid\nSlurmdSpoolDir={3}/%n\nMailProg=/"
+        "bin/true\n"
+        "TopologyPlugin=topology/{4}\nSlurmdTimeout=0\nMessageTimeout=10\nProctrackType=proctrack/"
+        "pgid\nTaskPlugin=task/none\n"
+        "SlurmdParameters=config_overrides\nSchedulerParameters=batch_sched_delay=0,sched_min_interval=0\n",
+        ports_.emplace_back().number, getuid(), plugins, sandbox.path().string(), topology.empty() ? "none" : "tree");
+    for (std::size_t i = 0; i < servers.size(); ++i) {
+      settings += fmt::format("NodeName={} NodeAddr=127.0.0.1 CPUs=2 Port={} {}\n", servers[i],
+                              (i < running ? ports_.emplace_back() : ports_.back()).number,
+                              i < running ? "NodeHostname=" + servers[i] : "State=DOWN");
+    }
+    write_text(sandbox / "slurm.conf", settings + "PartitionName=all Nodes=ALL Default=YES\n");
+    write_text(sandbox / "topology.conf", topology);
+    environment_ =
+        fmt::format("export SLURM_CONF=$PWD/slurm.conf LD_LIBRARY_PATH='{0}' PATH='{1}/bin:{1}/sbin':$PATH; ", plugins,
+                    WEFT_SOURCE_DIR "/build/tools/usr");
+    Process& controller =
+        daemons_.emplace_back(sandbox.prelude() + environment_ + "exec slurmctld-wlm -D -i >log 2>&1");
+    wait_until("slurmctld", [&] { return !controller.running() || occurrences(log(), "as primary") > 0; });
+    for (const std::string& server : std::span(servers).first(running)) {
+      daemons_.emplace_back(
+          sandbox.prelude() + environment_ +
+          fmt::format("mkdir {0}; exec slurmd-wlm -D -N {0} -d \"$(command -v slurmstepd-wlm)\" >>log 2>&1", server));
+    }
+  }
+
+  std::string log() const { return read_file(sandbox / "log"); }
+  Outcome run(const std::string& command) const { return sandbox.run(environment_ + command); }
+
   const Sandbox sandbox;
-  const HeldPort controller;
-  const HeldPort nodes;
-  const std::string tools = WEFT_SOURCE_DIR "/build/tools/usr";
-  const std::string plugins = sandbox.run(fmt::format("printf %s '{}'/lib/*/slurm-wlm", tools)).out;
-  std::string settings = fmt::format(
-      "ClusterName=test\nSlurmctldHost=localhost(127.0.0.1)\nCommunicationParameters=NoCtldInAnyAddr,NoInAddrAny\n"
-      "SlurmctldPort={0}\nSlurmdPort={1}\nSlurmUser={2}\nAuthType=auth/none\nCredType=cred/none\nPluginDir={3}\n"
-      "StateSaveLocation={4}\nSlurmctldPidFile={4}/pid\nMailProg=/bin/true\nTopologyPlugin=topology/tree\n"
-      "SlurmdTimeout=0\nMessageTimeout=2\n",
-      controller.number, nodes.number, getuid(), plugins, sandbox.path().string());
-  for (const std::string& server : servers)
-    settings += fmt::format("NodeName={} NodeAddr=127.0.0.1 State=DOWN\n", server);
-  write_text(sandbox / "slurm.conf", settings + "PartitionName=all Nodes=ALL\n");
-  write_text(sandbox / "topology.conf", topology);
-  const std::string slurm = fmt::format("env SLURM_CONF=$PWD/slurm.conf LD_LIBRARY_PATH='{}' '{}'", plugins, tools);
-  Process daemon(sandbox.prelude() + "exec " + slurm + "/sbin/slurmctld-wlm -D -i >log 2>&1");
-  wait_until("slurmctld",
-             [&] { return !daemon.running() || occurrences(read_file(sandbox / "log"), "as primary") > 0; });
-  return {sandbox.run(slurm + "/bin/scontrol show topology").out, read_file(sandbox / "log")};
-}
+
+ private:
+  std::deque<HeldPort> ports_;
+  std::string environment_;
+  std::deque<Process> daemons_;
+};
 
 void expect_slurm_takes(const Fabric& fabric, std::size_t least_servers) {
   const std::string topology = slurm_topology(fabric, recognise(fabric), roles_of(fabric));
@@ -71,7 +91,9 @@ void expect_slurm_takes(const Fabric& fabric, std::size_t least_servers) {
   }
   EXPECT_GE(servers.size(), least_servers);
   // A server under two leaves would be defined twice, which Slurm refuses.
-  const auto [shown, log] = as_slurm_reads(topology, servers);
+  const PrivateSlurm slurm(servers, 0, topology);
+  const std::string shown = slurm.run("scontrol show topology").out;
+  const std::string log = slurm.log();
   EXPECT_EQ(occurrences(shown, "SwitchName="), occurrences(topology, "SwitchName=")) << log;
   EXPECT_THAT(log, testing::Not(testing::ContainsRegex("fatal|TOPOLOGY: warning|lack access|[Ii]nvalid")));
   const std::string top = shown.substr(shown.rfind("Nodes=") + 6);
@@ -83,6 +105,34 @@ TEST(Slurm, TakesTheExportAsItIs) {
   expect_slurm_takes(racked("dragonfly:a=4,h=2,p=2"), 72);
   if (const std::optional<std::string> path = real_fabric("selene-compute.net"))
     expect_slurm_takes(load_routable_fabric(*path), 400);
+}
+
+TEST(Slurm, TheTimerListsRunningJobsAndABatchScriptOrdersItsRanks) {
+  const PrivateSlurm slurm({"a1", "a2", "a3", "a4"}, 4);
+  // Odd and even servers are on two switches, so the order by name crosses their cable twice.
+  slurm.sandbox.output(
+      "weft gen mesh:2,p=2 | sed 's/node0000/a1/; s/node0001/a3/; s/node0002/a2/; s/node0003/a4/' | weft route - -o "
+      "routing");
+  const std::string examples = WEFT_SOURCE_DIR "/examples/slurm/";
+  wait_until("four idle nodes", [&] { return slurm.run("sinfo -h -t idle -o %D").out == "4\n"; });
+  write_text(slurm.sandbox / "task",
+             "#!/bin/sh\necho $SLURMD_NODENAME >rank$SLURM_PROCID\nwhile [ ! -e stop ]; do sleep 0.1; done\n");
+  ASSERT_EQ(slurm
+                .run("chmod +x task; WEFT_ROUTES=routing WEFT_JOBS=jobs sbatch -o out --nodes=4 --ntasks-per-node=2 " +
+                     examples + "ordered.sbatch ./task")
+                .status,
+            0);
+  wait_until("all ranks", [&] { return slurm.run("cat rank? | wc -l").out == "8\n"; });
+  EXPECT_EQ(slurm.run("cat rank? | paste -sd,").out, "a1,a1,a3,a3,a2,a2,a4,a4\n")
+      << read_file(slurm.sandbox / "out") << slurm.log();
+  const auto listed = [&] { return slurm.run(examples + "weft-jobs jobs && cat jobs").out; };
+  EXPECT_EQ(listed(), "a1,a3,a2,a4 ring\n");
+  EXPECT_THAT(slurm.run("weft job routing --jobs jobs").out, testing::StartsWith("0 of 1 job"));
+  ASSERT_EQ(slurm.run("scontrol update JobId=1 Comment=\"$(printf 'shift a1,b2\\nb[1-9] ring')\"").status, 0);
+  EXPECT_EQ(listed(), "a[1-4] shift\n");
+  write_text(slurm.sandbox / "stop", "");
+  wait_until("the job's end", [&] { return slurm.run("squeue -h").out.empty(); });
+  EXPECT_EQ(listed(), "");
 }
 
 }  // namespace

@@ -120,10 +120,12 @@ Subnet ModelSubnet::subnet() const {
 
 Effects ModelSubnet::feed(Event event) {
   ++counts.events;
+  if (std::holds_alternative<Discovered>(event))
+    log_.emplace_back(state_.is_unread ? "a new master sweeps" : "a heavy sweep");
   Effects effects = step(state_, now_, std::move(event));
   for (const LogLine& line : effects.log.lines) {
     log_.push_back(fmt::format("{:.1f} {}", now_, line.text));
-    if (log_.size() > 20) log_.pop_front();
+    while (log_.size() > 24) log_.pop_front();
     const auto says = [&](const char* words) { return line.text.find(words) != std::string::npos; };
     counts.flaps += says("cables that flap") ? 1U : 0U;
     counts.stages_in_doubt += says("routing round") ? 1U : 0U;

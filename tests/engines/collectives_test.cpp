@@ -38,7 +38,7 @@ TEST(Collectives, GainOnDamagedFabricsAtLittleCostToAllPairs) {
     const CheckedRouting arranged = routed(fabric);
     const CheckedRouting plain = route_and_check(fabric, for_all_pairs);
     const auto sum = [&](const CheckedRouting& checked) {
-      const auto [ring, shift, butterfly] = speeds_of(fabric, checked).speed;
+      const auto [ring, shift, butterfly, at_once] = speeds_of(fabric, checked).speed;
       return ring + shift + butterfly;
     };
     EXPECT_TRUE(arranged.verdict.fit_to_install() && arranged.verdict.reply_safe());
@@ -57,7 +57,7 @@ TEST(Collectives, TrunksGiveShortestRoutesAndCountThem) {
       const Shape tree = recognise(fabric);
       Servers servers = roles_of(fabric).compute;
       servers.resize(servers.size() - 5);
-      const Draft draft = routed_by_trunks(fabric, tree, servers);
+      const Draft draft = routed_by_trunks(fabric, tree, servers, Budget(fabric));
       const RouteCounts routes = traffic_of(fabric, draft.tables).routes();
       ASSERT_TRUE(std::ranges::equal(draft.traffic.routes(), routes)) << spec << seed;
       ASSERT_EQ(std::accumulate(routes.begin(), routes.end(), std::uint64_t{0}), shortest_paths(fabric).total_hops);
@@ -105,7 +105,7 @@ TEST(Collectives, RealClustersReachTheirFigures) {
     const JobSpeeds jobs = speeds_of(fabric, route_and_check(fabric, {}));
     EXPECT_EQ(jobs.servers, servers);
     EXPECT_EQ(jobs.rails, rails);
-    EXPECT_THAT(jobs.speed, ElementsAre(Ge(0.95), Ge(least), Ge(least))) << name;
+    EXPECT_THAT(jobs.speed, ElementsAre(Ge(0.95), Ge(least), Ge(least), Ge(least))) << name;
   }
 }
 

@@ -61,7 +61,7 @@ TEST(Shortcuts, EveryWayToCountRoutesAgreesWithWalkingThem) {
   for (const char* spec : shortcut_specs) {
     SCOPED_TRACE(spec);
     const Fabric fabric = shuffled(spec, 1, 0.05);
-    const Draft shortest = balanced_within(fabric, shortest_choices(fabric), {});
+    const Draft shortest = balanced_within(fabric, shortest_choices(fabric), Budget(fabric), {});
     EXPECT_EQ(loads_in(fabric, shortest.traffic), loads_by_walking(fabric, shortest.tables));
 
     ForwardingTables tables = routed(fabric, "weave", 1).routing.tables;

@@ -72,7 +72,7 @@ TEST(Flexible, BeatsUpdownWithEitherTree) {
 
 TEST(Auto, TakesTheEngineThatShapeAndBudgetCallFor) {
   for (const auto& [spec, vls, sls, engine] : {std::tuple("dragonfly:a=4,h=2,p=2", 4U, 16U, "dla"),
-                                               {"dragonfly:a=4,h=2,p=2", 1, 16, "weave"},
+                                               {"random:switches=24,degree=6", 4, 16, "weave"},
                                                {"torus:6x6", 2, 4, "weave"},
                                                {"mesh:6x6", 2, 4, "ecube"},
                                                {"torus:6x6", 4, 1, "weave"},

@@ -10,7 +10,7 @@
 namespace weft::test {
 namespace {
 
-TEST(PluginJobs, SlurmsPrologAndEpilogSteerTheRoutes) {
+TEST(PluginJobs, ANewJobsFileSteersTheRoutesWithNoSignal) {
   const SimulatedFabric simulated(racked("fattree:k=6"));
   const Sandbox& sandbox = simulated.sandbox();
   const std::string hosts = "node[0000,0004,0009-0010,0013,0018-0020,0027,0031,0036-0037,0045,0049]";
@@ -19,29 +19,16 @@ TEST(PluginJobs, SlurmsPrologAndEpilogSteerTheRoutes) {
   EXPECT_THAT(manager.log(), testing::HasSubstr("routing without it"));
   const auto bandwidth = [&] {
     const SavedRouting held = read_back(simulated);
-    return job_load(held.fabric, held.routing.tables, select_servers(held.fabric, hosts, "*"), JobPattern::shift)
-        .mean_bandwidth;
+    return job_load(held.fabric, held.routing, place_job(held.fabric, {hosts, "*", Collective::shift})).mean_bandwidth;
   };
   EXPECT_LT(bandwidth(), 0.92);
 
-  write_text(sandbox / "squeue", "#!/bin/sh\necho '7 " + hosts + " shift'; echo '8 node0050 (null)'\n");
-  write_text(sandbox / "pid", std::to_string(manager.process().id()));
-  const auto run_as = [&](const std::string& context) {
-    const std::size_t sweeps = occurrences(manager.log(), "SUBNET UP");
-    const Outcome outcome =
-        sandbox.run(fmt::format("chmod +x squeue; WEFT_PATH=$PWD:$PATH WEFT_JOBS_FILE=jobs WEFT_OPENSM_PID_FILE=pid "
-                                "SLURM_JOB_ID=7 SLURM_SCRIPT_CONTEXT={}_slurmctld '{}/examples/slurm/weft-jobs'",
-                                context, WEFT_SOURCE_DIR));
-    EXPECT_EQ(outcome.err, "");
-    manager.wait_for("SUBNET UP", sweeps + 1);
-    manager.sweep();
-  };
-  run_as("prolog");
+  write_text(sandbox / "jobs", hosts + " shift\n");
+  manager.wait_for("SUBNET UP", 2);
+  manager.sweep();
   EXPECT_GT(bandwidth(), 0.96);
   EXPECT_THAT(last_line_with(manager, "weft: change"), testing::HasSubstr("change: 0 of"));
   expect_switches_hold_the_proof(simulated, manager);
-  run_as("epilog");
-  EXPECT_EQ(read_file(sandbox / "jobs"), "");
 }
 
 TEST(PluginJobs, OpenSmsOrderFileIsTheOrderOfTheServers) {

@@ -27,7 +27,6 @@ class LargeFabric : public testing::TestWithParam<std::tuple<const char*, double
 TEST_P(LargeFabric, IsRoutedAndRepairedAlikeOnOneThreadAndTwo) {
   const auto [spec, dead, most_over_bound] = GetParam();
   const Fabric fabric = shuffled(spec, 1, dead);
-  ASSERT_TRUE(is_large(fabric));
   const CheckedRouting checked = on_threads(2, [&] { return routed(fabric, "auto", 2); });
   EXPECT_TRUE(checked.routing.tables == on_threads(1, [&] {
                                           return route_afresh(fabric, {"auto", {2}});

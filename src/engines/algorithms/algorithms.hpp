@@ -14,19 +14,15 @@ struct Chosen {
   std::string reason;
 };
 
-Chosen route_automatically(const Fabric& fabric, EngineOptions options);
+Chosen route_automatically(const Fabric& fabric, const EngineOptions& options);
 
 Routing route_weave(const Fabric& fabric, const EngineOptions& options);
-
-// Lanes split each port's buffer, so `auto` wants a tenth off the busiest channel in return.
-inline constexpr float sparing_share = 0.9F;
-
-// More lanes are taken only if they bring the busiest channel below `share` of its load without them.
-Routing route_weave_sparingly(const Fabric& fabric, const EngineOptions& options, float share);
 
 Routing route_d3r(const Fabric& fabric, const EngineOptions& options);
 Routing route_d3r3(const Fabric& fabric, const EngineOptions& options);
 Routing route_dla(const Fabric& fabric, const EngineOptions& options);
+
+RankedDraft dragonfly_with_detours(const Fabric& fabric, const Shape& shape, const EngineOptions& options);
 
 bool dragonfly_rule_holds(const Fabric& fabric, const Routing& old, const EngineOptions& options);
 std::optional<IdVector<ChannelId, Vl>> dragonfly_detour_lanes(const Fabric& fabric, const EngineOptions& options);
@@ -69,6 +65,12 @@ std::optional<Routing> ordered_routing_on_any_sl(const Fabric& fabric, const Eng
 inline constexpr EngineTraits ecube_traits{
     .heeds_hop_weights = false, .rule_holds = ecube_rule_holds, .nearest_safe = ordered_routing_on_any_sl};
 
+// Dimension order on up to this many lanes, which ignore the SL.
+RankedDraft in_grid_order(const Fabric& fabric, const Shape& grid, unsigned lanes, SwitchId origin,
+                          const EngineOptions& options);
+
+RankedDraft best_updown(const Fabric& fabric, const EngineOptions& options, TreeSearch search);
+RankedDraft best_flexible(const Fabric& fabric, const EngineOptions& options);
 Routing route_updown(const Fabric& fabric, const EngineOptions& options);
 Routing route_flexible(const Fabric& fabric, const EngineOptions& options);
 

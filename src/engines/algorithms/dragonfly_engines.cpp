@@ -8,7 +8,7 @@
 // dla, after the same authors' follow-up (arXiv 2502.01214), moves to VL 1 after the global hop, whatever the SL.
 //
 // Where damage leaves a pair without such a route, each engine keeps its SLs but takes dla's lanes, and the detours
-// are made safe as in weaving.hpp.
+// are made safe as in make_safe.hpp.
 
 #include "engines/algorithms/algorithms.hpp"
 
@@ -25,10 +25,7 @@ Shape require_dragonfly(const Fabric& fabric, const EngineOptions& options, std:
 
 Routing with_detours(const Fabric& fabric, const Shape& shape, const EngineOptions& options,
                      const std::string& engine) {
-  Routing routing = finish_routing(fabric, engine,
-                                   make_safe(fabric, lanes_after_global_links(fabric, shape),
-                                             balanced_within(fabric, dragonfly_choices(fabric, shape), options.demand),
-                                             dragonfly_escape_trees(fabric, shape, options.seed), options.seed));
+  Routing routing = finish_routing(fabric, engine, dragonfly_with_detours(fabric, shape, options));
   routing.remark = "some pairs have lost their local-global-local route, so " + engine +
                    " takes detours, and changes lane after each global link";
   return routing;
@@ -67,6 +64,15 @@ Routing route_by_group_order(const Fabric& fabric, const EngineOptions& options,
 }
 
 }  // namespace
+
+RankedDraft dragonfly_with_detours(const Fabric& fabric, const Shape& shape, const EngineOptions& options) {
+  const Budget budget(fabric, options.effort);
+  return make_safe(fabric, lanes_after_global_links(fabric, shape),
+                   balanced_within(fabric, dragonfly_choices(fabric, shape), budget, options.demand,
+                                   budget.passes(steps::estimating, 3, 8)),
+                   dragonfly_escape_trees(fabric, shape, options.seed), options.seed)
+      .made();
+}
 
 Routing route_d3r(const Fabric& fabric, const EngineOptions& options) {
   return route_by_group_order(fabric, options, "d3r", 2);

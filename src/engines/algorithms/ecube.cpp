@@ -244,7 +244,7 @@ Routing route_ecube(const Fabric& fabric, const EngineOptions& options) {
   require_budget(options, "ecube", vls, sls, "flexible");
   const Rows rows(fabric, *shape);
   if (!has_ordered_routes(fabric, *shape) && !can_go_round(fabric, *shape, options)) {
-    Routing routing = route_weave_sparingly(fabric, options, sparing_share);
+    Routing routing = route_weave(fabric, options);
     routing.engine = "ecube";
     routing.sls = ecube_sls(fabric, *shape);
     routing.remark =

@@ -6,13 +6,12 @@
 //
 // Up*/down* breaks both directions of a cycle at the same switch. flexible starts from the depth-first numbering and
 // moves each one-way ban to where it costs least, keeping the dependencies acyclic and every pair connected. On a large
-// torus no such small moves gain anything, so there it also starts from `BansApart`.
+// torus no such small moves gain anything, so there it also starts from dimension order.
 
 #include "engines/algorithms/algorithms.hpp"
 
 #include <algorithm>
 
-#include "engines/algorithms/bans_apart.hpp"
 #include "engines/turns/ranked_grower.hpp"
 #include "fabric/distances.hpp"
 
@@ -86,54 +85,50 @@ std::vector<SwitchId> central_roots(const Fabric& fabric, std::uint64_t seed) {
   return roots;
 }
 
-RankedDraft balanced_under(const Fabric& fabric, TurnOrder order, const Demand& demand) {
+RankedDraft balanced_under(const Fabric& fabric, TurnOrder order, const EngineOptions& options) {
   // A first round along shortest paths sets the price of a hop.
-  RankedDraft trial{std::move(order), balanced_within(fabric, shortest_choices(fabric), demand, 1)};
+  RankedDraft trial{std::move(order), balanced_within(fabric, shortest_choices(fabric), Budget(fabric, options.effort),
+                                                      options.demand, 1)};
   trial.draft.traffic.charge_for_hops();
   RankedGrower grower(fabric, trial.order);
-  balance(fabric, grower, trial.draft, passes_within(fabric, effort::trying_trees, 1, 3));
+  balance(fabric, grower, trial.draft, trial.draft.budget.passes(steps::trying_trees, 1, 3));
   return trial;
 }
+
+}  // namespace
 
 RankedDraft best_updown(const Fabric& fabric, const EngineOptions& options, TreeSearch search) {
   const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
   std::optional<RankedDraft> best;
   for (std::size_t first = 0;
-       first < std::min<std::size_t>(roots.size(), passes_within(fabric, effort::trying_trees, 1, 4)); ++first) {
+       first < std::min<std::size_t>(roots.size(), Budget(fabric, options.effort).passes(steps::trying_trees, 1, 4));
+       ++first) {
     RankedDraft trial =
-        balanced_under(fabric, updown_order(fabric, number_switches(fabric, roots, first, search)), options.demand);
+        balanced_under(fabric, updown_order(fabric, number_switches(fabric, roots, first, search)), options);
     if (!best || trial.draft.traffic.peak_strain() < best->draft.traffic.peak_strain()) best = std::move(trial);
   }
   lower_peak(fabric, best->order, best->draft);
   return std::move(*best);
 }
 
-}  // namespace
-
 Routing route_updown(const Fabric& fabric, const EngineOptions& options) {
   return finish_routing(fabric, "updown", best_updown(fabric, options, options.tree));
 }
 
-Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
+RankedDraft best_flexible(const Fabric& fabric, const EngineOptions& options) {
+  const Budget budget(fabric, options.effort);
   RankedDraft best = best_updown(fabric, options, TreeSearch::depth_first);
-  const Draft unhindered = balanced_within(fabric, shortest_choices(fabric), options.demand);
+  const Draft unhindered = balanced_within(fabric, shortest_choices(fabric), budget, options.demand);
   const std::vector<SwitchId> roots = central_roots(fabric, options.seed);
   const float start_peak = best.draft.traffic.peak_strain();
   const std::optional<Shape> grid = grid_of(fabric, options);
   // On a whole torus all places are alike.
-  const std::size_t places = !grid ? 0 : grid->faults() == 0 ? 1 : passes_within(fabric, effort::trying_trees, 2, 8);
+  const std::size_t places = !grid ? 0 : grid->faults() == 0 ? 1 : budget.passes(steps::trying_trees, 2, 8);
   for (SwitchId origin : std::span(roots).first(std::min(places, roots.size()))) {
-    const BansApart bans(fabric, *grid, origin);
-    RankedDraft apart = balanced_under(fabric, bans.order(), options.demand);
-    if (grid->faults() == 0) {
-      bans.route_hosts(apart.draft.tables);
-      apart.draft.traffic = traffic_of(fabric, apart.draft.tables, options.demand);
-      mend_all(fabric, apart.order, apart.draft);
-    }
-    lower_peak(fabric, apart.order, apart.draft);
+    RankedDraft apart = in_grid_order(fabric, *grid, 1, origin, options);
     if (apart.draft.traffic.peak_strain() < best.draft.traffic.peak_strain()) best = std::move(apart);
   }
-  const unsigned attempts = passes_within(fabric, effort::restarting, 1, 8);
+  const unsigned attempts = budget.passes(steps::restarting, 1, 8);
   // A lucky tree is hard to beat, so it tries for longer while it has gained nothing.
   for (unsigned attempt = 0; attempt < (best.draft.traffic.peak_strain() < start_peak ? attempts : attempts * attempts);
        ++attempt) {
@@ -143,7 +138,11 @@ Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
     RankedDraft moved = negotiate_from(fabric, std::move(start), unhindered, options.seed + attempt);
     if (moved.draft.traffic.peak_strain() < best.draft.traffic.peak_strain()) best = std::move(moved);
   }
-  return finish_routing(fabric, "flexible", std::move(best));
+  return best;
+}
+
+Routing route_flexible(const Fabric& fabric, const EngineOptions& options) {
+  return finish_routing(fabric, "flexible", best_flexible(fabric, options));
 }
 
 }  // namespace weft

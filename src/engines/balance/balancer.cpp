@@ -133,18 +133,8 @@ void regrow_trees_to(const Fabric& fabric, SwitchId home, TreeGrower& grower, Ch
 
 }  // namespace
 
-// Whether there are two sides depends on the fabric's size alone, so the tables do not depend on the threads.
+// The sides do not depend on the threads, so the tables do not either.
 void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned passes) {
-  if (is_small(fabric)) {
-    TreeLoads tree_loads(fabric);
-    for (unsigned pass = 0; pass < passes; ++pass) {
-      for (SwitchId home : fabric.switches.ids()) {
-        if (!fabric.switches[home].hosts.empty())
-          regrow_trees_to(fabric, home, grower, draft.traffic, draft.tables, tree_loads);
-      }
-    }
-    return;
-  }
   const std::vector<Round> rounds = rounds_of(fabric);
   const std::array growers{grower.clone(), grower.clone()};
   std::array tree_loads{TreeLoads(fabric), TreeLoads(fabric)};
@@ -196,11 +186,6 @@ ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, D
   fabric.owner.size() == fabric.endpoints.size() ? parallel_slices(fabric.switches.size(), finish_slice)
                                                  : finish_slice(0, fabric.switches.size());
   return std::move(draft.tables);
-}
-
-unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most) {
-  const double per_pass = 1.0 + static_cast<double>(fabric.host_count) * static_cast<double>(fabric.channels.size());
-  return static_cast<unsigned>(std::clamp<double>(steps / per_pass, fewest, most));
 }
 
 }  // namespace weft

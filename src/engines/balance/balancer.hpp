@@ -3,6 +3,7 @@
 #include <weft/engine.hpp>
 
 #include "engines/balance/channel_loads.hpp"
+#include "engines/budget.hpp"
 
 namespace weft {
 
@@ -30,10 +31,12 @@ class TreeGrower {
 
 // Tables under construction, with the load of their hosts' base LIDs.
 struct Draft {
-  explicit Draft(const Fabric& fabric, const Demand& demand = {}) : tables(fabric), traffic(fabric, demand) {}
+  Draft(const Fabric& fabric, Budget allowed, const Demand& demand = {})
+      : tables(fabric), traffic(fabric, demand), budget(allowed) {}
 
   ForwardingTables tables;
   ChannelLoads traffic;
+  Budget budget;
 };
 
 // Routes, or routes again, the base LID of every host.
@@ -41,30 +44,6 @@ void balance(const Fabric& fabric, TreeGrower& grower, Draft& draft, unsigned pa
 
 // Routes all the other LIDs: further LIDs of hosts, on other paths than their first; switches; aggregation nodes.
 ForwardingTables finish(const Fabric& fabric, const TreeGrower& shared_grower, Draft draft);
-
-// Small enough to try every alternative in full.
-inline bool is_small(const Fabric& fabric) {
-  return std::size_t{fabric.host_count} * fabric.channels.size() <= 1'000'000;
-}
-
-// Large enough that time matters more than the last per cent of balance.
-inline bool is_large(const Fabric& fabric) {
-  return std::size_t{fabric.host_count} * fabric.channels.size() >= 40'000'000;
-}
-
-// The steps that each stage may spend. Counting steps and not seconds gives the same tables on every machine. Each is
-// set so that small fabrics get all the passes that help, and large ones the fewest that work.
-namespace effort {
-inline constexpr double balancing = 2e8;
-inline constexpr double balancing_hastily = 1e7;
-inline constexpr double negotiating = 2e8;
-inline constexpr double lowering_peak = 3e8;
-inline constexpr double trying_trees = 1e8;
-inline constexpr double restarting = 2e6;  // a restart repeats all of the above
-}  // namespace effort
-
-// How many passes fit in `steps`, if a pass takes one step for each (host, channel).
-unsigned passes_within(const Fabric& fabric, double steps, unsigned fewest, unsigned most);
 
 // Two sets of switches whose hosts' trees can be grown side by side, each blind to the other's for the moment.
 using Round = std::array<std::vector<SwitchId>, 2>;
@@ -74,6 +53,6 @@ using Round = std::array<std::vector<SwitchId>, 2>;
 std::vector<Round> rounds_of(const Fabric& fabric);
 
 // The hosts' base LIDs on shortest paths. Hosts that are not among the servers take what is least loaded.
-Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers);
+Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers, Budget budget);
 
 }  // namespace weft

@@ -166,18 +166,19 @@ ListChoices shortest_choices(const Fabric& fabric) {
   };
 }
 
-Draft balanced_within(const Fabric& fabric, ListChoices list, const Demand& demand, unsigned most_passes) {
+Draft balanced_within(const Fabric& fabric, ListChoices list, Budget budget, const Demand& demand,
+                      unsigned most_passes) {
   ChoiceGrower grower(fabric, std::move(list));
-  Draft draft(fabric, demand);
+  Draft draft(fabric, budget, demand);
   balance(fabric, grower, draft, 1);
   if (grower.had_a_choice())
-    balance(fabric, grower, draft, std::min(most_passes, passes_within(fabric, effort::balancing, 2, 8)) - 1);
+    balance(fabric, grower, draft, std::min(most_passes, budget.passes(steps::balancing, 2, 8)) - 1);
   return draft;
 }
 
 ForwardingTables route_within(const Fabric& fabric, const ListChoices& list, const Demand& demand) {
   ChoiceGrower grower(fabric, list);
-  return finish(fabric, grower, balanced_within(fabric, list, demand));
+  return finish(fabric, grower, balanced_within(fabric, list, Budget(fabric), demand));
 }
 
 }  // namespace weft

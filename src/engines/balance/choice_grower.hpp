@@ -39,6 +39,7 @@ class ChoiceGrower final : public TreeGrower {
 };
 
 // The hosts' base LIDs, balanced within the given choices.
-Draft balanced_within(const Fabric& fabric, ListChoices list, const Demand& demand, unsigned most_passes = 8);
+Draft balanced_within(const Fabric& fabric, ListChoices list, Budget budget, const Demand& demand,
+                      unsigned most_passes = 8);
 
 }  // namespace weft

@@ -17,6 +17,7 @@ CountedDemand::CountedDemand(const Fabric& fabric, const Demand& demand) : arriv
   for (const Switch& at : fabric.switches) to_every_host_.add(counted(demand.all_pairs * at.hosts.size()));
   for (const Flow& flow : demand.flows)
     arriving_[flow.destination].emplace_back(fabric.endpoints[flow.source].at, counted(flow.weight));
+  routes_per_weight_ = static_cast<float>(all_routes / total);
   routes_per_pair_ = static_cast<float>(all_routes / pairs);
 }
 

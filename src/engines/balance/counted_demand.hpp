@@ -14,11 +14,13 @@ class CountedDemand {
   // The routes that start at each switch and lead to this host.
   void starting_for(EndpointId host, IdVector<SwitchId, std::uint32_t>& routes) const;
   // What the mean pair of hosts counts for. Under all-pairs traffic it would be 1.
+  float routes_per_weight() const { return routes_per_weight_; }
   float routes_per_pair() const { return routes_per_pair_; }
 
  private:
   IdVector<SwitchId, std::uint32_t> to_every_host_;
   IdVector<EndpointId, std::vector<std::pair<SwitchId, std::uint32_t>>> arriving_;
+  float routes_per_weight_ = 1;
   float routes_per_pair_;
 };
 

@@ -7,6 +7,8 @@ namespace weft {
 std::vector<Round> rounds_of(const Fabric& fabric) {
   // Enough work to outweigh bringing the two sides' loads together.
   constexpr std::size_t hosts_per_side = 16;
+  // What one side does not see must be too little to matter.
+  const std::size_t most_unseen = fabric.host_count / 32;
   constexpr std::size_t most_tries = 256;
   std::list<SwitchId> left;
   for (SwitchId at : fabric.switches.ids()) {
@@ -25,7 +27,8 @@ std::vector<Round> rounds_of(const Fabric& fabric) {
     auto candidate = left.begin();
     for (std::size_t hosts = 0, tries = 0; hosts < hosts_per_side && candidate != left.end() && tries < most_tries;
          ++tries) {
-      bool apart = near_first_side[*candidate] != rounds.size();
+      bool apart = near_first_side[*candidate] != rounds.size() &&
+                   std::max<std::size_t>(hosts_per_side, fabric.switches[*candidate].hosts.size()) <= most_unseen;
       for (ChannelId channel : fabric.leaving(*candidate))
         apart = apart && near_first_side[fabric.channels[channel].to] != rounds.size();
       if (!apart) {

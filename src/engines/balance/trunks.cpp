@@ -86,7 +86,7 @@ class TrunkChooser {
 
 }  // namespace
 
-Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers) {
+Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers, Budget budget) {
   std::vector<std::pair<EndpointId, std::vector<ChannelId>>> trunks;
   IdVector<EndpointId, bool> has_trunk(fabric.host_count);
   TrunkChooser chooser(fabric, tree);
@@ -102,7 +102,7 @@ Draft routed_by_trunks(const Fabric& fabric, const Shape& tree, const Servers& s
   }
   // Parts do not see each other's routes, which costs jobs a little on an uneven tree. So only the largest are split.
   constexpr std::size_t most_entries_in_one_part = 10'000'000;
-  Draft draft(fabric);
+  Draft draft(fabric, budget);
   std::vector parts(trunks.size() * fabric.switches.size() > most_entries_in_one_part ? 4 : 1, draft.traffic);
   parallel_for(parts.size(), [&](std::size_t part) {
     TrunkGrower grower(fabric, draft.tables, parts[part]);

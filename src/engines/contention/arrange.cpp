@@ -10,33 +10,30 @@
 
 #include <weft/analysis.hpp>
 
-#include "topology/recognise/readings.hpp"
+#include "engines/balance/counted_demand.hpp"
 
 namespace weft {
 namespace {
 
 // On a tree, collectives may cost the busiest channel this much under all-pairs traffic. Elsewhere they cost nothing.
 constexpr float tolerated_rise = 1.09F;
-// Trunks stop a little short of that, which leaves the search room to move.
-constexpr float rise_by_trunks = 1.08F;
+// Where the servers' order does not follow the cabling, a collective is like random pairs, and there is little to gain.
+constexpr float rise_without_order = 1.02F;
+// Trunks stop a little short of the limit.
+constexpr float room_for_the_search = 0.99F;
 // Random pairs keep this much of their bandwidth. Where names do not follow the cabling, collectives would take far
 // more.
 constexpr double kept_bandwidth = 0.975;
 
+// Told of all-to-all jobs, it may cost this much.
+constexpr float rise_for_all_to_all = 1.3F;
+
 // A thin sample teaches the search its own accidents, at the cost of the trunks' order. So it has several flows for
-// each entry that leads from a server's switch to a server, and a tree too large for that goes without.
-constexpr std::size_t flows_per_entry = 8;
-constexpr std::size_t most_entries_of_a_tree = 150'000;
-constexpr std::size_t entries_searched_in_a_second = 50'000;
-constexpr std::size_t fewest_flows = 100'000;  // all that other shapes get, which have no order to lose
+// each entry that leads from a server's switch to a server. Other shapes have no order to lose.
+constexpr double flows_per_entry = 8;
+constexpr double usual_flows = 100'000;
 constexpr unsigned sampled_rounds = 2;
 constexpr unsigned exact_rounds = 30;
-
-std::optional<Shape> tree_of(const Fabric& fabric, const EngineOptions& options) {
-  if (!fabric.hop_weights.empty()) return std::nullopt;
-  Shape shape = options.shape ? *options.shape : options.readings ? options.readings->best(fabric) : recognise(fabric);
-  return shape.kind == ShapeKind::tree && shape.level_count > 1 ? std::optional(std::move(shape)) : std::nullopt;
-}
 
 // Whether neighbours in the scheduler's order tend to share a switch. If not, a collective is like random pairs.
 bool follows_the_cabling(const Fabric& fabric, const Servers& servers) {
@@ -55,24 +52,6 @@ bool follows_the_cabling(const Fabric& fabric, const Servers& servers) {
   return 4 * together >= servers.size() - leaves.size();
 }
 
-std::size_t entries_between(const Fabric& fabric, const Servers& servers) {
-  std::size_t entries = 0;
-  for (const Switch& each : fabric.switches) entries += each.hosts.empty() ? 0 : servers.size();
-  return entries;
-}
-
-bool is_put_off(const EngineOptions& options) { return options.is_in_a_hurry && options.is_in_a_hurry(); }
-
-std::vector<Phase> sample_for(const Fabric& fabric, const EngineOptions& options, bool is_tree) {
-  const Servers& servers = options.demand.servers;
-  const std::size_t entries = is_tree ? entries_between(fabric, servers) : 0;
-  if (servers.size() < 2 || entries > most_entries_of_a_tree || is_large(fabric)) return {};
-  Random random(options.seed, UINT32_MAX);
-  // Elsewhere shifts and butterflies gain a per cent or two, for many times the work.
-  if (!is_tree && !is_small(fabric)) return phases_of(Collective::ring, servers, 0, random);
-  return sampled_phases(servers, std::max(fewest_flows, flows_per_entry * entries), random);
-}
-
 // What a routing for collectives has to keep to.
 struct Limits {
   float strain;
@@ -88,70 +67,45 @@ Limits limits_beside(const Fabric& fabric, const Draft& plain, float rise) {
   return {rise * plain.traffic.peak_strain(), kept_bandwidth * permutation_bandwidth(fabric, plain.tables)};
 }
 
-RankedDraft searched(const Fabric& fabric, const std::vector<Phase>& sample, const Limits& limits, RankedDraft start) {
-  if (sample.empty()) return start;
-  RankedDraft ranked = start;
-  separate(fabric, sample, {limits.strain, sample.size() == 1 ? 1 : sampled_rounds}, ranked);
-  return std::move(Limits{INFINITY, limits.bandwidth}.hold(fabric, ranked.draft) ? ranked : start);
-}
-
-RankedDraft by_trunks(const Fabric& fabric, const Shape& tree, const Servers& servers, std::uint64_t seed) {
-  return rank_and_mend_tree(fabric, tree, routed_by_trunks(fabric, tree, servers), seed);
-}
-
-bool fit(const Fabric& fabric, RankedDraft& trunks, const Limits& limits) {
-  lower_peak_to(fabric, trunks.order, limits.strain * rise_by_trunks / tolerated_rise, trunks.draft);
-  return limits.hold(fabric, trunks.draft);
-}
-
-Limits near_the_bound(const Fabric& fabric) {
-  return {tolerated_rise * static_cast<float>(shortest_paths(fabric).load_bound)};
-}
-
-// Trunks are also the quickest way to even loads, so they are taken even where the servers' order is of no use.
-RankedDraft on_large_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
-                          const std::function<RankedDraft(const Demand&)>& balanced) {
-  Servers servers = options.demand.servers;
-  if (!follows_the_cabling(fabric, servers)) std::ranges::sort(servers);
-  RankedDraft trunks = by_trunks(fabric, tree, servers, options.seed);
-  if (fit(fabric, trunks, near_the_bound(fabric)) || is_put_off(options)) return trunks;
-  RankedDraft plain = balanced({});
-  return std::move(fit(fabric, trunks, limits_beside(fabric, plain.draft, tolerated_rise)) ? trunks : plain);
-}
-
-RankedDraft on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
-                    const std::function<RankedDraft(const Demand&)>& balanced) {
-  if (is_large(fabric)) return on_large_tree(fabric, tree, options, balanced);
-  RankedDraft trunks = by_trunks(fabric, tree, options.demand.servers, options.seed);
+// Samples of scattered jobs were tried too. They only wore away the trunks' order, which serves those jobs best.
+RankedDraft searched(const Fabric& fabric, const EngineOptions& options, double flows, const Limits& limits,
+                     RankedDraft start) {
   Random random(options.seed, UINT32_MAX);
-  if (separate(fabric, sampled_phases(options.demand.servers, fewest_flows, random), {0, 0}, trunks) == 1 &&
-      fit(fabric, trunks, near_the_bound(fabric)))
-    return trunks;
-  const std::size_t entries = entries_between(fabric, options.demand.servers);
-  if (entries > entries_searched_in_a_second && entries <= most_entries_of_a_tree && is_put_off(options)) {
-    fit(fabric, trunks, near_the_bound(fabric));
-    return trunks;
+  if (flows > 0) {
+    RankedDraft ranked = start;
+    separate(fabric, sampled_phases(options.demand.servers, static_cast<std::size_t>(flows), random),
+             {limits.strain, sampled_rounds}, ranked);
+    if (Limits{INFINITY, limits.bandwidth}.hold(fabric, ranked.draft)) return ranked;
   }
-  RankedDraft plain = balanced({});
-  const Limits limits = limits_beside(fabric, plain.draft, tolerated_rise);
-  const std::vector<Phase> sample = sample_for(fabric, options, true);
-  const auto time_of = [&](RankedDraft& ranked) {
-    return sample.empty() ? 1 : separate(fabric, sample, {0, 0}, ranked);
-  };
-  const bool trunks_win = fit(fabric, trunks, limits) && time_of(trunks) <= time_of(plain);
-  return searched(fabric, sample, limits, std::move(trunks_win ? trunks : plain));
+  // One ring moves too few entries to cost any bandwidth.
+  separate(fabric, phases_of(Collective::ring, options.demand.servers, 0, random), {limits.strain, sampled_rounds},
+           start);
+  return start;
 }
 
-RankedDraft on_any_shape(const Fabric& fabric, const EngineOptions& options, RankedDraft plain) {
-  if (plain.draft.traffic.demand() != nullptr) {
-    plain.draft.traffic = traffic_of(fabric, plain.draft.tables);
-    plain.draft.traffic.charge_for_hops();
-    return plain;
+// Ring flows come first, so the entries that they take stay as they are.
+void fit_all_to_all(const Fabric& fabric, const Demand& demand, const std::vector<Phase>& phases, RankedDraft& ranked) {
+  const Demand whole{0, all_to_all_flows(fabric, demand.jobs)};
+  if (whole.flows.empty()) return;
+  ForwardingTables pinned(fabric);
+  std::vector<ChannelId> route;
+  for (const Phase& phase : phases) {
+    for (const Flow& flow : phase.flows) {
+      route.clear();
+      append_route(fabric, ranked.draft.tables, flow.source, flow.destination, route);
+      for (ChannelId id : route)
+        pinned.set(fabric.channels[id].from, fabric.endpoints[flow.destination].targets.first, 0);
+    }
   }
-  const std::vector<Phase> sample = sample_for(fabric, options, false);
-  if (sample.empty()) return plain;
-  const Limits limits = limits_beside(fabric, plain.draft, 1);
-  return searched(fabric, sample, limits, std::move(plain));
+  ChannelLoads all_pairs = std::exchange(ranked.draft.traffic, traffic_of(fabric, ranked.draft.tables, whole));
+  const float limit =
+      std::max(all_pairs.peak_strain(), rise_for_all_to_all * static_cast<float>(shortest_paths(fabric).load_bound));
+  // Each flow is rounded up.
+  constexpr float full = 1.002F;
+  fit_demand(fabric, ranked.order, full * ranked.draft.traffic.demand()->routes_per_weight(),
+             {all_pairs, limit, [&](SwitchId at, TargetId target) { return pinned.port(at, target) == 0; }},
+             ranked.draft);
+  ranked.draft.traffic = std::move(all_pairs);
 }
 
 }  // namespace
@@ -162,20 +116,59 @@ void adapt_to_known(const Fabric& fabric, const EngineOptions& options, RankedDr
   // The limit does not follow the peak upwards, or it would rise with every change of jobs.
   const float limit = std::max(ranked.draft.traffic.peak_strain(),
                                tolerated_rise * static_cast<float>(shortest_paths(fabric).load_bound));
-  separate(fabric, known_phases(options.demand, random), {limit, exact_rounds, true, options.seed}, ranked);
+  const std::vector<Phase> phases = known_phases(options.demand, random);
+  separate(fabric, phases, {limit, exact_rounds, true, options.seed}, ranked);
+  fit_all_to_all(fabric, options.demand, phases, ranked);
 }
 
-RankedDraft arranged_for_jobs(const Fabric& fabric, const EngineOptions& options,
-                              const std::function<RankedDraft(const Demand&)>& balanced) {
-  const Demand& demand = options.demand;
-  require_valid(fabric, demand);
-  const bool has_order = demand.servers.size() > 1 &&
-                         (is_small(fabric) || is_large(fabric) || follows_the_cabling(fabric, demand.servers));
-  const std::optional<Shape> tree = has_order ? tree_of(fabric, options) : std::nullopt;
-  RankedDraft ranked =
-      tree ? on_tree(fabric, *tree, options, balanced) : on_any_shape(fabric, options, balanced(demand));
-  if (demand.is_known()) adapt_to_known(fabric, options, ranked);
-  return ranked;
+// Trunks are also the quickest way to even loads, so they are taken even where the servers' order is of no use.
+RankedDraft arranged_on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
+                             const std::function<RankedDraft()>& balanced) {
+  require_valid(fabric, options.demand);
+  const Budget budget(fabric, options.effort);
+  Servers servers = options.demand.servers;
+  const bool has_order = follows_the_cabling(fabric, servers);
+  if (!has_order) std::ranges::sort(servers);
+  const float rise = has_order ? tolerated_rise : rise_without_order;
+  RankedDraft trunks = rank_and_mend_tree(fabric, tree, routed_by_trunks(fabric, tree, servers, budget), options.seed);
+  const auto fit = [&](const Limits& limits) {
+    lower_peak_to(fabric, trunks.order, limits.strain * room_for_the_search, trunks.draft);
+    return limits.hold(fabric, trunks.draft);
+  };
+  const auto time_of = [&](RankedDraft& ranked) {
+    Random random(options.seed, UINT32_MAX);
+    return separate(fabric, sampled_phases(servers, static_cast<std::size_t>(usual_flows), random), {0, 0}, ranked);
+  };
+  const auto leaves = static_cast<double>(
+      std::ranges::count_if(fabric.switches, [](const Switch& each) { return !each.hosts.empty(); }));
+  double flows = std::max(usual_flows, flows_per_entry * leaves * static_cast<double>(servers.size()));
+  const Limits near_the_bound{rise * static_cast<float>(shortest_paths(fabric).load_bound)};
+  if (!has_order || !budget.affords(steps::sampled_flows, flows * static_cast<double>(servers.front().size())) ||
+      time_of(trunks) == 1)
+    flows = 0;
+  const bool is_even = fit(near_the_bound);
+  if (flows == 0 && is_even) return searched(fabric, options, 0, near_the_bound, std::move(trunks));
+  // What follows can take seconds.
+  if ((flows > 4 * usual_flows || budget.passes(steps::restarting, 0, 1) == 0) && options.is_in_a_hurry &&
+      options.is_in_a_hurry())
+    return trunks;
+  RankedDraft plain = balanced();
+  const Limits limits = limits_beside(fabric, plain.draft, rise);
+  const bool trunks_win = fit(limits) && (flows == 0 || time_of(trunks) <= time_of(plain));
+  return searched(fabric, options, flows, limits, std::move(trunks_win ? trunks : plain));
+}
+
+RankedDraft arranged(const Fabric& fabric, const EngineOptions& options, RankedDraft plain) {
+  require_valid(fabric, options.demand);
+  if (plain.draft.traffic.demand() != nullptr) {
+    plain.draft.traffic = traffic_of(fabric, plain.draft.tables);
+    plain.draft.traffic.charge_for_hops();
+    return plain;
+  }
+  if (options.demand.servers.size() < 2) return plain;
+  const double flows = plain.draft.budget.between(usual_flows, 0);
+  const Limits limits = flows > 0 ? limits_beside(fabric, plain.draft, 1) : Limits{plain.draft.traffic.peak_strain()};
+  return searched(fabric, options, flows, limits, std::move(plain));
 }
 
 }  // namespace weft

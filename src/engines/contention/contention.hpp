@@ -7,9 +7,11 @@
 
 namespace weft {
 
-// `balanced` routes for a demand with no thought for phases. On a large tree it is not called if trunks do well.
-RankedDraft arranged_for_jobs(const Fabric& fabric, const EngineOptions& options,
-                              const std::function<RankedDraft(const Demand&)>& balanced);
+// For the collectives of the options' servers. `balanced` routes for all pairs, and is not called if trunks do well.
+RankedDraft arranged_on_tree(const Fabric& fabric, const Shape& tree, const EngineOptions& options,
+                             const std::function<RankedDraft()>& balanced);
+// On any other shape. The loads of the result are those of all pairs.
+RankedDraft arranged(const Fabric& fabric, const EngineOptions& options, RankedDraft plain);
 
 // Changes only the entries that the known flows and jobs gain by. The draft's loads must be of all pairs.
 void adapt_to_known(const Fabric& fabric, const EngineOptions& options, RankedDraft& ranked);

@@ -65,9 +65,13 @@ class Separator {
         if (sources.empty() || sources.back().at != from) sources.push_back({from, {}});
         sources.back().shares.push_back(share);
       }
-      if (!sources.empty()) read_tree(fabric, draft_.tables, fabric.endpoints[host].targets.first, tree_);
-      for (const Source& source : sources)
-        each_onward(source.at, [&](ChannelId channel) { loads_.add(channel, source.shares); });
+      const auto next = [&](SwitchId at) {
+        return next_channel(fabric, draft_.tables, at, fabric.endpoints[host].targets.first);
+      };
+      for (const Source& source : sources) {
+        for (ChannelId on = next(source.at); on != no_id<ChannelId>; on = next(fabric.heads[on]))
+          loads_.add(on, source.shares);
+      }
     }
   }
 

@@ -120,7 +120,8 @@ TurnOrder order_for_old_routes(const Fabric& fabric, const CarriedOver& before, 
   TurnOrder best;
   double least = std::numeric_limits<double>::infinity();
   for (std::uint64_t attempt = 0;
-       attempt < (whole ? 1 : passes_within(fabric, effort::trying_trees, 2, most_trees)) && least > 0; ++attempt) {
+       attempt < (whole ? 1 : Budget(fabric, options.effort).passes(steps::trying_trees, 2, most_trees)) && least > 0;
+       ++attempt) {
     const Backbone escape = whole ? old.backbone
                             : old.backbone.empty()
                                 ? general_escape_trees(fabric, options.seed)(attempt)
@@ -192,7 +193,7 @@ Repair mend_within(const Fabric& fabric, const CarriedOver& before, const LanePl
   constexpr float close = 1.02F;
   const float goal = fresh == nullptr ? std::max(peak_before, close * bound)
                                       : close * traffic_of(fabric, fresh->tables, options.demand).peak_strain();
-  Draft draft(fabric);
+  Draft draft(fabric, Budget(fabric, options.effort));
   draft.tables = std::move(tables);
   draft.traffic = std::move(traffic);
   // Known traffic is adapted to afterwards, flow by flow.
@@ -245,7 +246,7 @@ bool adapt(const Fabric& fabric, const EngineOptions& options, Routing& routing)
   LanePlan plan = plan_lanes(fabric, [&](ChannelId id) { return (*after)[id]; });
   if (routing.ranks.size() != plan.buffer_count()) return false;
   RankedDraft ranked{{std::move(plan), routing.backbone, BufferRanks(routing.ranks.begin(), routing.ranks.end())},
-                     Draft(fabric)};
+                     Draft(fabric, Budget(fabric, options.effort))};
   ranked.draft.traffic = traffic_of(fabric, routing.tables);
   ranked.draft.tables = std::move(routing.tables);
   adapt_to_known(fabric, options, ranked);

@@ -15,6 +15,8 @@ class GrowingGraph {
   GrowingGraph(const Fabric& fabric, Dependencies start, unsigned vl_span);
 
   bool is_acyclic() const { return !order_.empty() || place_.empty(); }
+  // Of each buffer in that order.
+  const std::vector<std::uint32_t>& places() const { return place_; }
   Dependencies& dependencies() { return graph_; }
 
   bool try_add(TracedHop held, TracedHop wanted) { return graph_.has(held, wanted) || try_new(held, wanted); }

@@ -14,8 +14,10 @@ namespace {
 
 class PeakLowering {
  public:
-  PeakLowering(const Fabric& fabric, const TurnOrder& order, Draft& draft)
+  PeakLowering(const Fabric& fabric, const TurnOrder& order, Draft& draft, const Bystanders* others = nullptr)
       : fabric_(fabric),
+        others_(others),
+        everyone_(fabric),
         order_(order),
         draft_(draft),
         tree_(fabric.switches.size()),
@@ -64,6 +66,7 @@ class PeakLowering {
     read_tree(fabric_, draft_.tables, target, tree_);
     tree_loads_.aim_at(fabric_.owner[target], draft_.traffic);
     tree_loads_.follow(tree_);
+    if (others_ != nullptr) everyone_.follow(tree_);
     const std::span<const SwitchId> order = tree_loads_.farthest_first();
     price_[fabric_.home(target)] = 0;
     crosses_hot_[fabric_.home(target)] = 0;
@@ -76,6 +79,7 @@ class PeakLowering {
     for (auto at = order.rbegin(); at != order.rend(); ++at) {
       // After a repair, other pieces may still hold entries that lead nowhere.
       if (fabric_.switches[*at].piece != fabric_.switches[fabric_.home(target)].piece) continue;
+      if (others_ != nullptr && others_->is_pinned(*at, target)) continue;
       if (tree_loads_[*at] > 0 && crosses_hot_[*at] != 0 && move_branch(*at)) moved = true;
     }
     if (moved) write_tree(fabric_, tree_, target, draft_.tables);
@@ -144,6 +148,8 @@ class PeakLowering {
       int extra_hops = 0;
       each_changed(at, other, [&](ChannelId channel, int sign) {
         total += change(channel, sign * routes);
+        if (others_ != nullptr && sign > 0 && others_->all_pairs.strain(channel, everyone_[at]) > others_->limit)
+          total = INFINITY;
         if (!fabric_.hop_weights.empty()) extra_hops += sign * (fabric_.hop_weights[channel] - 1);
       });
       if (total < best_change && extra_hops <= 0) std::tie(best, best_change) = std::pair(other, total);
@@ -153,12 +159,17 @@ class PeakLowering {
       draft_.traffic.add(channel, sign * routes);
       penalties_[channel] = penalty(channel, 0);
       tree_loads_[head(channel)] += static_cast<std::uint32_t>(sign * routes);
+      if (others_ == nullptr) return;
+      others_->all_pairs.add(channel, sign * std::int64_t{everyone_[at]});
+      everyone_[head(channel)] += static_cast<std::uint32_t>(sign) * everyone_[at];
     });
     tree_[at] = best;
     return true;
   }
 
   const Fabric& fabric_;
+  const Bystanders* others_;
+  TreeLoads everyone_;  // for them
   const TurnOrder& order_;
   Draft& draft_;
   Tree tree_;
@@ -174,11 +185,10 @@ class PeakLowering {
 
 void lower_peak_within(const Fabric& fabric, const TurnOrder& order, float good_enough, float untouched_below,
                        Draft& draft, float least_gain = 0) {
-  const unsigned most_rounds = passes_within(fabric, effort::lowering_peak, 3, 12);
+  const unsigned most_rounds = draft.budget.passes(steps::lowering_peak, 3, 12);
   PeakLowering lowering(fabric, order, draft);
   for (unsigned round = 0; round < most_rounds; ++round) {
     const float peak = draft.traffic.peak_strain();
-
     if (peak <= good_enough || !lowering.run_round(peak, untouched_below)) return;
     if (least_gain > 0 && draft.traffic.peak_strain() > (1 - least_gain) * peak) return;
   }
@@ -187,18 +197,19 @@ void lower_peak_within(const Fabric& fabric, const TurnOrder& order, float good_
 }  // namespace
 
 void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
+  // On several lanes the first rounds do nearly all of it.
+  const auto haste = static_cast<float>(order.plan.lanes == 1 ? 0 : draft.budget.between(0, 0.02));
   // The bound holds for all-pairs traffic only.
-  constexpr float near_bound = 1.01F;
-  const float good_enough =
-      draft.traffic.demand() == nullptr ? near_bound * static_cast<float>(shortest_paths(fabric).load_bound) : 0;
-  lower_peak_within(fabric, order, good_enough, 0, draft);
+  const float bound = draft.traffic.demand() == nullptr ? static_cast<float>(shortest_paths(fabric).load_bound) : 0;
+  lower_peak_within(fabric, order, (1.01F + 2 * haste) * bound, 0, draft, haste);
 }
 
-void lower_peak_briefly(const Fabric& fabric, const TurnOrder& order, Draft& draft) {
-  constexpr float near_bound = 1.05F;
-  constexpr float worth_a_round = 0.02F;
-  const float bound = draft.traffic.demand() == nullptr ? static_cast<float>(shortest_paths(fabric).load_bound) : 0;
-  lower_peak_within(fabric, order, near_bound * bound, 0, draft, worth_a_round);
+void fit_demand(const Fabric& fabric, const TurnOrder& order, float capacity, const Bystanders& others, Draft& draft) {
+  PeakLowering lowering(fabric, order, draft, &others);
+  // A channel that is just full may have to make room.
+  for (unsigned round = draft.budget.passes(steps::lowering_peak, 16, 40); round > 0; --round) {
+    if (draft.traffic.peak_strain() <= capacity || !lowering.run_round(capacity, 0)) return;
+  }
 }
 
 void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft) {

@@ -41,7 +41,8 @@ TurnWeights::WeighSources under_demand(const Fabric& fabric, const ChannelLoads&
 }
 
 // The ranks that forbid the fewest routes, over a few escape trees, and whether they forbid almost none.
-std::pair<TurnOrder, bool> first_order(const Fabric& fabric, const TurnWeights& weights, const EscapeTrees& escapes) {
+std::pair<TurnOrder, bool> first_order(const Fabric& fabric, const TurnWeights& weights, const EscapeTrees& escapes,
+                                       const Budget& budget) {
   constexpr std::size_t most_trees = 4;
   // Moving one route in 10,000 does not show in the balance.
   const double next_to_none = 1e-4 * fabric.host_count * fabric.host_count;
@@ -55,7 +56,8 @@ std::pair<TurnOrder, bool> first_order(const Fabric& fabric, const TurnWeights& 
     if (attempt > 0 && forbidden >= least) continue;
     least = forbidden;
     best = {weights.plan(), std::move(escape), std::move(ranks)};
-    if (least <= next_to_none) break;
+    // No tree saves a fabric whose own routes close many cycles.
+    if (least <= next_to_none || least > budget.between(1e4, 300) * next_to_none) break;
   }
   return {std::move(best), least <= next_to_none};
 }
@@ -100,32 +102,30 @@ void anneal_order(const Fabric& fabric, const TurnWeights& weights, TurnOrder& o
   free_first_turns(order);
 }
 
-struct Negotiation {
-  unsigned sweeps;
-  float good_enough;  // as a multiple of the peak that shortest paths reach with no rule at all
-  bool is_annealed = false;
-  float hopeless = INFINITY;  // the same, for the first round
-};
+// Several lanes leave routes short, and lowering the peak then does the rest. So they get less of it as fabrics grow.
+unsigned sweeps_for(const LanePlan& plan, const Budget& budget) {
+  return plan.lanes == 1 ? budget.passes(steps::annealing, 20, 50)
+                         : static_cast<unsigned>(budget.between(50, 24.0 / plan.lanes));
+}
 
-Negotiation thorough(const Fabric& fabric) { return {is_large(fabric) ? 20U : 50U, 1.1F}; }
-
-// Alternates between ranking and routing, and keeps the best round. Returns false if it has given up.
-bool negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, Negotiation how, std::uint64_t seed) {
+// Alternates between routing and ranking, and keeps the best round. The first ranks must be annealed.
+void negotiate(const Fabric& fabric, TurnWeights& weights, RankedDraft& best, std::uint64_t seed) {
   const ForwardingTables unhindered = best.draft.tables;
-  const float unhindered_peak = best.draft.traffic.peak_strain();
-  const unsigned rounds = passes_within(fabric, effort::negotiating, how.is_annealed ? 4 : 2, 12);
+  const Budget budget = best.draft.budget;
+  const double good_enough =
+      best.draft.traffic.peak_strain() * (weights.plan().lanes == 1 ? 1.1 : budget.between(1.1, 1.5));
   RankedDraft trial = best;
-  for (unsigned round = 0; round < rounds; ++round) {
-    if (round > 0) favour_crowded_routes(fabric, trial.draft, unhindered, weights);
-    if (round > 0 || !how.is_annealed) anneal_order(fabric, weights, trial.order, how.sweeps, round, seed);
+  for (unsigned round = 0; round < budget.passes(steps::negotiating, 4, 12); ++round) {
+    if (round > 0) {
+      favour_crowded_routes(fabric, trial.draft, unhindered, weights);
+      anneal_order(fabric, weights, trial.order, sweeps_for(weights.plan(), budget), round, seed);
+    }
     RankedGrower grower(fabric, trial.order);
     balance(fabric, grower, trial.draft, 1);
     if (round > 0 && trial.draft.traffic.peak_strain() >= best.draft.traffic.peak_strain()) continue;
     best = trial;
-    if (best.draft.traffic.peak_strain() <= how.good_enough * unhindered_peak) break;
-    if (best.draft.traffic.peak_strain() > how.hopeless * unhindered_peak) return false;
+    if (best.draft.traffic.peak_strain() <= good_enough) break;
   }
-  return true;
 }
 
 // What the busiest channel would end up with under this order, from how much longer it makes the routes to a few hosts.
@@ -166,13 +166,25 @@ TurnWeights weigh_turns(const Fabric& fabric, const LanePlan& plan, Draft& unhin
 // Also returns whether that has made it safe, since the first ranks forbid next to nothing.
 std::pair<RankedDraft, bool> rank_first(const Fabric& fabric, const TurnWeights& weights, Draft unhindered,
                                         const EscapeTrees& escapes) {
-  auto [order, nearly_free] = first_order(fabric, weights, escapes);
+  auto [order, nearly_free] = first_order(fabric, weights, escapes, unhindered.budget);
   RankedDraft ranked{std::move(order), std::move(unhindered)};
   if (nearly_free) {
     free_first_turns(ranked.order);
     mend_all(fabric, ranked.order, ranked.draft);
   }
   return {std::move(ranked), nearly_free};
+}
+
+Attempt rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                      std::uint64_t seed, float to_beat) {
+  TurnWeights weights = weigh_turns(fabric, plan, unhindered);
+  auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
+  if (!is_safe) {
+    anneal_order(fabric, weights, ranked.order, sweeps_for(plan, ranked.draft.budget), 0, seed);
+    if (to_beat < INFINITY && likely_peak(fabric, ranked) > to_beat) return {std::move(ranked.order)};
+    negotiate(fabric, weights, ranked, seed);
+  }
+  return {std::move(ranked.order), std::move(ranked.draft)};
 }
 
 }  // namespace
@@ -183,20 +195,19 @@ EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed) {
   };
 }
 
-RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                          std::uint64_t seed) {
-  TurnWeights weights = weigh_turns(fabric, plan, unhindered);
-  auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
-  if (!is_safe) negotiate(fabric, weights, ranked, thorough(fabric), seed);
-  return std::move(ranked);
+TurnOrder first_order_of(const Fabric& fabric, Draft& unhindered, const EscapeTrees& escapes, bool& forbids_little) {
+  auto [order, is_nearly_free] =
+      first_order(fabric, weigh_turns(fabric, one_lane(fabric), unhindered), escapes, unhindered.budget);
+  forbids_little = is_nearly_free;
+  return std::move(order);
 }
 
 RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft unhindered, std::uint64_t seed) {
   const EscapeTrees escapes = general_escape_trees(fabric, seed);
   const auto is_on_a_leaf = [&](EndpointId host) { return tree.level[fabric.endpoints[host].at] == 0; };
-  if (is_large(fabric) && tree.faults() == 0 && std::ranges::all_of(fabric.hosts().to_vector(), is_on_a_leaf)) {
+  if (tree.faults() == 0 && std::ranges::all_of(fabric.hosts().to_vector(), is_on_a_leaf)) {
     TurnWeights weights(fabric, one_lane(fabric));
-    weights.add_turns(fabric, [&](const Channel& in, const Channel& out) {
+    weights.add_turns(fabric, [&](const Channel& in, unsigned, const Channel& out) {
       const bool is_valley = tree.level[in.from] >= tree.level[in.to] && tree.level[out.to] >= tree.level[in.to];
       return is_valley ? 0 : static_cast<float>(fabric.host_count);
     });
@@ -205,39 +216,21 @@ RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft un
     if (is_safe) return std::move(ranked);
     unhindered = std::move(ranked.draft);
   }
-  return rank_and_mend(fabric, one_lane(fabric), std::move(unhindered), escapes, seed);
+  return rank_and_mend(fabric, one_lane(fabric), std::move(unhindered), escapes, seed, INFINITY).made();
 }
 
-RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                      std::uint64_t seed) {
-  RankedDraft ranked = rank_and_mend(fabric, plan, std::move(unhindered), escapes, seed);
-  lower_peak(fabric, ranked.order, ranked.draft);
-  return ranked;
-}
-
-Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                          std::uint64_t seed, bool may_give_up) {
-  constexpr float hopeless = 1.2F;
-  // Where the routes stay short, lowering the peak does the rest.
-  const Negotiation brief{15, 1.5F, true, may_give_up ? 4 : INFINITY};
-  TurnWeights weights = weigh_turns(fabric, plan, unhindered);
-  auto [ranked, is_safe] = rank_first(fabric, weights, std::move(unhindered), escapes);
-  if (is_safe) {
-    (plan.lanes == 1 ? lower_peak : lower_peak_briefly)(fabric, ranked.order, ranked.draft);
-  } else {
-    anneal_order(fabric, weights, ranked.order, brief.sweeps, 0, seed);
-    if (may_give_up && likely_peak(fabric, ranked) > hopeless * ranked.draft.traffic.peak_strain())
-      return {std::move(ranked.order)};
-    if (!negotiate(fabric, weights, ranked, brief, seed)) return {std::move(ranked.order)};
-    lower_peak_briefly(fabric, ranked.order, ranked.draft);
-  }
-  return {std::move(ranked.order), std::move(ranked.draft)};
+Attempt make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                  std::uint64_t seed, float to_beat) {
+  Attempt attempt = rank_and_mend(fabric, plan, std::move(unhindered), escapes, seed, to_beat);
+  if (attempt.draft) lower_peak(fabric, attempt.order, *attempt.draft);
+  return attempt;
 }
 
 RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed) {
   TurnWeights weights = weigh_turns(fabric, start.plan, unhindered);
   RankedDraft ranked{std::move(start), std::move(unhindered)};
-  negotiate(fabric, weights, ranked, thorough(fabric), seed);
+  anneal_order(fabric, weights, ranked.order, sweeps_for(weights.plan(), ranked.draft.budget), 0, seed);
+  negotiate(fabric, weights, ranked, seed);
   lower_peak(fabric, ranked.order, ranked.draft);
   return ranked;
 }

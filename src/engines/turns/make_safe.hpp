@@ -15,23 +15,20 @@ struct RankedDraft {
 using EscapeTrees = std::function<Backbone(std::size_t n)>;
 EscapeTrees general_escape_trees(const Fabric& fabric, std::uint64_t seed);
 
-RankedDraft make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                      std::uint64_t seed);
-
-// Gives away a few per cent of balance for time. If it `may_give_up`, it first tries the ranks on a few hosts, and
-// routes no more if that shows that these lanes are too few.
+// It first tries the ranks on a few hosts, and gives up with no draft if their routes promise a peak over `to_beat`.
 struct Attempt {
   TurnOrder order;
   std::optional<Draft> draft{};
-};
-Attempt make_safe_quickly(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                          std::uint64_t seed, bool may_give_up);
 
-// Steps 1 and 2.
-RankedDraft rank_and_mend(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
-                          std::uint64_t seed);
-// The same on one lane. On a large, whole tree it takes the routes to go up and then down, which saves following them.
+  RankedDraft made() && { return {std::move(order), std::move(draft).value()}; }
+};
+Attempt make_safe(const Fabric& fabric, const LanePlan& plan, Draft unhindered, const EscapeTrees& escapes,
+                  std::uint64_t seed, float to_beat = INFINITY);
+
+// Steps 1 and 2 on one lane. On a whole tree it takes the routes to go up and then down, which saves following them.
 RankedDraft rank_and_mend_tree(const Fabric& fabric, const Shape& tree, Draft unhindered, std::uint64_t seed);
+// Step 1 on one lane.
+TurnOrder first_order_of(const Fabric& fabric, Draft& unhindered, const EscapeTrees& escapes, bool& forbids_little);
 // Steps 2 and 3, from given ranks.
 RankedDraft negotiate_from(const Fabric& fabric, TurnOrder start, Draft unhindered, std::uint64_t seed);
 
@@ -40,11 +37,17 @@ Routing finish_routing(const Fabric& fabric, std::string engine, RankedDraft ran
 
 // The hosts' trees must rise, and still do afterwards.
 void lower_peak(const Fabric& fabric, const TurnOrder& order, Draft& draft);
-// The same, but only while a round gains a few per cent.
-void lower_peak_briefly(const Fabric& fabric, const TurnOrder& order, Draft& draft);
-
 // The same, but only until no channel is above `goal`.
 void lower_peak_to(const Fabric& fabric, const TurnOrder& order, float goal, Draft& draft);
+
+// The same for a known demand, which is to fit everywhere and not only on the busiest channels. No channel's load under
+// all pairs rises past `limit`, and an entry that `is_pinned` stays.
+struct Bystanders {
+  ChannelLoads& all_pairs;
+  float limit;
+  std::function<bool(SwitchId, TargetId)> is_pinned;
+};
+void fit_demand(const Fabric& fabric, const TurnOrder& order, float capacity, const Bystanders& others, Draft& draft);
 
 // A topological sort that, when a cycle blocks it, takes the buffer with the least weight still to come in for its
 // weight going out. It forbids nothing if the turns have no cycle.

@@ -14,7 +14,6 @@ RankedGrower::RankedGrower(const Fabric& fabric, const TurnOrder& order)
       order_(order),
       lanes_(order.plan.lanes),
       pieces_(fabric.piece_count),
-      reuses_order_(!is_small(fabric)),
       best_offer_(fabric.switches.size()),
       offered_(fabric.switches.size()),
       cost_(fabric.switches.size()),
@@ -111,13 +110,13 @@ void RankedGrower::join_in_last_order(const ChannelLoads& traffic, Tree& tree) {
 void RankedGrower::grow(const ChannelLoads& traffic, Tree& tree) {
   start();
   std::fill(tree.begin(), tree.end(), no_id<ChannelId>);
-  if (reuses_order_ && last_order_.empty() && fabric_.switches[home_].hosts.empty()) {
+  if (last_order_.empty() && fabric_.switches[home_].hosts.empty()) {
     last_order_ = distances_from(fabric_, {home_}).nearest_first;
     last_order_.erase(last_order_.begin());
   }
   if (last_order_.empty()) {
     offer_onward(home_, traffic);
-    noting_order_ = reuses_order_;
+    noting_order_ = true;
     take_offers(traffic, tree);
     noting_order_ = false;
   } else {

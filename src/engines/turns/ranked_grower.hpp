@@ -8,7 +8,7 @@
 // every switch ends up in the tree. On several lanes a rescue can strand others, and a switch that is stranded again
 // and again is pinned to its path along the escape tree.
 //
-// Unless the fabric is small, only the first tree to a switch gets the search. The others take the switches in the same
+// Only the first tree to a switch gets the search. The others take the switches in the same
 // order, which needs no heap. A tree to a switch without hosts takes them nearest first.
 
 #include <limits>
@@ -77,7 +77,6 @@ class RankedGrower final : public TreeGrower {
   IdVector<ChannelId, Departure> departures_;
   std::vector<std::vector<SwitchId>> pieces_;
   SwitchId home_{};
-  bool reuses_order_;
   bool noting_order_ = false;
   std::vector<SwitchId> last_order_;  // in which the switches joined the first tree to this home
 

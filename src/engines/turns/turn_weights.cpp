@@ -95,11 +95,12 @@ void TurnWeights::add_entries(const Fabric& fabric, const ForwardingTables& tabl
   });
 }
 
-void TurnWeights::add_turns(const Fabric& fabric, const std::function<float(const Channel&, const Channel&)>& weigh) {
+void TurnWeights::add_turns(const Fabric& fabric,
+                            const std::function<float(const Channel&, unsigned, const Channel&)>& weigh) {
   for (ChannelId in : fabric.channels.ids()) {
     for (ChannelId out : fabric.leaving(fabric.heads[in])) {
-      if (fabric.heads[out] != fabric.channels[in].from)
-        weights_[rows_[plan_.buffer(in, 0)] + raw(out)] += weigh(fabric.channels[in], fabric.channels[out]);
+      for (unsigned lane = 0; lane < plan_.lanes && fabric.heads[out] != fabric.channels[in].from; ++lane)
+        weights_[rows_[plan_.buffer(in, lane)] + raw(out)] += weigh(fabric.channels[in], lane, fabric.channels[out]);
     }
   }
 }

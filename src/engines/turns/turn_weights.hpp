@@ -23,8 +23,9 @@ class TurnWeights {
   void add_entries(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,
                    float weight);
 
-  // On one lane, adds what `weigh` says to each turn but those back.
-  void add_turns(const Fabric& fabric, const std::function<float(const Channel& in, const Channel& out)>& weigh);
+  // Adds what `weigh` says to each turn but those back.
+  void add_turns(const Fabric& fabric,
+                 const std::function<float(const Channel& in, unsigned lane, const Channel& out)>& weigh);
 
  private:
   void add_trees(const Fabric& fabric, const ForwardingTables& tables, const std::vector<TargetId>& targets,

@@ -26,13 +26,6 @@ std::vector<std::string> servers_in(const LineReader& reader, std::string_view l
                  [&] { return expand_host_list(list, most_listed_servers - so_far); });
 }
 
-std::optional<Collective> collective_named(std::string_view word) {
-  if (word.empty() || word == "(null)" || word == "ring" || word == "rail-rings") return Collective::ring;
-  // An all-to-all exchange runs as one shift after another.
-  if (word == "shift" || word == "all-to-all") return Collective::shift;
-  return word == "butterfly" ? std::optional(Collective::butterfly) : std::nullopt;
-}
-
 // Of each server that the rules allow, by its name without the domain.
 std::map<std::string_view, std::vector<EndpointId>> ports_by_server(const Fabric& fabric, const std::string& pattern) {
   std::map<std::string_view, std::vector<EndpointId>> ports;
@@ -66,24 +59,23 @@ std::vector<Job> read_jobs(LineReader& reader, const Fabric& fabric, const std::
     if (list.empty() || list.starts_with("NODELIST") || list.starts_with('(')) continue;
     const std::string_view word = line.word();
     // Users write what they like into a job's comment.
-    if (!collective_named(word))
+    if (!word.empty() && word != "(null)" && !collective_named(word))
       unknown.push_back(fmt::format("{}:{}: {}", reader.name(), reader.number(), excerpt(word)));
-    Job job{{}, collective_named(word).value_or(Collective::ring)};
-    std::size_t rails = SIZE_MAX;
+    Job job{{}, collective_named(word), std::string(list)};
     for (const std::string& name : servers_in(reader, list, listed)) {
       ++listed;
       if (const auto found = ports.find(short_name(name)); found == ports.end()) {
         absent.push_back(name);
       } else {
-        rails = std::min(rails, job.servers.emplace_back(found->second).size());
+        job.servers.push_back(found->second);
       }
     }
-    for (std::vector<EndpointId>& server : job.servers) server.resize(rails);
+    job.servers = on_even_rails(fabric, std::move(job.servers));
     if (job.servers.size() > 1) jobs.push_back(std::move(job));
   }
   if (!unknown.empty())
     warnings.push_back(fmt::format(
-        "{} is not ring, shift or butterfly, so {} as a ring", unknown.front(),
+        "{} is no pattern, so {} as a ring and an all-to-all", unknown.front(),
         unknown.size() == 1 ? "the job counts" : fmt::format("each of {} such jobs counts", unknown.size())));
   if (!absent.empty())
     warnings.push_back(fmt::format("{}: left out {} that the fabric lacks, such as {}", reader.name(),

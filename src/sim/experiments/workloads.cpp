@@ -47,9 +47,11 @@ sim::Schedule read_placed_jobs(const Testbed& testbed, const Workload& workload,
     if (line.done() || line.take("#")) continue;
     const std::string_view list = line.word();
     const auto quoted = line.enclosed('"', '"');
-    const std::string_view name = quoted ? *quoted : line.word();
+    std::string_view name = quoted ? *quoted : line.rest().starts_with('#') ? "" : line.word();
+    // As the other commands read such a file.
+    name = name.empty() ? "ring" : name == "shift" ? "all-to-all" : name;
     const std::string_view bytes = line.rest().starts_with('#') ? "" : line.word();
-    if (name.empty() || !(line.done() || line.take("#")))
+    if (!(line.done() || line.take("#")))
       reader.fail("expected a host list, a collective or goal:FILE, and perhaps a size in bytes");
     if (name.starts_with("goal:") && !bytes.empty()) reader.fail("a GOAL schedule has its own sizes");
     schedule.jobs.push_back(blaming(fmt::format("{}:{}", reader.name(), reader.number()), [&] {
@@ -72,6 +74,7 @@ std::string file_of_traffic(std::string_view traffic) {
 
 sim::Pattern pattern_named(const Testbed& testbed, const Workload& workload, const std::string& name) {
   const Fabric& fabric = testbed.fabric;
+  if (!workload.pairs.empty()) return sim::pattern_of_pairs(fabric, workload.pairs);
   if (name.starts_with("file:")) {
     LineReader reader = LineReader::open(file_of_traffic(name));
     return sim::pattern_of_pairs(fabric, read_host_pairs(reader, fabric));

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include <weft/text.hpp>
+#include "routing/collectives.hpp"
 #include "sim/schedule/schedule.hpp"
 
 namespace weft::sim {
@@ -11,10 +12,11 @@ namespace {
 // Writes a rank's operations as steps, each of which waits for all of the one before.
 class Steps {
  public:
-  explicit Steps(Rank& rank) : rank_(rank) {}
+  explicit Steps(Rank& rank, std::uint32_t tag = 0)
+      : rank_(rank), tag_(tag), previous_(static_cast<std::uint32_t>(rank.operations.size())), current_(previous_) {}
 
-  void send(std::uint32_t to, std::uint64_t bytes) { add({Operation::Kind::send, 0, to, 0, bytes}); }
-  void receive(std::uint32_t from) { add({Operation::Kind::receive, 0, from}); }
+  void send(std::uint32_t to, std::uint64_t bytes) { add({Operation::Kind::send, 0, to, tag_, bytes}); }
+  void receive(std::uint32_t from) { add({Operation::Kind::receive, 0, from, tag_}); }
   void wait() {
     if (current_ < rank_.operations.size())
       previous_ = std::exchange(current_, static_cast<std::uint32_t>(rank_.operations.size()));
@@ -33,8 +35,9 @@ class Steps {
   }
 
   Rank& rank_;
-  std::uint32_t previous_ = 0;
-  std::uint32_t current_ = 0;
+  std::uint32_t tag_;
+  std::uint32_t previous_;
+  std::uint32_t current_;
 };
 
 std::uint64_t part_of(std::uint64_t bytes, std::uint64_t parts) { return (bytes + parts - 1) / parts; }
@@ -77,6 +80,20 @@ void write_halving_doubling(Rank& rank, std::uint32_t own, std::uint32_t ranks, 
   if (own + core < ranks) steps.send(own + core, bytes);
 }
 
+// Each tree carries half of the data up and down again, in one piece.
+void write_double_tree(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
+  for (std::uint32_t tree = 0; tree < 2; ++tree) {
+    const TreePlace place = place_in_double_tree(own, ranks, tree);
+    Steps steps(rank, tree);
+    for (std::size_t child : place.children) steps.receive(static_cast<std::uint32_t>(child));
+    steps.wait();
+    if (place.parent)
+      steps.exchange(static_cast<std::uint32_t>(*place.parent), static_cast<std::uint32_t>(*place.parent),
+                     part_of(bytes, 2));
+    for (std::size_t child : place.children) steps.send(static_cast<std::uint32_t>(child), part_of(bytes, 2));
+  }
+}
+
 }  // namespace
 
 std::span<const Collective> collectives() {
@@ -86,6 +103,9 @@ std::span<const Collective> collectives() {
       {"tree-allreduce", "closed: up a binomial tree and down again", write_tree},
       {"halving-doubling", "closed: an allreduce between partners ever further apart, and back",
        write_halving_doubling},
+      {"ring", "closed: the same as ring-allreduce", write_ring},
+      {"butterfly", "closed: the same as halving-doubling", write_halving_doubling},
+      {"double-tree", "closed: an allreduce over NCCL's two binary trees", write_double_tree},
   });
   return registry;
 }
