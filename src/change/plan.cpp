@@ -110,6 +110,7 @@ class Planner {
     constexpr std::size_t quick_enough = 7;
     constexpr std::size_t hurried_stages = 28;
     constexpr unsigned patience = 24;
+    constexpr std::size_t patient_ways = 6;
     std::optional<Stager> best;
     const auto to_beat = [&](std::size_t otherwise) { return best ? best->stages().size() : otherwise; };
     const unsigned tries = Budget(fabric_).passes(steps::restarting, 4, 48);
@@ -118,7 +119,7 @@ class Planner {
       const std::size_t skipped = std::min<std::size_t>(way.size() - 1, (n + n / 4) % 4 == 0 ? 1 : 0);
       follow(std::span(way).subspan(skipped), 1 + n % 2, n % 4 < 2, to_beat(hurried_stages), best);
     }
-    for (std::size_t n = 0; n < std::min<std::size_t>(ways.size(), tries) && !best; ++n)
+    for (std::size_t n = 0; n < std::min(ways.size(), patient_ways) && !best; ++n)
       follow(ways[n], patience, false, SIZE_MAX, best);
     return best;
   }

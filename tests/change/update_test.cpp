@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include <weft/update.hpp>
+#include <weft/report.hpp>
 
 #include <weft/threads.hpp>
 #include "change/stager.hpp"
@@ -119,6 +119,15 @@ TEST(Update, TheLastResortDropsPairsAndNamesThem) {
   EXPECT_TRUE(update.verdict.proven());
   EXPECT_GT(update.verdict.dropped_pairs(), 0U);
   expect_plan_holds(fabric, before, update);
+  const Cutover cutover{assess_saved({fabric, before}),
+                        assess_saved({fabric, after}),
+                        {},
+                        update,
+                        std::vector<Change>(update.stages.size()),
+                        cost_of(update.stages)};
+  // The command then exits with 1.
+  EXPECT_FALSE(document_of(cutover).passes);
+  EXPECT_TRUE(document_of(cutover).headline.starts_with("NOT HITLESS"));
 }
 
 TEST(Update, TheCheckerRefutesAJumpAndCountsWhatAStageDrops) {

@@ -106,14 +106,6 @@ TEST(Defaults, WhatifKeepsDrainsAndAdaptiveGroups) {
             0);
 }
 
-TEST(Defaults, APlanThatDropsPairsIsAFailure) {
-  const Sandbox sandbox;
-  sandbox.output("weft route torus:60 --engine ecube -o old; weft route old --engine updown -o new");
-  const Outcome outcome = sandbox.run("weft update old new --json");
-  ASSERT_GT(number_at(outcome.out, "/dropped_pairs"), 0);
-  EXPECT_EQ(outcome.status, 1);
-}
-
 TEST(Defaults, APlanIsWrittenWholeOrNotAtAll) {
   const Sandbox sandbox;
   sandbox.output(
