@@ -91,9 +91,9 @@ Update plan_after_loss(const Held& held, const Fabric& fabric, Site site, const 
     most_cables = std::max<std::size_t>(most_cables, held.fabric.leaving(at).size());
   const unsigned tries = is_a_repair && before.lost_cables <= most_cables ? most_variants : 0;
   const unsigned cheap_tries = Budget(fabric, site.request.options.effort).passes(steps::restarting, 0, tries);
-  unsigned& variant = site.request.options.variant;
-  while (++variant <= tries &&
-         (!best || best->stages.size() > few_stages || (variant <= cheap_tries && harshness(*best) > 0))) {
+  for (unsigned variant = 1; variant <= tries; ++variant) {
+    if (best && best->stages.size() <= few_stages && (variant > cheap_tries || harshness(*best) == 0)) break;
+    site.request.options.variant = variant;
     CheckedRouting other = reroute(fabric, site.request, held.fabric, held.routing);
     if (!other.verdict.fit_to_install()) continue;
     std::optional<Update> update = plan_repair(

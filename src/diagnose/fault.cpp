@@ -57,7 +57,7 @@ std::string told_apart(const Fabric& fabric, SwitchId at) {
   for (EndpointId host : fabric.switches[at].hosts) {
     if (has_own_name(fabric.nodes[fabric.endpoints[host].node])) servers.emplace(short_name(server_of(fabric, host)));
   }
-  const std::string lid = fmt::format("LID {}", fabric.node(at).port0.lid);
+  std::string lid = fmt::format("LID {}", fabric.node(at).port0.lid);
   if (servers.empty()) return lid;
   constexpr std::size_t longest = 40;
   const std::string list = host_list({servers.begin(), servers.end()});

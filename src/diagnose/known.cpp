@@ -22,8 +22,8 @@ struct Known {
 };
 
 std::set<FaultKind> kinds_in(const LineReader& reader, std::string_view text) {
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < fault_kind_count; ++i) names.emplace_back(to_string(static_cast<FaultKind>(i)));
+  std::vector<std::string> names(fault_kind_count);
+  for (std::size_t i = 0; i < fault_kind_count; ++i) names[i] = to_string(static_cast<FaultKind>(i));
   std::set<FaultKind> kinds;
   for (const std::string_view word : split(text, '+')) {
     const auto found = std::ranges::find(names, letters_of(word), letters_of);

@@ -157,6 +157,7 @@ class Detective {
 
   Fault finding(const Suspect& suspect, std::size_t rivals) const {
     std::vector<double> shares;
+    shares.reserve(suspect.bad.size());
     for (std::size_t test : suspect.bad) shares.push_back(shares_[test]);
     const double share = quantile(shares, 0.5);
     const bool is_server = suspect.parts.size() > 2;

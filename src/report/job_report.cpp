@@ -18,6 +18,7 @@ std::string name_of(const Fabric& fabric, EndpointId host) {
 
 std::string sharers(const Fabric& fabric, const JobLoad::SharedLink& link) {
   std::vector<std::string> flows;
+  flows.reserve(link.examples.size() + 1);
   for (const auto& [source, destination] : link.examples)
     flows.push_back(name_of(fabric, source) + " to " + name_of(fabric, destination));
   if (link.flows > link.examples.size()) flows.push_back(grouped(link.flows - link.examples.size()) + " more");
