@@ -45,6 +45,18 @@ TEST(Search, AutoIsNeverMuchWorseThanANamedEngineThatIsAsSafe) {
   }
 }
 
+TEST(Search, RoutesRoundTheHolesOfAGridAreCounted) {
+  for (const auto& [spec, seed] : {std::pair("torus:3x3,p=3", 67U), {"mesh:4x4,p=3", 23U}}) {
+    const Fabric fabric = shuffled(spec, seed, 0.04);
+    const auto load = [&](const char* engine) {
+      const RouteRequest request{.engine = engine, .traffic = {.for_collectives = false}};
+      return loads_of(fabric, route_and_check(fabric, request).routing).max_load;
+    };
+    EXPECT_LE(100 * load("auto"), 102 * load("weave")) << spec;
+    EXPECT_LE(load("flexible"), load("updown")) << spec;
+  }
+}
+
 TEST(Search, OneHostMoreOnEachSwitchIsNoCliff) {
   const auto over_bound = [](unsigned p) {
     const Loads loads = loads_under(fabric_of(fmt::format("dragonfly:a=4,h=4,g=9,p={}", p)));

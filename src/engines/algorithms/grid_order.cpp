@@ -184,9 +184,14 @@ RankedDraft in_grid_order(const Fabric& fabric, const Shape& grid, unsigned lane
   RankedDraft ranked{order.order(), Draft(fabric, Budget(fabric, options.effort))};
   Draft& draft = ranked.draft;
   order.route_hosts(draft.tables);
-  draft.traffic = traffic_of(fabric, draft.tables, options.demand);
-  draft.traffic.charge_for_hops();
+  const auto count_routes = [&] {
+    draft.traffic = traffic_of(fabric, draft.tables, options.demand);
+    draft.traffic.charge_for_hops();
+  };
+  count_routes();
   mend_all(fabric, ranked.order, draft);
+  // Routes that ended at a hole were not counted beyond it.
+  if (grid.faults() > 0) count_routes();
   if (lanes == 1 || grid.faults() > 0 || options.demand.servers.size() < 2 || options.demand.is_known()) {
     lower_peak(fabric, ranked.order, draft);
   } else {
