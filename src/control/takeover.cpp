@@ -53,7 +53,8 @@ class SwitchReader {
       if (!read_table(at, held.tables)) clues.silent.insert(fabric_.node(at).guid);
     }
     drop_idle(clues.silent);
-    if (clues.silent.empty() && safe_on_one_lane(fabric_, held.tables)) return;
+    // Where Weft sets lanes it must first send those that are held: multicast may be free of loops only on them.
+    if (clues.silent.empty() && !subnet_.why_one_lane.empty() && safe_on_one_lane(fabric_, held.tables)) return;
     // Another engine's routes between switches often loop. Lanes that no turn changes do nothing against that.
     if (clues.silent.empty() && lanes().silent.empty() && no_turn_matters(lanes().lanes) &&
         check(fabric_, held).deadlock_free())

@@ -25,6 +25,23 @@ TEST(Step, NoTablesThatTheSwitchesCouldHoldHaveALoopAndItAlwaysArrives) {
   }
 }
 
+TEST(Step, ANewMasterKeepsTheLanesUntilTheOldMulticastTreesAreGone) {
+  const Fabric fabric = fabric_of("mesh:3x2");
+  Routing held = routed(fabric, "updown").routing;
+  const Channel& turn = fabric.channels[ChannelId{0}];
+  held.lanes.set_turn(fabric, turn.from, 0, turn.from_port, SlToVl::all_on(1));
+  control::Subnet subnet{.fabric = fabric, .read_lanes = [&](const Fabric&) { return control::LanesRead{held.lanes}; }};
+  for (SwitchId at : fabric.switches.ids()) {
+    std::vector<Port>& ports = subnet.tables[fabric.node(at).guid];
+    ports.assign(fabric.owner.size() + 1, no_route);
+    for (TargetId target : fabric.owner.ids()) ports.at(fabric.lid(target)) = held.tables.port(at, target);
+  }
+  control::State state;
+  const control::Effects effects = control::step(state, 0, control::TablesWanted{std::move(subnet)});
+  ASSERT_TRUE(effects.install);
+  EXPECT_EQ(effects.install->routing().lanes.at_turn(turn.from, 0, turn.from_port)[0], 1);
+}
+
 TEST(Step, ACableThatIsInInitAtEachSweepIsDrained) {
   control::Flaps flaps;
   const Fabric fabric = fabric_of("torus:5");
