@@ -300,7 +300,7 @@ struct Pace {
   Pause pause{};
   double quiet_at = 0;
   bool has_failed = false;     // something that this pass sent was not acknowledged
-  unsigned failed_passes = 0;  // in a row
+  unsigned failed_passes = 0;  // since the last heavy sweep that went well
 
   double seconds_left(double now) const { return std::max(0.0, quiet_at - now); }
 };

@@ -85,6 +85,7 @@ class Stepper {
       start_pause();
       effects_.writes_files = true;
     }
+    if (!pace_.has_failed) pace_.failed_passes = 0;
     end_pass();
   }
 
@@ -194,12 +195,13 @@ class Stepper {
   }
 
   void end_pass() {
-    if (!pace_.has_failed) pace_.failed_passes = 0;
     if (pace_.has_failed && (doubts_.any() || state_.is_unread)) return;
     const bool goes_on = is_current() && !rollout_.ahead.empty();
+    // A failure may have kept a cable down, and only a heavy sweep brings it up.
+    const bool owes_sweep = !pace_.has_failed && pace_.failed_passes > 0;
     if (doubts_.any()) {
       effects_.heavy_sweep_at = now_;
-    } else if (state_.owes_routing || (goes_on && changes_trees(rollout_.ahead.front().stage))) {
+    } else if (owes_sweep || state_.owes_routing || (goes_on && changes_trees(rollout_.ahead.front().stage))) {
       effects_.heavy_sweep_at = pace_.quiet_at;
     } else if (goes_on || (is_current() && state_.pullable != state_.goal->drained)) {
       effects_.routing_at = pace_.quiet_at;
