@@ -2,7 +2,7 @@ add_library(weft_stopwatch MODULE EXCLUDE_FROM_ALL stopwatch_plugin.cpp)
 target_include_directories(weft_stopwatch PRIVATE ../include)
 target_include_directories(weft_stopwatch SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 
-foreach(name route_speed route_scale slow_cases sim_speed audit_speed db_csv history page_speed opensm_routings)
+foreach(name route_speed route_scale slow_cases sim_speed schedules audit_speed db_csv history page_speed opensm_routings)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(bench_${name} PRIVATE weft_rig)
   add_dependencies(bench_${name} weft_stopwatch)

@@ -24,12 +24,6 @@ struct Measured {
   double megabytes = 0;
 };
 
-double number_after(const std::string& text, const std::string& label) {
-  const std::size_t found = text.rfind(label);
-  if (found == std::string::npos) throw std::runtime_error("no '" + label + "' in:\n" + text);
-  return std::stod(text.substr(found + label.size()));
-}
-
 // The whole process counts: reading the spec, recognising the shape and printing too.
 Measured run_weft(const Case& each, unsigned cycles, unsigned threads) {
   const Sandbox sandbox;

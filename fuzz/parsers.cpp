@@ -8,6 +8,7 @@
 #include <weft/topology.hpp>
 
 #include "fabric/names.hpp"
+#include "formats/aicb.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/link_list.hpp"
 #include "formats/fabric/site_files.hpp"
@@ -15,6 +16,7 @@
 #include "formats/goal.hpp"
 #include "formats/ibdiagnet/ibdiagnet.hpp"
 #include "formats/ibdiagnet/telemetry.hpp"
+#include "formats/osu.hpp"
 #include "formats/tables/table_dump.hpp"
 #include "formats/tables/table_files.hpp"
 #include "formats/text/line_reader.hpp"
@@ -73,6 +75,8 @@ const Target& chosen_target() {
       {"cable_list", [](LineReader& reader, const Fabric& fabric) { build_fabric(read_cable_list(reader, &fabric)); }},
       {"graphs", [](LineReader& reader, const Fabric&) { build_fabric(read_fabric(reader)); }},
       {"goal", [](LineReader& reader, const Fabric&) { read_goal(reader); }},
+      {"aicb", [](LineReader& reader, const Fabric&) { sim::job_of(read_aicb(reader), 64); }},
+      {"osu", [](LineReader& reader, const Fabric&) { read_osu(reader, OsuTest::latency); }},
       {"groups", read_groups},
       {"counters",
        [](LineReader& reader, const Fabric&) {

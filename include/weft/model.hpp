@@ -18,6 +18,13 @@ struct Duration {
   bool in_nanoseconds = false;  // else in cycles
 };
 
+// Nanoseconds that depend on a message's size. They are linear between the points, and level beyond the ends.
+struct BySize {
+  std::vector<std::pair<double, double>> points;  // bytes and ns, by rising size
+
+  double at(double bytes) const;
+};
+
 // The defaults are the model `ib`. docs/simulator.md gives their sources, and `parameters()` says what each means.
 struct Model {
   unsigned flit_bytes = 64;
@@ -85,12 +92,44 @@ struct Model {
   Duration repair_delay{100'000, true};
   Duration stage_time{50'000, true};
 
+  // The hosts of a closed workload. The two curves are what `weft calibrate` fits to the cluster that
+  // docs/workloads.md names.
+  BySize overhead{{{1, 119},
+                   {4, 122},
+                   {32, 117},
+                   {64, 129},
+                   {128, 128},
+                   {256, 141},
+                   {512, 148},
+                   {1024, 179},
+                   {2048, 275},
+                   {4096, 397}}};
+  BySize host_latency{{{2, 564},
+                       {32, 620},
+                       {128, 687},
+                       {256, 881},
+                       {1024, 994},
+                       {2048, 1330},
+                       {8192, 2639},
+                       {16384, 3604},
+                       {32768, 4592},
+                       {131072, 5805}}};
+  Duration message_gap{5, true};
+  double eager_bytes = 65535;
+  unsigned queue_pairs = 4;
+  double adapter_gbps = 0;
+  double scale_up_gbps = 3600;
+  Duration scale_up_latency{500, true};
+  Duration resend_timeout{1e9, true};
+
   unsigned flits() const {
     return packet_flits != 0 ? packet_flits : (mtu + header_bytes + flit_bytes - 1) / flit_bytes;
   }
   unsigned payload_bytes() const {
     return packet_flits == 0 ? mtu : std::max(packet_flits * flit_bytes, header_bytes) - header_bytes;
   }
+  // Of a message's packets. The last is only as long as it needs to be, unless `packet_flits` fixes their size.
+  std::uint64_t flits_for(std::uint64_t bytes) const;
 };
 
 inline constexpr std::uint64_t most_cycles = 500'000'000;

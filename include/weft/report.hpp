@@ -77,6 +77,7 @@ Document document_of(const std::vector<Finding>& preflight);
 Document document_of(const JobAdvice& advice);
 Document document_of(const Probe& probe);
 Document document_of(const PluginStatus& status);
+Document document_of(const Calibration& calibration);
 // `every_link` adds the use of each channel and VL to the JSON; otherwise only the busiest are listed.
 Document document_of(const Experiment& experiment, const Simulation& simulation, bool every_link = false);
 

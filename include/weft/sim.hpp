@@ -106,7 +106,12 @@ struct Point {
     std::string name;
     std::size_t ranks;
     std::optional<double> completion{};  // nothing if the run ended first
-    std::optional<double> alone{};       // its completion with the network to itself
+    std::optional<double> alone{};       // its completion with the network to itself, and no dying cable
+    Servers servers{};                   // that its ranks fill, in this order
+    unsigned ranks_per_server = 1;
+    // Of a training job, in the mean of its GPUs: they compute, or wait for one kind of parallelism.
+    std::optional<double> compute{};
+    std::vector<std::pair<std::string, double>> exposed{};
 
     std::optional<double> slowdown() const {
       return completion && alone > 0 ? std::optional(*completion / *alone) : std::nullopt;
@@ -120,6 +125,25 @@ struct Point {
   };
   std::vector<Event> events{};
   std::uint64_t dropped = 0;  // packets, at a dead cable
+
+  // The rest is of a closed workload.
+  bool is_flow_level = false;  // it then has no packets
+  double payload_bytes = 0;    // that an adapter sends into the fabric in a cycle, on average
+  std::uint64_t resent = 0;    // the time-outs of messages
+  struct CostlyLink {
+    ChannelId channel;
+    double cycles;  // for which it held messages back
+  };
+  std::vector<CostlyLink> costly_links{};  // the worst few
+  struct Span {
+    std::size_t job;
+    std::uint32_t rank;
+    std::string name;
+    double start;
+    double end;
+    std::optional<std::uint64_t> bytes;  // none if it computes
+  };
+  std::vector<Span> timeline{};  // if the workload asks: the operations of up to 32 ranks of each job
 
   double channel_use(ChannelId channel) const {
     double total = 0;
@@ -182,9 +206,9 @@ std::shared_ptr<const Experiment> prepare_experiment(Fabric fabric, ExperimentPl
 bool is_proven(const Experiment& experiment);
 
 struct Workload {
-  std::string traffic = "uniform";  // a pattern or a collective; or file:PATH, goal:PATH or jobs:PATH
+  std::string traffic = "uniform";  // a pattern or a collective; or file:, goal:, aicb: or jobs: and a path
   std::string then{};
-  std::string hosts{};  // a Slurm host list; empty for all
+  std::string hosts{};  // a Slurm host list. Empty for all, or in a closed workload for the compute servers
   std::string adapters = "*";
   std::uint64_t message_bytes = 1U << 16U;
   std::vector<double> loads{};  // none: search for the saturation load
@@ -193,9 +217,15 @@ struct Workload {
   std::uint64_t seed = 1;
   std::string traced{};
   bool counts_ports = false;
-  std::string failing{};  // the NAME:PORT of a cable that dies a quarter into the measured cycles
+  std::string failing{};  // the NAME:PORT of a cable that dies a quarter into the run
   bool finds_ceiling = true;
   std::vector<std::pair<EndpointId, EndpointId>> pairs{};  // in place of `traffic`, each sends to its partner
+  // Of a closed workload.
+  unsigned ranks_per_server = 0;  // 0 for one on each adapter, or on as many as a GOAL schedule's ranks use
+  bool crosses_rails = false;
+  bool is_flow_level = false;
+  bool keeps_timeline = false;
+  Progress progress{};  // of one run after another, from any thread
 };
 
 struct Simulation {
@@ -223,6 +253,23 @@ std::vector<double> parse_loads(std::string_view text);
 
 // The PATH of a traffic such as file:PATH; empty if it reads none.
 std::string file_of_traffic(std::string_view traffic);
+
+// What `Point::timeline` holds, in the JSON format that Perfetto and Chrome open.
+std::string timeline_json(const Experiment& experiment, const sim::Point& point);
+
+// The hosts' parameters, fitted to the output of osu_latency and osu_bw between two servers on one switch.
+struct Calibration {
+  struct Size {
+    std::uint64_t bytes;
+    // Latencies in µs and bandwidths in MB/s, as they were measured and as the fitted model gives them.
+    std::optional<std::pair<double, double>> latency{};
+    std::optional<std::pair<double, double>> bandwidth{};
+  };
+  std::string model;  // as a file
+  LinkSpeed speed;    // the slowest that can carry what was measured
+  std::vector<Size> sizes;
+};
+Calibration calibrate(const std::string& latency_file, const std::string& bandwidth_file);
 
 // The fabric with what its ports' counters would show after the run, as a .db_csv file. The workload must have asked
 // for them.

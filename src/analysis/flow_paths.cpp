@@ -6,7 +6,7 @@ namespace weft {
 namespace {
 
 bool append_spread(const Fabric& fabric, const Routing& routing, EndpointId source, EndpointId destination,
-                   std::vector<Crossed>& crossed) {
+                   std::vector<Crossed>& crossed, bool by_hash) {
   constexpr std::size_t most_hops = 64;
   const Endpoint& start = fabric.endpoints[source];
   const TargetId target = fabric.endpoints[destination].targets.first;
@@ -19,6 +19,7 @@ bool append_spread(const Fabric& fabric, const Routing& routing, EndpointId sour
       ways.clear();
       each_way(fabric, routing, place.first, place.second, target, sl, [&](Port port) { ways.push_back(port); });
       if (ways.empty()) return false;
+      if (by_hash) ways = {ways[way_of_flow(source, destination, place.first, ways.size())]};
       for (Port port : ways) {
         const Socket socket = fabric.socket(place.first, port);
         if (socket.channel == no_id<ChannelId> && socket.endpoint != destination) return false;
@@ -36,8 +37,8 @@ bool append_spread(const Fabric& fabric, const Routing& routing, EndpointId sour
 }  // namespace
 
 bool append_crossed(const Fabric& fabric, const Routing& routing, EndpointId source, EndpointId destination,
-                    std::vector<Crossed>& crossed) {
-  if (!routing.groups.empty()) return append_spread(fabric, routing, source, destination, crossed);
+                    std::vector<Crossed>& crossed, bool by_hash) {
+  if (!routing.groups.empty()) return append_spread(fabric, routing, source, destination, crossed, by_hash);
   const Endpoint& end = fabric.endpoints[destination];
   const std::span<const Port> ports = routing.tables.tree(end.targets.first);
   SwitchId at = fabric.endpoints[source].at;

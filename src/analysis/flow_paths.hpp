@@ -13,9 +13,13 @@ struct Crossed {
   float share;
 };
 
-// Appends the flow's channels, and returns whether all of it arrives. Each switch splits it evenly over its ways.
+// Appends the flow's channels, and returns whether all of it arrives. Each switch splits it evenly over its ways, or
+// with `by_hash` picks one as `way_of_flow` does.
 bool append_crossed(const Fabric& fabric, const Routing& routing, EndpointId source, EndpointId destination,
-                    std::vector<Crossed>& crossed);
+                    std::vector<Crossed>& crossed, bool by_hash = false);
+inline std::size_t way_of_flow(EndpointId source, EndpointId destination, SwitchId at, std::size_t ways) {
+  return Random(std::uint64_t{raw(source)} << 32U | raw(destination), raw(at)).below(ways);
+}
 
 // Each rank's ports.
 Servers ranks_of(const PlacedJob& job);

@@ -65,6 +65,7 @@ Command diff_command();
 Command update_command();
 Command whatif_command();
 Command sim_command();
+Command calibrate_command();
 Command sweep_command();
 Command preflight_command();
 Command status_command();

@@ -120,12 +120,20 @@ Status present(const Arguments& arguments, const Document& document, const std::
   return document.passes ? Status::fine : Status::bad_verdict;
 }
 
-Progress progress_of(const std::string& noun, bool in_logs) {
-  return [=, terminal = isatty(STDERR_FILENO) != 0, stopwatch = Stopwatch(), next_line = 0.0](
+Progress progress_of(const std::string& noun, double silent_seconds) {
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  return [=, stopwatch = Stopwatch(), next_line = silent_seconds, began = 0.0, first = SIZE_MAX, last = SIZE_MAX](
              std::size_t done, std::size_t total) mutable {
-    if (!terminal && (!in_logs || (done < total && stopwatch.seconds() < next_line))) return;
-    next_line = stopwatch.seconds() + 30;
-    fmt::print(stderr, "{} of {} done after {:.0f} s{}", grouped(done), counted(total, noun), stopwatch.seconds(),
+    const double now = stopwatch.seconds();
+    // A count that falls belongs to another run.
+    if (done < std::exchange(last, done)) std::tie(began, first) = std::pair(now, done);
+    if (done < total ? now < next_line : now < silent_seconds || noun.empty()) return;
+    next_line = now + (terminal ? 1 : 30);
+    const std::string count =
+        noun.empty() ? fmt::format("{}%", 100 * done / total) : grouped(done) + " of " + counted(total, noun);
+    const double left = (now - began) * static_cast<double>(total - done) / static_cast<double>(done - first);
+    fmt::print(stderr, "{}{} done after {:.0f} s{}{}", terminal ? "\x1b[K" : "", count, now,
+               done > first && done < total ? fmt::format(", about {:.0f} s left", left) : "",
                terminal && done < total ? '\r' : '\n');
   };
 }

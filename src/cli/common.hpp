@@ -38,8 +38,9 @@ Option metrics_option();
 // Prints the warnings and the text or JSON, or else `instead`, and writes the page and the metrics if asked to.
 Status present(const Arguments& arguments, const Document& document, const std::optional<std::string>& instead = {});
 
-// Counts on standard error if that is a terminal. With `in_logs`, a batch job's log gets a line now and then too.
-Progress progress_of(const std::string& noun, bool in_logs);
+// Says on standard error how far some work is and how long it has left, once it has taken that long. Without a noun
+// that is in percent. A log gets a line every half minute.
+Progress progress_of(const std::string& noun, double silent_seconds = 5);
 
 std::vector<Option> with_job_options(std::vector<Option> options);
 JobRequest job_request(const Arguments& arguments);

@@ -12,10 +12,11 @@ namespace weft::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands{
-      gen_command(), info_command(),  route_command(),     check_command(),  health_command(), path_command(),
-      job_command(), probe_command(), compare_command(),   diff_command(),   update_command(), whatif_command(),
-      sim_command(), sweep_command(), preflight_command(), status_command(), drain_command(),  rebalance_command()};
+  std::vector<Command> commands{gen_command(),     info_command(),      route_command(),    check_command(),
+                                health_command(),  path_command(),      job_command(),      probe_command(),
+                                compare_command(), diff_command(),      update_command(),   whatif_command(),
+                                sim_command(),     calibrate_command(), sweep_command(),    preflight_command(),
+                                status_command(),  drain_command(),     rebalance_command()};
   for (Command& command : commands) {
     if (command.reads_fabric)
       command.options.push_back(

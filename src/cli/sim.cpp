@@ -31,6 +31,11 @@ Workload workload_of(const Arguments& arguments) {
   workload.counts_ports = arguments.has("--counters");
   if (workload.counts_ports && workload.loads.size() != 1)
     throw InputError("--counters are those of one run: give one --load");
+  workload.ranks_per_server = static_cast<unsigned>(arguments.number("--ranks-per-server", 1, 4096, 0));
+  workload.crosses_rails = arguments.has("--cross-rails");
+  workload.is_flow_level = one_of("--fidelity", arguments.text("--fidelity", "packet"), {"packet", "flow"}) == 1;
+  workload.keeps_timeline = arguments.has("--timeline");
+  workload.progress = progress_of("");
   return workload;
 }
 
@@ -45,6 +50,9 @@ Status run_sim(const Arguments& arguments) {
   if (workload.counts_ports)
     save_file(arguments.text("--counters"),
               [&](Output& out) { write_counters(out, *experiment, simulation.points.front()); });
+  if (workload.keeps_timeline)
+    save_file(arguments.text("--timeline"),
+              [&](Output& out) { out.write(timeline_json(*experiment, simulation.points.front())); });
   return status;
 }
 
@@ -67,7 +75,8 @@ Command sim_command() {
             "folder's, or auto" +
             listing(sim::policies())},
        {"--traffic", "NAME",
-        "file:PATH for pairs of hosts, goal:PATH for a GOAL schedule, jobs:PATH for several jobs,\na mix by host such "
+        "file:PATH for pairs of hosts, goal:PATH for a GOAL schedule, aicb:PATH for a training job,\njobs:PATH for "
+        "several jobs, a mix by host such "
         "as local/adv+1, or one of (default uniform):" +
             listing(traffic_kinds())},
        {"--load", "X[:TO:STEP],...",
@@ -84,6 +93,12 @@ Command sim_command() {
        {"--hosts", "LIST", "only these servers take part: a Slurm host list"},
        {"--adapters", "PATTERN", "and only their adapters that match, such as 'mlx5_[0-3]'"},
        {"--message-bytes", "N", "of a closed workload (default 65536)"},
+       {"--ranks-per-server", "N",
+        "of a closed workload; they divide the adapters or share them (default: one on each)"},
+       {"--cross-rails", "",
+        "each rank sends from its own adapter, as in MPI; else messages stay on a rail, as in NCCL"},
+       {"--fidelity", "packet|flow", "flow runs a closed workload far faster, with messages that share links fairly"},
+       {"--timeline", output_file, "write what the ranks of a closed workload did when, for Perfetto"},
        {"--trace", "HOST", "print the path of this host's first measured packet, with the reason for each choice"},
        {"--allow-unproven", "", "run a policy that is not proven free of deadlock"},
        {"--every-link", "", "list the use of every link and VL in the JSON, not only the busiest"},
@@ -95,7 +110,7 @@ Command sim_command() {
     if (option.name == "--vls") option.help = "the most virtual lanes to use (default 4 for an engine, 8 for a policy)";
   }
   return {"sim",
-          "Simulate a routing under load, packet by packet",
+          "Simulate a routing under load, or a job on a cluster",
           options,
           {"weft sim dragonfly:a=4,h=2,p=2 --routing dla --traffic uniform --load 0.1:0.9:0.2",
            "weft sim dragonfly:a=4,h=1,p=5 --routing amlr --traffic adv+1",

@@ -7,8 +7,7 @@ namespace {
 
 Status run_sweep_command(const Arguments& arguments) {
   const SweepJob job{arguments.text("STUDY_FILE"), arguments.text("--output"),
-                     fmt::format("{}+{}", WEFT_VERSION, digest(read_bytes("/proc/self/exe"))),
-                     progress_of("point", true)};
+                     fmt::format("{}+{}", WEFT_VERSION, digest(read_bytes("/proc/self/exe"))), progress_of("point", 0)};
   std::optional<Document> result;
   const auto run = [&] { result = run_sweep(job); };
   // A rank may wait for a message that never comes, so it has to end at once.

@@ -10,7 +10,7 @@ Status run_whatif(const Arguments& arguments) {
   check_save_options(arguments);
   const std::string source = arguments.text("SOURCE");
   SavedRouting saved = holds_routing(source) ? load_routing(source) : SavedRouting{load_routable_fabric(source), {}};
-  const WhatIf whatif = try_failures(named(arguments, std::move(saved)), request, progress_of("failure", false));
+  const WhatIf whatif = try_failures(named(arguments, std::move(saved)), request, progress_of("failure"));
   if (arguments.has("--output")) save_own(arguments, after_the_worst(whatif));
   return present(arguments, document_of(whatif));
 }

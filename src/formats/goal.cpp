@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <unordered_map>
+#include <bit>
+#include <map>
 
 #include <weft/text.hpp>
 #include "formats/text/scanner.hpp"
@@ -17,19 +18,26 @@ class GoalReader {
   sim::Job read() {
     expect("num_ranks");
     job_.name = reader_.name();
-    job_.ranks.resize(number("the number of ranks", 1U << 20U));
-    if (job_.ranks.empty()) reader_.fail("a schedule needs a rank");
+    job_.ranks = static_cast<std::uint32_t>(number("the number of ranks", 1U << 20U));
+    if (job_.ranks == 0) reader_.fail("a schedule needs a rank");
+    job_.programs.resize(job_.ranks);
     while (!token_.empty()) {
       expect("rank");
-      read_rank(job_.ranks[number("a rank", job_.ranks.size() - 1)]);
+      const std::size_t line = reader_.number();
+      const std::uint64_t rank = number("a rank", job_.ranks - 1);
+      if (!job_.programs[rank].operations.empty()) reader_.fail_at(line, fmt::format("rank {} is given twice", rank));
+      job_.programs[rank] = read_rank();
     }
     return std::move(job_);
   }
 
  private:
-  // The token is empty at the end of the file.
+  // The token is empty at the end of the file, and is gone once the next is read.
   void advance() {
-    for (token_.clear(); token_.empty();) {
+    const auto ends_token = [](char c) {
+      return c == ' ' || c == '\t' || c == '{' || c == '}' || c == ':' || c == '/';
+    };
+    for (token_ = {}; token_.empty();) {
       if (line_.done() || (!in_comment_ && (line_.take("//") || line_.take("#")))) {
         if (!reader_.next()) return;
         line_ = Scanner(reader_.line());
@@ -37,8 +45,10 @@ class GoalReader {
         in_comment_ = !line_.skip_past("*/");
         if (in_comment_) line_ = Scanner("");
       } else {
-        token_ = line_.rest().substr(0, std::max<std::size_t>(1, line_.rest().find_first_of(" \t{}:/")));
-        line_.take(token_);
+        const std::string_view rest = line_.rest();
+        const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, ends_token) - rest.begin());
+        token_ = rest.substr(0, std::max<std::size_t>(1, length));
+        line_ = Scanner(rest.substr(token_.size()));
       }
     }
   }
@@ -65,10 +75,6 @@ class GoalReader {
     return *value;
   }
 
-  std::uint32_t number_or_any(std::string_view what, std::uint64_t highest, bool may_be_any) {
-    return may_be_any && take("-1") ? sim::Operation::any : static_cast<std::uint32_t>(number(what, highest));
-  }
-
   sim::Operation read_operation() {
     using Kind = sim::Operation::Kind;
     sim::Operation operation;
@@ -77,30 +83,52 @@ class GoalReader {
     } else {
       operation.kind = take("send") ? Kind::send : take("recv") ? Kind::receive : Kind::compute;
       if (operation.kind == Kind::compute) fail("send, recv or calc");
-      if (token_.size() > 1 && token_.ends_with('b')) token_.pop_back();
+      if (token_.size() > 1 && token_.ends_with('b')) token_.remove_suffix(1);
       operation.amount = number("a size in bytes", 1ULL << 40U);
       take("b");
       expect(operation.kind == Kind::send ? "to" : "from");
-      operation.peer = number_or_any("a rank", job_.ranks.size() - 1, operation.kind == Kind::receive);
-      if (take("tag")) operation.tag = number_or_any("a tag", UINT32_MAX, operation.kind == Kind::receive);
+      const auto is_any = [&] { return operation.kind == Kind::receive && take("-1"); };
+      operation.peer =
+          is_any() ? sim::Operation::any_rank : static_cast<std::uint32_t>(number("a rank", job_.ranks - 1));
+      if (take("tag")) operation.tag = is_any() ? sim::Operation::any_tag : number("a tag", INT64_MAX);
     }
+    std::uint64_t cpu = 0;
     while (token_ == "cpu" || token_ == "nic") {
-      const bool is_cpu = token_ == "cpu";
-      advance();
-      const auto which = static_cast<std::uint8_t>(number("a number", UINT8_MAX));
-      if (is_cpu) operation.cpu = which;
+      if (take("cpu")) cpu = number("a cpu", UINT32_MAX);
+      if (take("nic")) operation.nic = static_cast<std::uint8_t>(number("a nic", UINT8_MAX));
     }
+    operation.cpu = cpus_.try_emplace(cpu, cpus_.size()).first->second;
     return operation;
   }
 
-  void read_rank(sim::Rank& rank) {
-    struct Named {
-      std::string later, earlier;
-      bool needs_only_start;
-      std::size_t line;
-    };
-    std::unordered_map<std::string, std::uint32_t> labels;
-    std::vector<Named> orders;
+  // Labels are numbered as they first appear, since a dependency may come before its operations.
+  std::uint32_t take_label() {
+    if (2 * labels_.size() >= slots_.size()) {
+      slots_.assign(std::max<std::size_t>(64, 2 * slots_.size()), none);
+      for (std::uint32_t i = 0; i < labels_.size(); ++i) slot_of(labels_[i].name) = i;
+    }
+    std::uint32_t& slot = slot_of(token_);
+    if (slot == none) {
+      slot = static_cast<std::uint32_t>(labels_.size());
+      labels_.push_back({std::string(token_), reader_.number()});
+    }
+    advance();
+    return slot;
+  }
+
+  std::uint32_t& slot_of(std::string_view name) {
+    for (std::size_t i = std::hash<std::string_view>()(name);; ++i) {
+      std::uint32_t& slot = slots_[i & (slots_.size() - 1)];
+      if (slot == none || labels_[slot].name == name) return slot;
+    }
+  }
+
+  sim::Program read_rank() {
+    std::vector<sim::Operation> operations;
+    std::vector<sim::Order> orders;
+    slots_.assign(std::bit_ceil(2 * labels_.size() + 1), none);
+    labels_.clear();
+    cpus_.clear();
     expect("{");
     while (!take("}")) {
       if (token_.empty()) fail("'}'");
@@ -108,35 +136,43 @@ class GoalReader {
         reader_.fail(
             fmt::format("more than the limit of {} operations and dependencies", grouped(sim::most_operations)));
       if (token_ != "send" && token_ != "recv" && token_ != "calc") {
-        const std::string label = token_;
         const std::size_t line = reader_.number();
-        advance();
+        const std::uint32_t label = take_label();
         if (const bool at_start = token_ == "irequires"; take("requires") || take("irequires")) {
-          orders.push_back({label, token_, at_start, line});
-          advance();
+          orders.push_back({take_label(), label, at_start});
           continue;
         }
         expect(":");
-        if (!labels.emplace(label, rank.operations.size()).second)
-          reader_.fail_at(line, "the label " + excerpt(label) + " is used twice in its rank");
+        if (std::exchange(labels_[label].operation, static_cast<std::uint32_t>(operations.size())) != none)
+          reader_.fail_at(line, "the label " + excerpt(labels_[label].name) + " is used twice in its rank");
       }
-      rank.operations.push_back(read_operation());
+      operations.push_back(read_operation());
     }
-    for (const Named& order : orders) {
-      for (const std::string& label : {order.later, order.earlier}) {
-        if (!labels.contains(label))
-          reader_.fail_at(order.line, "no operation of this rank has the label " + excerpt(label));
-      }
-      rank.orders.push_back({labels[order.earlier], labels[order.later], order.needs_only_start});
-    }
+    if (const auto unknown = std::ranges::find(labels_, none, &Label::operation); unknown != labels_.end())
+      reader_.fail_at(unknown->line, "no operation of this rank has the label " + excerpt(unknown->name));
+    for (sim::Order& order : orders)
+      std::tie(order.earlier, order.later) =
+          std::pair(labels_[order.earlier].operation, labels_[order.later].operation);
+    return {std::move(operations), orders};
   }
+
+  static constexpr std::uint32_t none = UINT32_MAX;
+  struct Label {
+    std::string name;
+    std::size_t line;
+    std::uint32_t operation = none;
+  };
 
   LineReader& reader_;
   Scanner line_{""};
-  std::string token_;
+  std::string_view token_;
   bool in_comment_ = false;
   std::size_t size_ = 0;
   sim::Job job_;
+  // Of the rank that is being read. A standard map of the labels would take most of a short run's time.
+  std::vector<Label> labels_;
+  std::vector<std::uint32_t> slots_;
+  std::map<std::uint64_t, std::uint32_t> cpus_;
 };
 
 }  // namespace

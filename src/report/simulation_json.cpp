@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <weft/report.hpp>
+#include "report/workload_report.hpp"
 
 namespace weft {
 namespace {
@@ -30,6 +30,7 @@ Json link_use_json(const Fabric& fabric, const sim::Point& point, bool every_lin
 Json point_json(const Experiment& experiment, const sim::Point& point, bool every_link) {
   const Fabric& fabric = experiment.fabric;
   Json json = figures_json(experiment, point);
+  if (!point.jobs.empty()) add_workload_json(experiment, point, json);
   json["vl_use"] = point.lane_use;
   json["links"] = link_use_json(fabric, point, every_link);
   json["series"] = Json::array();
@@ -114,13 +115,14 @@ Json figures_json(const Experiment& experiment, const sim::Point& point) {
             {"delivered", point.delivered},
             {"in_flight", point.in_flight},
             {"dropped", point.dropped}};
-  for (const sim::Point::Job& job : point.jobs) {
-    json["jobs"].push_back({{"name", job.name},
-                            {"ranks", job.ranks},
-                            {"completion_cycles", or_null(job.completion)},
-                            {"completion_ns", physical(job.completion, cycle)},
-                            {"alone_cycles", or_null(job.alone)},
-                            {"slowdown", or_null(job.slowdown())}});
+  if (!point.jobs.empty()) {
+    json.update({{"fidelity", point.is_flow_level ? "flow" : "packet"},
+                 {"resent", point.resent},
+                 {"jobs", jobs_json(experiment, point)}});
+  }
+  for (const char* key :
+       {"latency_mean", "latency_p50", "latency_p99", "latency_mean_ns", "latency_p99_ns", "routers_mean"}) {
+    if (point.is_flow_level) json[key] = nullptr;
   }
   for (const sim::Point::Event& event : point.events)
     json["events"].push_back({{"cycle", event.cycle}, {"what", event.what}});

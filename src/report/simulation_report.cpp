@@ -2,6 +2,7 @@
 
 #include "report/details.hpp"
 #include "report/simulation_json.hpp"
+#include "report/workload_report.hpp"
 
 namespace weft {
 namespace {
@@ -67,16 +68,6 @@ Section series_section(const sim::Point& point, bool changes_traffic) {
   return table;
 }
 
-Section jobs_section(const sim::Point& point) {
-  Section table{"", {"job", "ranks", "cycles", "alone", "slowdown"}};
-  const auto cycles = [](std::optional<double> value) { return value ? fmt::format("{:.0f}", *value) : "unfinished"; };
-  for (const sim::Point::Job& job : point.jobs) {
-    table.add({printable(job.name), grouped(job.ranks), cycles(job.completion), cycles(job.alone),
-               job.slowdown() ? fmt::format("{:.3f}", *job.slowdown()) : "-"});
-  }
-  return table;
-}
-
 void add_facts(const Experiment& experiment, const Simulation& simulation, Document& document) {
   const sim::Network& network = experiment.scenario.network;
   const Workload& workload = simulation.workload;
@@ -87,18 +78,14 @@ void add_facts(const Experiment& experiment, const Simulation& simulation, Docum
       {"shape", shape_summary(experiment.shape)},
       {"routing", fmt::format("{} on {}{}", experiment.routing_name, counted(network.lanes, "VL"),
                               labels.empty() ? "" : " (" + join(labels, "; ") + ")")},
-      {"model", fmt::format("{}, packets of {}{}", experiment.model_name,
-                            counted(static_cast<unsigned>(network.packet_flits), "flit"),
-                            physical ? fmt::format(", a cycle is {:.3g} ns", network.cycle_nanoseconds) : "")},
+      {"model",
+       fmt::format("{}, {}packets of {}{}", experiment.model_name, workload.is_flow_level ? "as flows of " : "",
+                   counted(static_cast<unsigned>(network.packet_flits), "flit"),
+                   physical ? fmt::format(", a cycle is {:.3g} ns", network.cycle_nanoseconds) : "")},
       {"traffic", printable(fmt::format("{}{}, seed {}", workload.traffic,
                                         workload.then.empty() ? "" : ", then " + workload.then, workload.seed))},
   };
-  if (const std::optional<double> cycles = simulation.points.front().completion) {
-    facts.emplace_back(
-        "completion",
-        fmt::format("{:.0f} cycles{}", *cycles,
-                    physical ? fmt::format(", {:.2f} us", *cycles * network.cycle_nanoseconds / 1000) : ""));
-  } else if (simulation.points.size() > 1) {
+  if (simulation.points.size() > 1) {
     const std::optional<double> saturation = simulation.saturation();
     const std::optional<double> below = simulation.saturation_below();
     std::string result = saturation ? fmt::format("steady up to {:.4f}", *saturation) : "never steady";
@@ -150,8 +137,7 @@ Section runs_section(const Experiment& experiment, const Simulation& simulation)
 
 std::string simulation_headline(const Experiment& experiment, const Simulation& simulation, const sim::Point& shown) {
   if (!shown.deadlock.empty()) return fmt::format("DEADLOCK at load {:.3g}", shown.offered);
-  if (shown.completion)
-    return fmt::format("The workload completes in {} cycles", grouped(static_cast<std::uint64_t>(*shown.completion)));
+  if (!shown.jobs.empty()) return workload_headline(experiment, shown);
   const std::string& name = experiment.routing_name;
   const std::optional<double> steady = simulation.saturation();
   if (!steady)
@@ -192,7 +178,7 @@ std::string simulation_charts(const Simulation& simulation, const sim::Point& sh
 }
 
 std::string simulation_picture(const Experiment& experiment, const sim::Point& shown) {
-  Overlay overlay{fmt::format("% in use at load {:.3g}", shown.offered)};
+  Overlay overlay{shown.jobs.empty() ? fmt::format("% in use at load {:.3g}", shown.offered) : "% of the time in use"};
   // A packet that straddles the window's end counts whole.
   for (ChannelId channel : experiment.fabric.channels.ids())
     overlay.values.add(100 * std::min(1.0, shown.channel_use(channel)));
@@ -239,7 +225,8 @@ Document document_of(const Experiment& experiment, const Simulation& simulation,
     document.warnings.emplace_back("--load has no effect: a closed workload sends as fast as it can");
   add_facts(experiment, simulation, document);
   document.sections.push_back({.charts = simulation_charts(simulation, shown)});
-  document.add(runs_section(experiment, simulation));
+  if (!shown.is_flow_level) document.add(runs_section(experiment, simulation));
+  if (!shown.jobs.empty()) add_workload(experiment, simulation, document);
   document.add(classes_section(simulation));
   note_shortness(simulation, document);
   for (const sim::Point& point : simulation.points) {
@@ -249,7 +236,6 @@ Document document_of(const Experiment& experiment, const Simulation& simulation,
                     point.offered, grouped(point.total_cycles))));
     if (!workload.traced.empty()) document.sections.push_back(trace_section(experiment.fabric, point));
     if (!workload.then.empty() || !point.events.empty()) document.add(series_section(point, !workload.then.empty()));
-    if (point.jobs.size() > 1) document.add(jobs_section(point));
   }
   const auto json = [&, every_link, warnings = document.warnings] {
     Json whole = simulation_json(experiment, simulation, every_link);

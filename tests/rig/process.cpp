@@ -21,6 +21,12 @@ std::string read_file(const std::filesystem::path& path) {
   return text.str();
 }
 
+double number_after(const std::string& text, const std::string& label) {
+  const std::size_t found = text.rfind(label);
+  if (found == std::string::npos) throw std::runtime_error("no '" + label + "' in:\n" + text);
+  return std::stod(text.substr(found + label.size()));
+}
+
 void write_text(const std::filesystem::path& path, const std::string& text) {
   std::ofstream(path, std::ios::binary) << text;
 }

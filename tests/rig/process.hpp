@@ -12,6 +12,8 @@ namespace weft::test {
 std::string read_file(const std::filesystem::path& path);
 void write_text(const std::filesystem::path& path, const std::string& text);
 std::size_t occurrences(const std::string& text, const std::string& part);
+// The number after the last occurrence of the label. Throws std::runtime_error if there is none.
+double number_after(const std::string& text, const std::string& label);
 
 // Polls until the condition holds. Throws std::runtime_error, naming `what`, if it still does not after `seconds`.
 void wait_until(const std::string& what, const std::function<bool()>& condition, double seconds = 120);
@@ -31,6 +33,10 @@ class Process {
   int wait();
   // Once it has ended.
   double peak_megabytes() const { return static_cast<double>(usage_.ru_maxrss) / 1024; }
+  double cpu_seconds() const {
+    return static_cast<double>(usage_.ru_utime.tv_sec + usage_.ru_stime.tv_sec) +
+           1e-6 * static_cast<double>(usage_.ru_utime.tv_usec + usage_.ru_stime.tv_usec);
+  }
 
  private:
   pid_t id_ = 0;

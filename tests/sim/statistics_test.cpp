@@ -30,7 +30,7 @@ TEST(Statistics, APatternsSharesAreWhatItDraws) {
     for (EndpointId from : experiment.fabric.hosts()) {
       if (!pattern.sends[from]) continue;
       IdVector<EndpointId, double> drawn(experiment.fabric.host_count);
-      for (unsigned n = 0; n < 20'000; ++n) drawn[pattern.destination(from, n, random)] += 1.0 / 20'000;
+      for (unsigned n = 0; n < 20'000; ++n) drawn[pattern.destination(from, random)] += 1.0 / 20'000;
       for (EndpointId to : drawn.ids()) EXPECT_NEAR(drawn[to], pattern.share(from, to), 0.015) << name;
     }
   }

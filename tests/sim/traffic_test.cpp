@@ -18,7 +18,7 @@ std::vector<std::uint32_t> partners(const std::string& spec, const std::string& 
   const sim::Pattern pattern = sim::make_pattern(name, {fabric, shape, fabric.hosts().to_vector(), true, seed});
   Random random(1);
   std::vector<std::uint32_t> found;
-  for (EndpointId host : fabric.hosts()) found.push_back(raw(pattern.destination(host, 0, random)));
+  for (EndpointId host : fabric.hosts()) found.push_back(raw(pattern.destination(host, random)));
   return found;
 }
 
@@ -47,7 +47,7 @@ TEST(Traffic, HotspotSendsATwentiethToOneHostInAHundred) {
   Random random(1);
   std::vector<double> share(100);
   for (std::uint32_t i = 0; i < 100'000; ++i) {
-    const EndpointId to = pattern.destination(EndpointId{i % 100}, 0, random);
+    const EndpointId to = pattern.destination(EndpointId{i % 100}, random);
     ASSERT_NE(raw(to), i % 100);
     share[raw(to)] += 1e-5;
   }

@@ -13,7 +13,8 @@ using testing::HasSubstr;
 
 // Whole cycles for everything: packets of 64 flits, and 10 + 20 + 10 + 20 + 10 cycles from host to host.
 constexpr const char* round_model =
-    "header_bytes=0 switch_latency=20 link_latency=10 injection_latency=10 ejection_latency=10";
+    "header_bytes=0 switch_latency=20 link_latency=10 injection_latency=10 ejection_latency=10 "
+    "overhead=0 host_latency=0 message_gap=0 queue_pairs=1";
 constexpr double flight = 70;
 
 sim::Point run_goal(const std::string& goal, const std::string& routing = "auto") {
@@ -33,7 +34,7 @@ TEST(Goal, TakesTheTimeOfAHandCalculation) {
       ping requires think
     }
     /* The answer is
-       one packet. */
+       one flit. */
     rank 1 {
       l1: recv 40960b from 0 tag 7
       l2: calc 512
@@ -44,7 +45,7 @@ TEST(Goal, TakesTheTimeOfAHandCalculation) {
       l4 requires l3
     })";
   for (const char* routing : {"auto", "amlr"})
-    EXPECT_EQ(run_goal(ping_pong, routing).completion, 1000 + (10 * 64 - 1 + flight) + 2 * 100 + (64 - 1 + flight));
+    EXPECT_EQ(run_goal(ping_pong, routing).completion, 1000 + (10 * 64 - 1 + flight) + 2 * 100 + flight);
   EXPECT_EQ(run_goal("num_ranks 1 rank 0 { calc 512 cpu 1 calc 1024 cpu 0 send 9b to 0 recv 9b from 0 }").completion,
             200);
 }
@@ -56,6 +57,8 @@ TEST(Goal, MistakesAreNamed) {
         {"num_ranks 1\nrank 0 { a: calc 1\na requires a }", "never ends"},
         {"num_ranks 1\nrank 0 { a: calc 1\na requires b }", ":3: no operation of this rank has the label 'b'"},
         {"num_ranks 2\nrank 0 {\nsend 1b to 2\n}", ":3: expected a rank up to 1"},
+        {"num_ranks 2\nrank 0 { send 99999b to 1 }", "waits for rank 1 to receive it"},
+        {"num_ranks 1\nrank 0 { calc 1 }\nrank 0 { calc 2 }", ":3: rank 0 is given twice"},
         {"num_ranks 2\nrank 0 { calc 1", "found the end of the file"}}) {
     EXPECT_THAT(error_of([text = goal] { run_goal(text); }), HasSubstr(cause));
   }
@@ -89,7 +92,7 @@ TEST(Collectives, JobsThatShareACableSlowEachOther) {
   write_text(sandbox / "jobs",
              "node[0000,0004] all-to-all 4000000\nnode[0001,0005] all-to-all 4000000\n"
              "node[0002-0003] tree-allreduce  # on one switch\n");
-  const std::string json = sandbox.run("weft sim mesh:2,p=4 --traffic jobs:jobs --json").out;
+  const std::string json = sandbox.run("weft sim mesh:2,p=4 --traffic jobs:jobs --set host_latency=0 --json").out;
   EXPECT_NEAR(number_at(json, "/points/0/jobs/0/slowdown"), 2, 0.02);
   EXPECT_EQ(number_at(json, "/points/0/jobs/2/slowdown"), 1);
   const std::string large =

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/flow_paths.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -38,7 +40,7 @@ void send_notice(ShardState& shard, PortId id, const std::vector<PortReport>& re
     return;
   std::swap(theirs.heard, theirs.coming);
   theirs.coming = reports;
-  port.link_free = std::max(port.link_free, shard.now + shard.network.switch_time) + shard.link_time(port.wire, true);
+  port.link_free = std::max(port.link_free, shard.now + shard.network.switch_time) + shard.link_time(port.wire, 1);
   theirs.arrival = port.link_free + port.wire.latency;
   shard.tally.notification_flits += shard.world.window.holds(shard.now) ? 1U : 0U;
 }
@@ -118,8 +120,7 @@ void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out) {
   if (packet.is(Packet::traced))
     shard.tracer.reason =
         model.per_flow ? "its flow's port of the adaptive group" : "the emptiest port of the adaptive group";
-  if (model.per_flow)
-    return ports[Random(std::uint64_t{raw(packet.source)} << 32U | raw(packet.destination), raw(at)).below(count)];
+  if (model.per_flow) return ports[way_of_flow(packet.source, packet.destination, at, count)];
   if (model.two_choices) {
     const Port one = ports[shard.random.below(count)];
     const Port other = ports[shard.random.below(count)];

@@ -23,6 +23,10 @@ class Notifier {
 
   std::optional<Notification> next() const;
   void pop();
+  void turn_clock_back(Tick by) {
+    turn_back(last_marked_, by);
+    turn_back(quiet_until_, by);
+  }
 
  private:
   std::vector<EndpointId> answers_;

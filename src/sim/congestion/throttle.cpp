@@ -146,6 +146,19 @@ Tick Throttle::next_ready() const {
   return first;
 }
 
+Tick Throttle::next_send(EndpointId destination) const {
+  const auto found = flows_.find(destination);
+  return found == flows_.end() ? 0 : found->second.next_send;
+}
+
+void Throttle::turn_clock_back(Tick by) {
+  for (auto& [to, flow] : flows_) {
+    turn_back(flow.timer_start, by);
+    turn_back(flow.next_send, by);
+  }
+  for (auto& [to, time] : recent_) turn_back(time, by);
+}
+
 void Throttle::unpark(Flow& flow) {
   if (--flow.parked.front().count > 0) return;
   flow.parked.pop_front();

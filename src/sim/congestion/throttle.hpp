@@ -58,6 +58,9 @@ class Throttle {
   // When the first parked packet may go.
   Tick next_ready() const;
   void unpark(Flow& flow);
+  // For a host that keeps its packets itself: when the next to there may go.
+  Tick next_send(EndpointId destination) const;
+  void turn_clock_back(Tick by);
   void note_sent(const CongestionControl& control, EndpointId destination, Tick now, Tick packet_time);
 
  private:

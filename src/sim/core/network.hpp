@@ -3,6 +3,7 @@
 // A fabric under a model: every rate and delay resolved into ticks.
 
 #include <array>
+#include <cmath>
 
 #include <weft/model.hpp>
 #include <weft/routing.hpp>
@@ -13,6 +14,8 @@ namespace weft::sim {
 using Tick = std::uint32_t;
 inline constexpr Tick ticks_per_cycle = 2;
 inline constexpr Tick never = UINT32_MAX;
+// For a clock that is turned back by so much.
+inline void turn_back(Tick& time, Tick by) { time = time == never ? never : time - std::min(time, by); }
 
 // A switch's ports lie together, from port 0 on, and are followed by the ports of its hosts.
 enum class PortId : std::uint32_t {};
@@ -60,6 +63,11 @@ struct Network {
   std::size_t lane_index(PortId port, unsigned lane) const { return std::size_t{raw(port)} * lanes + lane; }
   std::int32_t port_flits() const { return lane_flits * static_cast<std::int32_t>(lanes); }
   Tick ticks(Duration duration) const;
+  double cycles(Duration duration) const { return duration.value / (duration.in_nanoseconds ? cycle_nanoseconds : 1); }
+  // In flits for each cycle; infinite if only its link limits it.
+  double adapter_rate(const Model& model) const {
+    return model.adapter_gbps > 0 ? model.adapter_gbps * cycle_nanoseconds / (8 * model.flit_bytes) : INFINITY;
+  }
   // As a share of the fastest link's.
   double rate(PortId port) const { return packet_flits * 1.0 * ticks_per_cycle / wires[port].packet_time; }
 };

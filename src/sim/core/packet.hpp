@@ -16,7 +16,7 @@ struct LaneRef {
 };
 
 struct alignas(32) Packet {
-  enum Flag : std::uint8_t { none = 0, level_bits = 3, notification = 4, marked = 8, traced = 16 };
+  enum Flag : std::uint8_t { none = 0, level_bits = 3, notification = 4, marked = 8, traced = 16, partial = 32 };
 
   PacketId next;  // in the one list that holds it; between shards, its time of arrival
   LaneRef held;   // the input buffer that it is in, or on its way to
@@ -40,6 +40,7 @@ struct alignas(32) Packet {
   std::uint32_t senders() const { return created; }
 
   bool is(Flag flag) const { return (flags & flag) != 0; }
+  bool is_full() const { return (flags & (notification | partial)) == 0; }
   unsigned level() const { return flags & level_bits; }
 };
 

@@ -49,6 +49,24 @@ void read_value(std::vector<unsigned>& values, const Given& given) {
   if (values.size() > data_vl_count) throw InputError(fmt::format("{} lists more than 15 VLs", given.parameter.name));
 }
 
+void read_value(BySize& curve, const Given& given) {
+  const Parameter& own = given.parameter;
+  curve = {};
+  for (std::string_view item : split(given.text, ',')) {
+    const std::size_t colon = item.find(':');
+    const double bytes =
+        colon == std::string_view::npos ? 0 : real_number("a size", trim(item.substr(0, colon)), 0, 1e15);
+    item.remove_prefix(colon + 1);
+    if (!curve.points.empty() && bytes <= curve.points.back().first)
+      throw InputError(fmt::format("the sizes of {} must rise, as in 0:100ns,4096:300ns", own.name));
+    if (!item.ends_with("ns") && trim(item) != "0")
+      throw InputError(fmt::format("{} needs times that end in ns, not {}", own.name, excerpt(item)));
+    curve.points.emplace_back(bytes,
+                              real_number(own.name, trim(item.substr(0, item.rfind("ns"))), own.lowest, own.highest));
+  }
+  if (curve.points.empty()) throw InputError(fmt::format("{} needs a time such as 100ns", own.name));
+}
+
 // Read from the end, since a switch's name may hold blanks.
 void read_value(std::vector<Model::Link>& links, Given given) {
   const auto last_word = [&] { return given.text.substr(given.text.find_last_of(" \t") + 1); };
@@ -73,6 +91,13 @@ std::string value_text(LinkSpeed value) { return to_string(value); }
 std::string value_text(const std::vector<unsigned>& values) { return fmt::format("{}", fmt::join(values, ",")); }
 
 }  // namespace
+
+std::string value_text(const BySize& curve) {
+  std::vector<std::string> points;
+  points.reserve(curve.points.size());
+  for (const auto& [bytes, time] : curve.points) points.push_back(fmt::format("{}:{}ns", bytes, time));
+  return join(points, ",");
+}
 
 std::span<const Parameter> parameters() {
   static constexpr auto of_hardware = std::to_array<Parameter>({
@@ -107,15 +132,33 @@ std::span<const Parameter> parameters() {
        "in an adaptive group a hash of its two hosts picks a packet's port, not the backlogs"},
       {"two_choices", &Model::two_choices, 0, 1,
        "a packet weighs two random ports of its adaptive group, by their credits alone"},
-      {"repair_delay", &Model::repair_delay, 0, 2e8, "from the death of a cable to the first stage of its repair"},
-      {"stage_time", &Model::stage_time, 0, 2e8, "from one stage to the next"},
+      {"repair_delay", &Model::repair_delay, 0, 1e12, "from the death of a cable to the first stage of its repair"},
+      {"stage_time", &Model::stage_time, 0, 1e12, "from one stage to the next"},
       {"self_traffic", &Model::self_traffic, 0, 1, "hosts also send to themselves"},
       {"spread_injection", &Model::spread_injection, 0, 1, "under a policy, hosts send on a random VL with room"},
+  });
+  static constexpr auto of_hosts = std::to_array<Parameter>({
+      {"overhead", &Model::overhead, 0, 1e15,
+       "the CPU time of a send, and of a receive: a time in ns, or BYTES:TIME,... by the message's size"},
+      {"host_latency", &Model::host_latency, 0, 1e15,
+       "what else the two hosts add to a message's latency, in that form"},
+      {"message_gap", &Model::message_gap, 0, 1e9,
+       "the time that an adapter needs for each message, on top of its bytes"},
+      {"eager_bytes", &Model::eager_bytes, 0, 1e15, "a larger send of a schedule ends only when it has been received"},
+      {"queue_pairs", &Model::queue_pairs, 1, 1024,
+       "the messages that an adapter sends at once, a packet of each in turn"},
+      {"adapter_gbps", &Model::adapter_gbps, 0, 1e6,
+       "the most that an adapter moves, with headers; 0 is its link's rate"},
+      {"scale_up_gbps", &Model::scale_up_gbps, 0, 1e6,
+       "each rank's link to the others of its server, each way; with 0 they use the fabric"},
+      {"scale_up_latency", &Model::scale_up_latency, 0, 1e9, "of a message over that link"},
+      {"resend_timeout", &Model::resend_timeout, 1, 1e12, "from the loss of a packet until it is sent again"},
   });
   // Stored results are identified by their parameters in this order.
   static const std::vector<Parameter> all = [] {
     std::vector<Parameter> joined(of_hardware.begin(), of_hardware.end());
-    for (const auto own : {minimal_parameters(), detour_parameters(), amlr_parameters(), fecn_parameters()})
+    for (const auto own : {minimal_parameters(), detour_parameters(), amlr_parameters(), fecn_parameters(),
+                           std::span<const Parameter>(of_hosts)})
       joined.insert(joined.end(), own.begin(), own.end());
     return joined;
   }();

@@ -12,7 +12,7 @@ namespace weft::sim {
 struct Parameter {
   std::string_view name;
   std::variant<bool Model::*, unsigned Model::*, double Model::*, Duration Model::*, LinkSpeed Model::*,
-               std::vector<unsigned> Model::*, std::vector<Model::Link> Model::*>
+               BySize Model::*, std::vector<unsigned> Model::*, std::vector<Model::Link> Model::*>
       member;
   double lowest;
   double highest;
@@ -22,8 +22,10 @@ struct Parameter {
 // The highest value of a delay or a timer.
 inline constexpr double longest_time = 100'000;
 
-// Those of the hardware, then those that each policy lists as its own.
+// Those of the network, those that each policy lists as its own, and those of the hosts.
 std::span<const Parameter> parameters();
+
+std::string value_text(const BySize& curve);
 
 // Every parameter's value, as text that `set_parameter` reads back.
 std::vector<std::pair<std::string, std::string>> parameter_values(const Model& model, const Fabric& fabric);

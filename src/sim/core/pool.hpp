@@ -23,6 +23,8 @@ class Pool {
   void give_back(Id id) { free_[free_count_++] = id; }
 
   std::size_t capacity() const { return items_.size(); }
+  bool is_unused() const { return free_count_ == items_.size(); }
+  Id id_of(const Item& item) const { return id_at<Id>(static_cast<std::size_t>(&item - items_.data())); }
   void warm_up() const {
     prefetch(items_.data(), items_.size());
     prefetch(free_.data(), free_.size());

@@ -25,7 +25,16 @@ struct Scenario {
 struct Outage {
   std::vector<PortId> dead;
   std::vector<Routing> stages;
+  double cycle = 0;  // when they die in a closed workload
+
+  struct Moment {
+    double cycle;
+    std::string what;
+    const Routing* routing;  // none for the death itself
+  };
 };
+// In their order; none without an outage.
+std::vector<Outage::Moment> moments_of(const Outage* outage, const Scenario& scenario);
 
 struct RunPlan {
   const Pattern* traffic = nullptr;
@@ -39,6 +48,8 @@ struct RunPlan {
   bool needs_throughput = true;           // else a run may end as soon as it is seen to be saturated
   bool counts_ports = false;
   const Outage* outage = nullptr;
+  bool keeps_timeline = false;
+  Progress progress{};
 };
 
 }  // namespace weft::sim

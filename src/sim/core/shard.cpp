@@ -13,7 +13,8 @@ ShardState::ShardState(World& shared, ShardId own)
       lane_count(network.lanes),
       packet_flits(network.packet_flits),
       fifo_inputs(!scenario.model.virtual_output_queues),
-      observed(scenario.control.enabled() || scenario.kind.adaptive || shared.plan.traced != no_id<EndpointId>),
+      observed(scenario.control.enabled() || scenario.kind.adaptive || shared.plan.traffic->schedule ||
+               shared.plan.traced != no_id<EndpointId>),
       next_survey(scenario.kind.watch == PolicyKind::Watch::nothing ? never : 0),
       wheel{network.horizon - 1, std::vector<Slot>(network.horizon)},
       random(shared.plan.seed, (1ULL << 32U) + raw(own)),
@@ -22,7 +23,7 @@ ShardState::ShardState(World& shared, ShardId own)
 
 Shard::Shard(World& world, ShardId id) : state_(world, id) {
   if (world.plan.then == nullptr) state_.tally.classes.resize(world.plan.traffic->classes.size());
-  start_hosts(state_);
+  if (!world.plan.traffic->schedule) start_hosts(state_);
 }
 
 void Shard::each_under_way(const std::function<void(const Packet&)>& packet,

@@ -37,9 +37,11 @@ struct ShardState {
 
   Tick now = 0;
   Tick next_survey = never;
+  Tick next_chore = 0;  // a survey, or something that the ranks of a closed workload do
   std::uint64_t injected_before = 0;
   TimingWheel wheel;
   Pool<PacketId, Packet> packets;
+  IdVector<PacketId, std::int32_t> partial_flits;
   Random random;
   Tally tally;
   Tracer tracer;
@@ -48,10 +50,15 @@ struct ShardState {
   Outbox<CreditLetter> credit_mail;
 
   LaneState& lane_of(PortId port, unsigned lane) const { return lanes[std::size_t{raw(port)} * lane_count + lane]; }
-  std::int32_t flits_of(const Packet& packet) const { return packet.is(Packet::notification) ? 1 : packet_flits; }
-  Tick link_time(const Wire& wire, bool notification) const {
-    return notification ? std::max<Tick>(ticks_per_cycle, wire.packet_time / static_cast<Tick>(packet_flits))
-                        : wire.packet_time;
+  std::int32_t flits_of(const Packet& packet) const {
+    if (packet.is_full()) [[likely]]
+      return packet_flits;
+    return packet.is(Packet::notification) ? 1 : partial_flits[packets.id_of(packet)];
+  }
+  Tick link_time(const Wire& wire, std::int32_t flits) const {
+    if (flits == packet_flits) [[likely]]
+      return wire.packet_time;
+    return std::max(ticks_per_cycle, static_cast<Tick>(std::int64_t{wire.packet_time} * flits / packet_flits));
   }
   void schedule(PacketId& list, PacketId packet) { packets[packet].next = std::exchange(list, packet); }
   // Has a port looked at by that time.
@@ -76,6 +83,10 @@ void mark_if_congested(ShardState& shard, Packet& packet, LaneRef out);
 // The hosts of one shard: they draw packets, send them when there is room, and answer those that arrive.
 void start_hosts(ShardState& shard);
 void run_host(ShardState& shard, PortId id);
+// Returns no packet if the switch has no room; a credit then wakes the host.
+PacketId inject_packet(ShardState& shard, PortId id, EndpointId destination, std::int32_t flits);
+// Returns whether the host had a notification to send.
+bool notify(ShardState& shard, PortId id);
 void deliver(ShardState& shard, PacketId id);
 
 }  // namespace weft::sim

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <weft/threads.hpp>
-#include "sim/schedule/playback.hpp"
 #include "sim/stats/statistics.hpp"
 
 namespace weft::sim {
@@ -13,8 +12,6 @@ namespace {
 // for a good sample.
 Window window_of(const Scenario& scenario, const RunPlan& plan) {
   const Network& network = scenario.network;
-  if (plan.traffic->packets_each != 0)
-    return {0, static_cast<Tick>(plan.cycles.value_or(most_cycles) * ticks_per_cycle)};
   const auto senders = static_cast<double>(std::count(plan.traffic->sends.begin(), plan.traffic->sends.end(), true));
   const double settling =
       std::max(10.0 * network.transit, 16.0 * network.port_flits()) * (scenario.control.enabled() ? 3 : 1);
@@ -34,8 +31,7 @@ class Run {
   // are its warm-up.
   Point execute() {
     const RunPlan& plan = world_.plan;
-    const bool finds_length = !plan.warmup && !plan.cycles && plan.then == nullptr && plan.outage == nullptr &&
-                              plan.traffic->packets_each == 0;
+    const bool finds_length = !plan.warmup && !plan.cycles && plan.then == nullptr && plan.outage == nullptr;
     measure();
     double earlier = 0;
     for (unsigned doublings = 0; finds_length && point_.deadlock.empty() && goes_on(doublings, earlier); ++doublings) {
@@ -43,8 +39,7 @@ class Run {
       start_longer_window();
       measure();
     }
-    collect_trace();
-    if (world_.playback) collect_jobs();
+    collect_trace(world_, point_);
     return std::move(point_);
   }
 
@@ -88,7 +83,6 @@ class Run {
 
   void measure() {
     const Window window = world_.window;
-    const bool closed = world_.plan.traffic->packets_each != 0;
     run_to(window.start, false);
     if (point_.deadlock.empty()) {
       for (LaneState& lane : world_.lanes) lane.flits_sent = 0;
@@ -96,17 +90,18 @@ class Run {
     const Tick counted_from = point_.deadlock.empty() ? window.start : 0;
     if (world_.plan.counts_ports) counter_.emplace(world_);
     if (world_.plan.outage != nullptr) live_through(*world_.plan.outage);
-    run_to(window.end(), closed);
+    run_to(window.end(), false);
     if (counter_) point_.ports = counter_->counts();
     counter_.reset();
-    measure_links(world_, std::max<Tick>(1, (closed ? total().last_arrival : now_) - counted_from), point_);
+    measure_links(
+        world_.scenario, 1.0 * std::max<Tick>(1, now_ - counted_from) / ticks_per_cycle,
+        [&](PortId port, unsigned lane) { return world_.flits_sent(port, lane); }, point_);
     measure_sources(world_, point_);
-    if (!closed && !falls_short(world_, total(), 0.05))
-      run_to(window.end() + std::max(window.length, 8 * network_.transit), true);
+    if (!falls_short(world_, total(), 0.05)) run_to(window.end() + std::max(window.length, 8 * network_.transit), true);
     if (point_.deadlock.empty()) point_.deadlock = find_deadlock(world_);
 
     point_.warmup = window.start / ticks_per_cycle;
-    point_.cycles = (closed ? now_ : window.length) / ticks_per_cycle;
+    point_.cycles = window.length / ticks_per_cycle;
     point_.total_cycles = now_ / ticks_per_cycle;
     point_.drained = is_drained();
     point_.in_flight = audit_conservation(world_);
@@ -126,6 +121,7 @@ class Run {
       }
       ++world_.windows_done;
       stop_if_cancelled();
+      if (world_.plan.progress && !stop_when_drained) world_.plan.progress(now_, world_.window.end());
       if (counter_) counter_->sample(now_, stride);
       if (now_ - last_check_ < between_checks) continue;
       last_check_ = now_;
@@ -133,23 +129,18 @@ class Run {
     }
   }
 
-  // The cable dies a quarter into the window. All switches then take each stage at one moment.
+  // The cable dies a quarter into the window.
   void live_through(const Outage& outage) {
     const Window window = world_.window;
-    run_to(window.start + window.length / 4, false);
-    point_.events.push_back({1.0 * now_ / ticks_per_cycle, "the cable dies"});
-    for (PortId port : outage.dead) world_.ports[port].wire.kind = PortKind::dead;
-    for (PortId zero : network_.port_zero) world_.ports[zero].wire.kind = PortKind::dead;
-    const Model& model = world_.scenario.model;
-    for (std::size_t stage = 0; stage < outage.stages.size(); ++stage) {
-      const Tick time = now_ + network_.ticks(stage == 0 ? model.repair_delay : model.stage_time);
+    const Tick death = window.start + window.length / 4;
+    for (const Outage::Moment& moment : moments_of(&outage, world_.scenario)) {
+      const double time = death + moment.cycle * ticks_per_cycle;
       if (time >= window.end())
         return point_.events.push_back(
             {1.0 * window.end() / ticks_per_cycle, "the repair is unfinished when the run ends"});
-      run_to(time, false);
-      for (const std::unique_ptr<Shard>& shard : world_.shards)
-        static_cast<ShardState&>(*shard).tables = &outage.stages[stage];
-      point_.events.push_back({1.0 * now_ / ticks_per_cycle, "stage " + std::to_string(stage + 1) + " arrives"});
+      run_to(static_cast<Tick>(time), false);
+      take_effect(world_, outage, moment);
+      point_.events.push_back({1.0 * now_ / ticks_per_cycle, moment.what});
     }
   }
 
@@ -166,25 +157,6 @@ class Run {
     Tally tally;
     for (const std::unique_ptr<Shard>& shard : world_.shards) tally.merge(shard->tally());
     return tally;
-  }
-
-  void collect_jobs() {
-    for (const Job& job : world_.plan.traffic->schedule->jobs) {
-      Point::Job& result = point_.jobs.emplace_back(Point::Job{job.name, job.ranks.size()});
-      if (const auto end = world_.playback->end_of(job))
-        result.completion = static_cast<double>(*end) / ticks_per_cycle;
-      if (point_.completion) point_.completion = std::max(point_.completion, result.completion);
-    }
-  }
-
-  void collect_trace() {
-    for (const std::unique_ptr<Shard>& shard : world_.shards) {
-      point_.traced_destination = std::min(point_.traced_destination, shard->traced_destination());
-      for (const auto& [number, hop] : shard->trace()) {
-        point_.trace.resize(std::max<std::size_t>(point_.trace.size(), number + 1));
-        point_.trace[number] = hop;
-      }
-    }
   }
 
   World world_;
@@ -218,7 +190,6 @@ World::World(const Scenario& shared, const RunPlan& own, Window measured)
     for (std::size_t host = 0; host < hosts.size(); host += hosts.size() * hosts.size() / most_pairs + 1)
       newest[id_at<EndpointId>(host)].resize(hosts.size());
   }
-  if (plan.traffic->schedule) playback = std::make_shared<Playback>(*plan.traffic->schedule, scenario);
   for (ShardId shard : network.shards.ids()) shards.push_back(std::make_unique<Shard>(*this, shard));
 }
 

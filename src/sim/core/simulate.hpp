@@ -7,6 +7,11 @@ namespace weft::sim {
 // One run: warm-up, measurement and drain. The result does not depend on the number of threads.
 Point simulate(const Scenario& scenario, const RunPlan& plan);
 
+// The same for a closed workload.
+Point simulate_packets(const Scenario& scenario, const RunPlan& plan);
+
+void take_effect(World& world, const Outage& outage, const Outage::Moment& moment);
+
 inline constexpr double search_precision = 0.01;
 
 // Runs full load and then halves the interval, until the highest steady load is known within 1%. Sorted by load.

@@ -2,6 +2,7 @@
 
 #include "sim/policies/proof.hpp"
 #include "sim/stats/statistics.hpp"
+#include "sim/traffic/adapters.hpp"
 
 namespace weft::sim {
 namespace {
@@ -60,9 +61,12 @@ inline LaneRef route(ShardState& shard, Packet& packet) {
 
 inline void release_input(ShardState& shard, const Packet& packet, Tick gone) {
   const Wire& in = shard.ports[raw(packet.held.port())].wire;
-  const std::uint32_t subject =
-      LaneRef::of(in.peer, packet.held.lane()).bits | (packet.is(Packet::notification) ? one_flit : 0);
+  const std::uint32_t subject = LaneRef::of(in.peer, packet.held.lane()).bits | (packet.is_full() ? 0 : one_flit);
   const Tick arrival = gone - 1 + in.credit_latency;
+  if (packet.is(Packet::partial)) [[unlikely]] {
+    for (std::int32_t flit = 1; flit < shard.flits_of(packet); ++flit)
+      shard.wheel.schedule(shard.wheel.at(arrival).credits, subject);
+  }
   if (in.peer_shard == raw(shard.id)) {
     shard.wheel.schedule(shard.wheel.at(arrival).credits, subject);
   } else {
@@ -85,7 +89,7 @@ inline void eject(ShardState& shard, PacketId id, Tick arrival) {
   if (!packet.is(Packet::notification)) shard.tally.add(packet, arrival, shard.world.window);
   if (!shard.tally.classes.empty()) [[unlikely]]
     observe_class(shard, packet, arrival);
-  if ((packet.flags & (Packet::notification | Packet::marked)) != 0 || shard.world.plan.traffic->batch != 0) {
+  if ((packet.flags & (Packet::notification | Packet::marked)) != 0 || shard.world.adapters != nullptr) {
     shard.schedule(shard.wheel.at(arrival).deliveries, id);
   } else {
     shard.packets.give_back(id);
@@ -98,6 +102,7 @@ inline void eject(ShardState& shard, PacketId id, Tick arrival) {
   ++shard.tally.dropped;
   // No drain waits for it.
   if (!packet.is(Packet::notification) && shard.world.window.holds(packet.created)) --shard.tally.created_in_window;
+  if (!packet.is(Packet::notification) && shard.world.adapters != nullptr) shard.world.adapters->lose(id);
   shard.packets.give_back(id);
 }
 
@@ -107,9 +112,14 @@ inline void forward(ShardState& shard, PacketId id, LaneRef out) {
   LaneState& lane = shard.lane_of(out.port(), out.lane());
   if (shard.observed) [[unlikely]]
     observe_hop(shard, packet, out);
-  const bool notification = packet.is(Packet::notification);
-  const Tick crossed = shard.now + (notification ? 1 : shard.network.crossing_time);
-  const Tick sending = shard.link_time(port.wire, notification);
+  const std::int32_t flits = shard.flits_of(packet);
+  Tick crossed = shard.now + shard.network.crossing_time;
+  Tick sending = port.wire.packet_time;
+  if (!packet.is_full()) [[unlikely]] {
+    const auto part = static_cast<Tick>(std::int64_t{shard.network.crossing_time} * flits / shard.packet_flits);
+    crossed = shard.now + (packet.is(Packet::notification) ? 1 : std::max<Tick>(1, part));
+    sending = shard.link_time(port.wire, flits);
+  }
   shard.ports[raw(packet.held.port())].input_free = crossed;
   release_input(shard, packet, std::max(crossed, packet.tail + 1));
 
@@ -120,14 +130,14 @@ inline void forward(ShardState& shard, PacketId id, LaneRef out) {
   port.link_free = finish;
   port.output_free = std::max(crossed + pipeline + port.wire.queue_time, finish) - pipeline - port.wire.queue_time;
   lane.output_free = crossed + shard.network.allocation_time;
-  lane.flits_sent += static_cast<std::uint32_t>(shard.flits_of(packet));
+  lane.flits_sent += static_cast<std::uint32_t>(flits);
 
   ++packet.routers;
   packet.held = LaneRef::of(port.wire.peer, out.lane());
   packet.tail = finish - ticks_per_cycle + port.wire.latency;
   if (port.wire.kind >= PortKind::to_host)
     return port.wire.kind == PortKind::dead ? drop(shard, id) : eject(shard, id, packet.tail);
-  lane.credits -= shard.flits_of(packet);
+  lane.credits -= flits;
   const Tick arrival = finish - sending + port.wire.latency;
   if (port.wire.peer_shard == raw(shard.id)) return shard.schedule(shard.wheel.at(arrival).arrivals, id);
   packet.next = PacketId{arrival};
@@ -210,6 +220,12 @@ inline void arrive(ShardState& shard, PacketId id) {
   request_output(shard, id);
 }
 
+[[gnu::noinline]] void do_chores(ShardState& shard) {
+  if (shard.now >= shard.next_survey) survey(shard);
+  shard.next_chore = shard.next_survey;
+  if (shard.world.adapters != nullptr) shard.world.adapters->run_ranks();
+}
+
 inline void run_tick(ShardState& shard) {
   Slot& due = shard.wheel.at(shard.now);
   const auto each_event = [&](EventId& list, auto handle) {
@@ -282,8 +298,8 @@ void Shard::take_mail() {
   warm_cache();
   take_mail();
   for (; state_.now < end; ++state_.now) {
-    if (state_.now == state_.next_survey) [[unlikely]]
-      survey(state_);
+    if (state_.now >= state_.next_chore) [[unlikely]]
+      do_chores(state_);
     run_tick(state_);
   }
   state_.packet_mail.seal(state_.world.windows_done);

@@ -44,10 +44,7 @@ struct Host {
   Tick due = never;
   EndpointId destination{};
   double gap_scale = 0;
-  std::uint64_t drawn = 0;
-  std::uint64_t received = 0;
   std::uint32_t sent_in_window = 0;
-  bool has_ended = false;  // its part of a schedule
 };
 
 // The notice that has arrived on a local link, and the one that may be on its way.
@@ -57,7 +54,7 @@ struct Notices {
   Tick arrival = 0;
 };
 
-class Playback;
+class Adapters;
 class Shard;
 
 // The state of one run. Each shard writes only the entries of its own ports and hosts.
@@ -78,7 +75,13 @@ struct World {
   IdVector<EndpointId, std::vector<Tick>> newest;
   std::vector<std::unique_ptr<Shard>> shards;
   std::size_t windows_done = 0;
-  std::shared_ptr<Playback> playback;
+  Adapters* adapters = nullptr;              // of a closed workload
+  std::vector<std::uint64_t> earlier_flits;  // that lanes have sent, before their own counts were last cleared
+
+  double flits_sent(PortId port, unsigned lane) const {
+    const std::size_t index = scenario.network.lane_index(port, lane);
+    return static_cast<double>(lanes[index].flits_sent + (earlier_flits.empty() ? 0 : earlier_flits[index]));
+  }
 };
 
 }  // namespace weft::sim

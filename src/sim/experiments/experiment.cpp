@@ -112,7 +112,8 @@ Testbed testbed_of(Fabric fabric, ExperimentPlan& plan) {
   for (const Assignment& change : plan.changes)
     blaming(change.place, [&] { sim::set_parameter(model, fabric, change.key, change.value); });
   if (plan.tune) plan.tune(model, fabric);
-  return {std::move(fabric), std::move(shape), std::move(model), plan.policy, std::move(plan.tables)};
+  return {std::move(fabric), std::move(shape),       std::move(model),
+          plan.policy,       std::move(plan.tables), plan.route.traffic};
 }
 
 Experiment::Experiment(Fabric network, ExperimentPlan plan) : Testbed(testbed_of(std::move(network), plan)) {

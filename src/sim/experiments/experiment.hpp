@@ -17,6 +17,7 @@ struct Testbed {
   sim::Model model;
   std::optional<sim::PolicyKind> kind;
   std::optional<Routing> saved;
+  TrafficRequest traffic;  // it says which the compute servers are
 };
 Testbed testbed_of(Fabric fabric, ExperimentPlan& plan);  // takes the plan's tables
 

@@ -4,7 +4,7 @@
 
 #include "import/import.hpp"
 #include "sim/experiments/experiment.hpp"
-#include "sim/schedule/schedule.hpp"
+#include "sim/schedule/collectives.hpp"
 
 namespace weft {
 namespace {
@@ -75,9 +75,7 @@ void require_known_routing(const std::string& name) {
 std::vector<Described> traffic_kinds() {
   std::vector<Described> kinds;
   for (const sim::PatternKind& each : sim::patterns()) kinds.push_back({each.name, each.summary});
-  for (const sim::Collective& each : sim::collectives()) {
-    if (!is_among(names_of(kinds), std::string(each.name))) kinds.push_back({each.name, each.summary});
-  }
+  for (const sim::Algorithm& each : sim::collectives()) kinds.push_back({each.name, each.summary});
   return kinds;
 }
 

@@ -3,47 +3,71 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <mutex>
 
 #include <weft/threads.hpp>
 #include "fabric/names.hpp"
 #include "sim/core/simulate.hpp"
-#include "sim/schedule/schedule.hpp"
+#include "sim/schedule/flows.hpp"
+#include "sim/schedule/playback.hpp"
 #include "sim/stats/statistics.hpp"
 
 namespace weft {
 namespace {
 
-void run_jobs_alone(const Experiment& experiment, const sim::RunPlan& together, sim::Point& point) {
-  parallel_for(point.jobs.size(), [&](std::size_t job) {
-    if (point.jobs.size() == 1) return void(point.jobs[job].alone = point.jobs[job].completion);
-    const sim::Pattern alone = sim::pattern_of_schedule(experiment.fabric, {{together.traffic->schedule->jobs[job]}});
-    sim::RunPlan plan = together;
-    plan.traffic = &alone;
-    point.jobs[job].alone = sim::simulate(experiment.scenario, plan).jobs.front().completion;
+// Each job also runs alone and undisturbed. A cable dies a quarter into the time that the longest then takes.
+sim::Point run_closed(const Experiment& experiment, const Workload& workload, sim::RunPlan plan) {
+  if (workload.is_flow_level && !experiment.checked)
+    throw Refusal(
+        fmt::format("flows follow forwarding tables, and {} has none: use --fidelity packet", experiment.routing_name));
+  if (workload.is_flow_level && (workload.counts_ports || !workload.traced.empty()))
+    throw InputError("flows have no packets to trace or count: use --fidelity packet");
+  const auto run = workload.is_flow_level ? sim::simulate_flows : sim::simulate_packets;
+  const std::vector<sim::Job>& jobs = plan.traffic->schedule->jobs;
+  // Only a schedule from a GOAL file can fail to end, and that should not show after hours.
+  if (!workload.is_flow_level &&
+      std::ranges::any_of(jobs, [](const sim::Job& job) { return job.partitions.empty(); })) {
+    const sim::RunPlan dry{plan.traffic};
+    sim::Playback playback(experiment.scenario, dry, nullptr);
+    playback.run_until(sim::FairShare::never_ends);
+    playback.require_ended();
+  }
+  std::optional<sim::Outage> outage;
+  if (!workload.failing.empty()) outage = outage_of(experiment, workload.failing);
+  std::vector<std::optional<double>> alone(jobs.size() > 1 || outage ? jobs.size() : 0);
+  parallel_for(alone.size(), [&](std::size_t job) {
+    const sim::Pattern own = sim::pattern_of_schedule(experiment.fabric, {{jobs[job]}});
+    alone[job] =
+        run(experiment.scenario,
+            {.traffic = &own, .cycles = plan.cycles, .seed = plan.seed, .progress = job == 0 ? plan.progress : nullptr})
+            .completion;
   });
+  if (outage) {
+    outage->cycle = std::floor(std::ranges::max(alone).value_or(static_cast<double>(plan.cycles.value_or(0))) / 4);
+    plan.outage = &*outage;
+  }
+  plan.keeps_timeline = workload.keeps_timeline;
+  sim::Point point = run(experiment.scenario, plan);
+  for (std::size_t job = 0; job < jobs.size(); ++job)
+    point.jobs[job].alone = alone.empty() ? point.completion : alone[job];
+  return point;
 }
 
 std::vector<sim::Point> run_points(const Experiment& experiment, const sim::RunPlan& plan,
                                    const std::vector<double>& loads) {
-  if (plan.traffic->packets_each != 0) {
-    sim::Point point = sim::simulate(experiment.scenario, plan);
-    if (plan.traffic->schedule && !plan.cycles && point.state == sim::State::unsettled) {
-      throw Refusal(
-          fmt::format("the schedule has not ended at the limit of {} cycles. It is too long, or a receive "
-                      "from any source has taken a message that another waits for",
-                      grouped(sim::most_cycles)));
-    }
-    run_jobs_alone(experiment, plan, point);
-    return {std::move(point)};
-  }
   if (loads.empty()) return sim::search_saturation(experiment.scenario, plan);
   std::vector<sim::Point> points(loads.size());
+  std::mutex counting;
+  std::size_t done = 0;
   // The highest loads take longest, so they start first.
   parallel_for(loads.size(), [&](std::size_t turn) {
     const std::size_t index = loads.size() - 1 - turn;
     sim::RunPlan own = plan;
     own.load = loads[index];
+    if (loads.size() > 1) own.progress = nullptr;
     points[index] = sim::simulate(experiment.scenario, own);
+    const std::scoped_lock lock(counting);
+    if (loads.size() > 1 && plan.progress) plan.progress(++done, loads.size());
   });
   return points;
 }
@@ -73,7 +97,7 @@ std::vector<double> parse_loads(std::string_view text) {
 }
 
 bool check_traffic(const Testbed& testbed, const Workload& workload) {
-  return pattern_named(testbed, workload, workload.traffic).packets_each != 0;
+  return pattern_named(testbed, workload, workload.traffic).schedule != nullptr;
 }
 
 std::optional<double> Simulation::saturation() const {
@@ -107,16 +131,20 @@ Simulation run_workload(const Experiment& experiment, const Workload& workload) 
     throw InputError("a run needs 1 to 500,000,000 cycles, and a message at least one byte");
   const sim::Pattern traffic = pattern_named(experiment, workload, workload.traffic);
   const sim::Pattern then = workload.then.empty() ? sim::Pattern{} : pattern_named(experiment, workload, workload.then);
-  if (!workload.then.empty() && traffic.packets_each + then.packets_each != 0)
+  if (!workload.then.empty() && (traffic.schedule || then.schedule))
     throw InputError("a closed workload cannot be part of a change of traffic");
   sim::RunPlan plan{&traffic,     workload.then.empty() ? nullptr : &then, 1, workload.warmup, workload.cycles,
                     workload.seed};
   plan.counts_ports = workload.counts_ports;
   if (!workload.traced.empty()) plan.traced = HostIndex(experiment.fabric).host_named(workload.traced);
+  plan.progress = workload.progress;
+  if (traffic.schedule) return {workload, {run_closed(experiment, workload, plan)}};
+  if (workload.is_flow_level || workload.keeps_timeline || workload.crosses_rails || workload.ranks_per_server != 0)
+    throw InputError(fmt::format("flows, ranks, rails and timelines are those of a closed workload, and {} is not one",
+                                 excerpt(workload.traffic)));
   std::optional<sim::Outage> outage;
   if (!workload.failing.empty()) {
-    if (traffic.packets_each != 0 || workload.loads.empty())
-      throw InputError("a dying cable needs a load, and traffic that goes on: lost packets are not sent again");
+    if (workload.loads.empty()) throw InputError("under traffic that goes on, a dying cable needs a load");
     plan.outage = &outage.emplace(outage_of(experiment, workload.failing));
   }
   Simulation simulation{workload, run_points(experiment, plan, workload.loads)};
@@ -132,6 +160,7 @@ std::optional<sim::Ceiling> ceiling_of(const Experiment& experiment, const Workl
 
 double payload_gigabits(const Experiment& experiment, const sim::Point& point) {
   const sim::Scenario& scenario = experiment.scenario;
+  if (!point.jobs.empty()) return 8 * point.payload_bytes / scenario.network.cycle_nanoseconds;
   return point.accepted * point.sender_rate * 8 * scenario.model.payload_bytes() /
          (scenario.model.flits() * scenario.network.cycle_nanoseconds);
 }

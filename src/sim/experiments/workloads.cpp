@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "fabric/names.hpp"
+#include "formats/aicb.hpp"
 #include "formats/fabric/site_files.hpp"
 #include "formats/goal.hpp"
 #include "formats/text/scanner.hpp"
 #include "sim/experiments/experiment.hpp"
+#include "sim/schedule/collectives.hpp"
 
 namespace weft {
 namespace {
@@ -19,23 +21,45 @@ std::vector<EndpointId> hosts_listed(const Testbed& testbed, std::string_view li
   return hosts;
 }
 
-// A GOAL schedule takes the first of the hosts.
-sim::Job job_named(std::string_view name, std::vector<EndpointId> hosts, std::uint64_t bytes,
-                   const std::filesystem::path& folder = {}) {
+Servers servers_listed(const Testbed& testbed, std::string_view list, const std::string& adapters) {
+  const Fabric& fabric = testbed.fabric;
+  if (!list.empty()) return on_even_rails(fabric, select_servers(fabric, list, adapters));
+  Servers servers = roles_of(fabric, server_rules(testbed.traffic)).compute;
+  if (adapters == "*") return servers;
+  const HostIndex index(fabric);
+  for (std::vector<EndpointId>& server : servers)
+    server = index.servers_named(server_of(fabric, server.front()), adapters).front();
+  return on_even_rails(fabric, std::move(servers));
+}
+
+bool has_own_sizes(std::string_view traffic) { return traffic.starts_with("goal:") || traffic.starts_with("aicb:"); }
+
+// A job takes the first of the servers.
+sim::Job job_named(const Testbed& testbed, const Workload& workload, std::string_view name, std::string_view list,
+                   std::uint64_t bytes, const std::filesystem::path& folder = {}) {
+  sim::Placement placement{servers_listed(testbed, list, workload.adapters), workload.ranks_per_server,
+                           workload.crosses_rails || testbed.model.scale_up_gbps == 0};
+  if (placement.servers.empty()) throw InputError("a job needs a server");
+  if (placement.per_server == 0) placement.per_server = placement.rails();
+  if (placement.servers.size() * placement.per_server > most_generated_hosts)
+    throw Refusal(fmt::format("the servers would hold more than the limit of {} ranks", grouped(most_generated_hosts)));
   sim::Job job;
-  if (name.starts_with("goal:")) {
+  if (has_own_sizes(name)) {
     LineReader reader = LineReader::open(folder / file_of_traffic(name));
-    job = read_goal(reader);
-    sim::require_ends(job);
+    job = name.starts_with("goal:") ? read_goal(reader) : sim::job_of(read_aicb(reader), placement.seats());
   } else {
-    if (hosts.size() < 2) throw InputError("a collective needs at least two hosts");
-    job = sim::job_of(find_named(sim::collectives(), "collective", name), hosts.size(), bytes);
+    job = sim::job_of(name, placement.seats(), bytes);
   }
-  if (job.ranks.size() > hosts.size())
-    throw Refusal(
-        fmt::format("{} has {} for {}", job.name, counted(job.ranks.size(), "rank"), counted(hosts.size(), "host")));
-  hosts.resize(job.ranks.size());
-  job.hosts = std::move(hosts);
+  std::uint32_t nics = 1;
+  for (const sim::Program& program : job.programs) {
+    for (const sim::Operation& operation : program.operations) nics = std::max(nics, operation.nic + 1U);
+  }
+  if (workload.ranks_per_server == 0) placement.per_server = std::max(1U, placement.rails() / nics);
+  if (job.ranks > placement.seats())
+    throw Refusal(fmt::format("{} has {}, and {} hold {}; see --ranks-per-server", job.name, counted(job.ranks, "rank"),
+                              counted(placement.servers.size(), "server"), grouped(placement.seats())));
+  placement.servers.resize((job.ranks + placement.per_server - 1) / placement.per_server);
+  job.placement = std::move(placement);
   return job;
 }
 
@@ -52,10 +76,10 @@ sim::Schedule read_placed_jobs(const Testbed& testbed, const Workload& workload,
     name = name.empty() ? "ring" : name == "shift" ? "all-to-all" : name;
     const std::string_view bytes = line.rest().starts_with('#') ? "" : line.word();
     if (!(line.done() || line.take("#")))
-      reader.fail("expected a host list, a collective or goal:FILE, and perhaps a size in bytes");
-    if (name.starts_with("goal:") && !bytes.empty()) reader.fail("a GOAL schedule has its own sizes");
+      reader.fail("expected a host list, a collective, goal:FILE or aicb:FILE, and perhaps a size in bytes");
+    if (has_own_sizes(name) && !bytes.empty()) reader.fail("a schedule in a file has its own sizes");
     schedule.jobs.push_back(blaming(fmt::format("{}:{}", reader.name(), reader.number()), [&] {
-      return job_named(name, hosts_listed(testbed, list, workload.adapters),
+      return job_named(testbed, workload, name, list,
                        bytes.empty() ? workload.message_bytes : whole_number("the size", bytes, 1, 1ULL << 40U),
                        file.parent_path());
     }));
@@ -68,7 +92,7 @@ sim::Schedule read_placed_jobs(const Testbed& testbed, const Workload& workload,
 }  // namespace
 
 std::string file_of_traffic(std::string_view traffic) {
-  const bool has_file = traffic.starts_with("file:") || traffic.starts_with("goal:") || traffic.starts_with("jobs:");
+  const bool has_file = traffic.starts_with("file:") || has_own_sizes(traffic) || traffic.starts_with("jobs:");
   return std::string(has_file ? traffic.substr(traffic.find(':') + 1) : "");
 }
 
@@ -85,14 +109,13 @@ sim::Pattern pattern_named(const Testbed& testbed, const Workload& workload, con
     return blaming(printable(file_of_traffic(name)),
                    [&] { return sim::pattern_of_schedule(fabric, std::move(schedule)); });
   }
-  std::vector<EndpointId> hosts = hosts_listed(testbed, workload.hosts, workload.adapters);
-  // Two collectives are patterns too, which take no memory for their messages.
-  const auto is_in = [&](const auto& registry) { return std::ranges::count(names_of(registry), name) > 0; };
-  if (name.starts_with("goal:") || (is_in(sim::collectives()) && !is_in(sim::patterns())))
-    return sim::pattern_of_schedule(fabric, {{job_named(name, std::move(hosts), workload.message_bytes)}});
-  const std::uint64_t payload = std::max(1U, testbed.model.payload_bytes());
-  return sim::make_pattern(name, {fabric, testbed.shape, std::move(hosts), testbed.model.self_traffic, workload.seed,
-                                  (workload.message_bytes + payload - 1) / payload});
+  if (has_own_sizes(name) || std::ranges::count(names_of(sim::collectives()), name) > 0) {
+    sim::Schedule schedule;
+    schedule.jobs.push_back(job_named(testbed, workload, name, workload.hosts, workload.message_bytes));
+    return sim::pattern_of_schedule(fabric, std::move(schedule));
+  }
+  return sim::make_pattern(name, {fabric, testbed.shape, hosts_listed(testbed, workload.hosts, workload.adapters),
+                                  testbed.model.self_traffic, workload.seed});
 }
 
 sim::Outage outage_of(const Experiment& experiment, const std::string& cable) {

@@ -1,125 +1,189 @@
-#include <fmt/format.h>
+#include "sim/schedule/collectives.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include <weft/text.hpp>
 #include "routing/collectives.hpp"
-#include "sim/schedule/schedule.hpp"
 
 namespace weft::sim {
 namespace {
 
-// Writes a rank's operations as steps, each of which waits for all of the one before.
-class Steps {
- public:
-  explicit Steps(Rank& rank, std::uint32_t tag = 0)
-      : rank_(rank), tag_(tag), previous_(static_cast<std::uint32_t>(rank.operations.size())), current_(previous_) {}
-
-  void send(std::uint32_t to, std::uint64_t bytes) { add({Operation::Kind::send, 0, to, tag_, bytes}); }
-  void receive(std::uint32_t from) { add({Operation::Kind::receive, 0, from, tag_}); }
-  void wait() {
-    if (current_ < rank_.operations.size())
-      previous_ = std::exchange(current_, static_cast<std::uint32_t>(rank_.operations.size()));
-  }
-  void exchange(std::uint32_t to, std::uint32_t from, std::uint64_t bytes) {
-    send(to, bytes);
-    receive(from);
-    wait();
-  }
-
- private:
-  void add(Operation operation) {
-    for (std::uint32_t earlier = previous_; earlier < current_; ++earlier)
-      rank_.orders.push_back({earlier, static_cast<std::uint32_t>(rank_.operations.size())});
-    rank_.operations.push_back(operation);
-  }
-
-  Rank& rank_;
-  std::uint32_t tag_;
-  std::uint32_t previous_;
-  std::uint32_t current_;
-};
-
 std::uint64_t part_of(std::uint64_t bytes, std::uint64_t parts) { return (bytes + parts - 1) / parts; }
 
-void write_ring(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
-  Steps steps(rank);
-  for (std::uint32_t step = 0; step < 2 * (ranks - 1); ++step)
-    steps.exchange((own + 1) % ranks, (own + ranks - 1) % ranks, part_of(bytes, ranks));
+// A channel's chain through a server starts at its lead, and passes each member once.
+struct Chain {
+  Chain(const Call& call, std::uint32_t strand)
+      : size(call.per_server),
+        lead(call.lead(strand % call.channels)),
+        server(call.own / size),
+        place((call.own + size - lead) % size) {}
+
+  std::uint32_t rank_at(std::size_t in_server, std::uint32_t at) const {
+    return static_cast<std::uint32_t>(in_server) * size + (lead + at) % size;
+  }
+
+  std::uint32_t size;
+  std::uint32_t lead;
+  std::uint32_t server;
+  std::uint32_t place;
+};
+
+template <std::uint32_t Rounds>
+Strands ring_strands(const Call& call) {
+  return {call.channels, std::min(Rounds * (call.ranks - 1), call.most_steps)};
 }
 
-void write_all_to_all(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
-  Steps steps(rank);
-  for (std::uint32_t distance = 1; distance < ranks; ++distance) {
-    steps.send((own + distance) % ranks, bytes);
-    steps.receive((own + ranks - distance) % ranks);
-  }
+template <std::uint32_t Rounds>
+void ring_step(const Call& call, std::uint32_t strand, std::uint32_t step, Exchange& exchange) {
+  const Chain chain(call, strand);
+  const std::uint32_t servers = call.ranks / chain.size;
+  exchange.to = {chain.rank_at((chain.server + (chain.place + 1) / chain.size) % servers, chain.place + 1)};
+  exchange.from = {
+      chain.rank_at((chain.server + (chain.place == 0 ? servers - 1 : 0)) % servers, chain.place + chain.size - 1)};
+  exchange.bytes = part_of(call.bytes, std::uint64_t{call.ranks} * call.channels);
+  const std::uint32_t steps = ring_strands<Rounds>(call).steps;
+  exchange.repeats = (Rounds * (call.ranks - 1) + step) / steps;
+}
+
+// So many messages of a rank may be under way.
+constexpr std::uint32_t all_to_all_window = 128;
+
+Strands all_to_all_strands(const Call& call) {
+  const std::uint32_t window = std::min(call.ranks - 1, all_to_all_window);
+  return {window * call.channels, static_cast<std::uint32_t>(part_of(call.ranks - 1, window))};
+}
+
+void all_to_all_step(const Call& call, std::uint32_t strand, std::uint32_t step, Exchange& exchange) {
+  const std::uint32_t distance = 1 + strand / call.channels + step * all_to_all_window;
+  if (distance >= call.ranks) return;
+  exchange.to = {(call.own + distance) % call.ranks};
+  exchange.from = {(call.own + call.ranks - distance) % call.ranks};
+  exchange.bytes = part_of(call.bytes, call.channels);
+}
+
+// Hears from its children, passes that up and hears back, and tells its children.
+void up_and_down(std::uint32_t step, std::optional<std::uint32_t> parent, std::vector<std::uint32_t> children,
+                 Exchange& exchange) {
+  if (step == 0) exchange.from = std::move(children);
+  if (step == 1 && parent) exchange.to = exchange.from = {*parent};
+  if (step == 2) exchange.to = std::move(children);
 }
 
 // A binomial tree: a rank's parent is its number less its lowest bit.
-void write_tree(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
-  Steps steps(rank);
-  const std::uint32_t lowest = own == 0 ? std::bit_ceil(ranks) : 1U << std::countr_zero(own);
-  for (std::uint32_t bit = 1; bit < lowest && own + bit < ranks; bit *= 2) steps.receive(own + bit);
-  steps.wait();
-  if (own != 0) steps.exchange(own - lowest, own - lowest, bytes);
+void tree_step(const Call& call, std::uint32_t, std::uint32_t step, Exchange& exchange) {
+  const std::uint32_t lowest = call.own == 0 ? std::bit_ceil(call.ranks) : 1U << std::countr_zero(call.own);
+  std::vector<std::uint32_t> children;
   for (std::uint32_t bit = lowest / 2; bit > 0; bit /= 2) {
-    if (own + bit < ranks) steps.send(own + bit, bytes);
+    if (call.own + bit < call.ranks) children.push_back(call.own + bit);
   }
+  up_and_down(step, call.own == 0 ? std::nullopt : std::optional(call.own - lowest), std::move(children), exchange);
+  exchange.bytes = part_of(call.bytes, call.channels);
+}
+
+// The data goes in pieces, so that all levels of the trees work at once.
+Strands double_tree_strands(const Call& call) {
+  constexpr std::uint64_t least_piece = 1U << 17U;
+  constexpr std::uint64_t most_pieces = 32;
+  const std::uint64_t pieces =
+      std::clamp<std::uint64_t>(call.bytes / (2 * least_piece * call.channels), 1, most_pieces);
+  return {2 * call.channels * static_cast<std::uint32_t>(pieces), 3};
+}
+
+// The trees join the servers' leads, and each server's chain hangs on its lead.
+void double_tree_step(const Call& call, std::uint32_t strand, std::uint32_t step, Exchange& exchange) {
+  const Chain chain(call, strand);
+  std::optional<std::uint32_t> parent;
+  std::vector<std::uint32_t> children;
+  if (chain.place == 0) {
+    const TreePlace place = place_in_double_tree(chain.server, call.ranks / chain.size, strand / call.channels % 2);
+    if (place.parent) parent = chain.rank_at(*place.parent, 0);
+    for (std::size_t child : place.children) children.push_back(chain.rank_at(child, 0));
+  } else {
+    parent = chain.rank_at(chain.server, chain.place - 1);
+  }
+  if (chain.place + 1 < chain.size) children.push_back(chain.rank_at(chain.server, chain.place + 1));
+  up_and_down(step, parent, std::move(children), exchange);
+  exchange.bytes = part_of(call.bytes, double_tree_strands(call).count);
+}
+
+Strands halving_strands(const Call& call) {
+  return {call.channels, 2 * static_cast<std::uint32_t>(std::bit_width(call.ranks))};
 }
 
 // The ranks past the highest power of two hand their data to a partner first, and get the result back last.
-void write_halving_doubling(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
-  Steps steps(rank);
-  const std::uint32_t core = std::bit_floor(ranks);
-  if (own >= core) return steps.exchange(own - core, own - core, bytes);
-  if (own + core < ranks) steps.receive(own + core);
-  steps.wait();
-  for (std::uint32_t bit = 1; bit < core; bit *= 2) steps.exchange(own ^ bit, own ^ bit, part_of(bytes, 2 * bit));
-  for (std::uint32_t bit = core / 2; bit > 0; bit /= 2) steps.exchange(own ^ bit, own ^ bit, part_of(bytes, 2 * bit));
-  if (own + core < ranks) steps.send(own + core, bytes);
+void halving_step(const Call& call, std::uint32_t, std::uint32_t step, Exchange& exchange) {
+  const std::uint32_t core = std::bit_floor(call.ranks);
+  const std::uint32_t last = halving_strands(call).steps - 1;
+  const std::uint32_t level = std::min(step, last - step);
+  exchange.bytes = part_of(call.bytes, std::uint64_t{call.channels} << level);
+  if (level > 0 && call.own < core) exchange.to = exchange.from = {call.own ^ (1U << (level - 1))};
+  if (level == 0 && (call.own ^ core) < call.ranks)
+    ((call.own >= core) == (step == 0) ? exchange.to : exchange.from) = {call.own ^ core};
 }
 
-// Each tree carries half of the data up and down again, in one piece.
-void write_double_tree(Rank& rank, std::uint32_t own, std::uint32_t ranks, std::uint64_t bytes) {
-  for (std::uint32_t tree = 0; tree < 2; ++tree) {
-    const TreePlace place = place_in_double_tree(own, ranks, tree);
-    Steps steps(rank, tree);
-    for (std::size_t child : place.children) steps.receive(static_cast<std::uint32_t>(child));
-    steps.wait();
-    if (place.parent)
-      steps.exchange(static_cast<std::uint32_t>(*place.parent), static_cast<std::uint32_t>(*place.parent),
-                     part_of(bytes, 2));
-    for (std::size_t child : place.children) steps.send(static_cast<std::uint32_t>(child), part_of(bytes, 2));
-  }
+// The first half of the ranks send to the second, which answer.
+template <std::uint32_t Messages>
+void pair_step(const Call& call, std::uint32_t, std::uint32_t step, Exchange& exchange) {
+  constexpr std::uint64_t acknowledgement = 4;
+  const std::uint32_t half = call.ranks / 2;
+  if (call.own >= 2 * half) return;
+  ((call.own < half) == (step == 0) ? exchange.to : exchange.from)
+      .assign(step == 0 ? Messages : 1, (call.own + half) % (2 * half));
+  exchange.bytes = step == 0 || Messages == 1 ? part_of(call.bytes, call.channels) : acknowledgement;
+}
+
+template <std::uint32_t Steps>
+Strands on_each_channel(const Call& call) {
+  return {call.channels, Steps};
 }
 
 }  // namespace
 
-std::span<const Collective> collectives() {
-  static constexpr auto registry = std::to_array<Collective>({
-      {"all-to-all", "closed: a message to each other host in turn", write_all_to_all},
-      {"ring-allreduce", "closed: 2(N-1) steps round a ring, each waiting for the one before", write_ring},
-      {"tree-allreduce", "closed: up a binomial tree and down again", write_tree},
-      {"halving-doubling", "closed: an allreduce between partners ever further apart, and back",
-       write_halving_doubling},
-      {"ring", "closed: the same as ring-allreduce", write_ring},
-      {"butterfly", "closed: the same as halving-doubling", write_halving_doubling},
-      {"double-tree", "closed: an allreduce over NCCL's two binary trees", write_double_tree},
+std::span<const Algorithm> collectives() {
+  static constexpr auto registry = std::to_array<Algorithm>({
+      {"all-to-all", "closed: a message to each other rank in turn", all_to_all_strands, all_to_all_step},
+      {"ring-allreduce", "closed: 2(N-1) steps round a ring on each rail", ring_strands<2>, ring_step<2>, true},
+      {"ring", "closed: the same as ring-allreduce", ring_strands<2>, ring_step<2>, true},
+      {"reduce-scatter", "closed: the first N-1 of those steps", ring_strands<1>, ring_step<1>, true},
+      {"all-gather", "closed: the last N-1 of those steps", ring_strands<1>, ring_step<1>, true},
+      {"double-tree", "closed: an allreduce over NCCL's two binary trees", double_tree_strands, double_tree_step, true},
+      {"tree-allreduce", "closed: up a binomial tree and down again", on_each_channel<3>, tree_step},
+      {"halving-doubling", "closed: an allreduce between partners ever further apart, and back", halving_strands,
+       halving_step},
+      {"butterfly", "closed: the same as halving-doubling", halving_strands, halving_step},
+      {"ping-pong", "closed: a message from each rank of the first half to one of the second, and back",
+       on_each_channel<2>, pair_step<1>},
+      {"stream", "closed: 64 such messages and a short answer", on_each_channel<2>, pair_step<stream_window>},
   });
   return registry;
 }
 
-Job job_of(const Collective& collective, std::size_t ranks, std::uint64_t bytes) {
-  Job job{std::string(collective.name), std::vector<Rank>(ranks)};
-  std::size_t operations = 0;
-  for (std::uint32_t own = 0; own < ranks; ++own) {
-    collective.write(job.ranks[own], own, static_cast<std::uint32_t>(ranks), bytes);
-    if ((operations += job.ranks[own].operations.size()) > most_operations)
-      throw Refusal(fmt::format("{} on {} is more than the limit of {} operations", job.name, counted(ranks, "host"),
-                                grouped(most_operations)));
-  }
-  return job;
+Operation collective_operation(std::string_view name, std::uint32_t partition, std::uint64_t bytes) {
+  return {.kind = Operation::Kind::collective,
+          .algorithm = static_cast<std::uint8_t>(one_of("collective", name, names_of(collectives()))),
+          .peer = partition,
+          .amount = bytes};
+}
+
+Job job_of(std::string_view collective, std::uint32_t ranks, std::uint64_t bytes) {
+  Program program({collective_operation(collective, 0, bytes)}, {});
+  if (ranks < 2) throw InputError("a collective needs at least two ranks");
+  return {std::string(collective), ranks, {std::move(program)}, {{ranks, 1}}};
+}
+
+Call call_of(const Job& job, const Operation& operation, std::uint32_t rank, std::uint32_t most_steps) {
+  const auto [size, stride] = job.partitions[operation.peer];
+  const Placement& placement = job.placement;
+  const std::uint32_t seats = placement.per_server;
+  const bool fills_servers = collectives()[operation.algorithm].knows_servers && !placement.crosses_rails &&
+                             seats % stride == 0 && size * stride % seats == 0;
+  const std::uint32_t members = fills_servers ? seats / stride : 1;
+  const std::uint32_t rails =
+      std::clamp(members * stride * placement.rails() / seats, 1U, members * placement.rails_each());
+  const bool is_in_one_server = seats % (size * stride) == 0;
+  return {rank / stride % size, size, members, is_in_one_server ? 1 : rails, operation.amount, most_steps};
 }
 
 }  // namespace weft::sim

@@ -2,6 +2,8 @@
 
 #include "sim/stats/statistics.hpp"
 
+#include "sim/traffic/adapters.hpp"
+
 namespace weft::sim {
 namespace {
 
@@ -25,6 +27,16 @@ void observe_order(ShardState& shard, const Packet& packet) {
   bin.latency += arrival - packet.created;
 }
 
+void collect_trace(const World& world, Point& point) {
+  for (const std::unique_ptr<Shard>& shard : world.shards) {
+    point.traced_destination = std::min(point.traced_destination, shard->traced_destination());
+    for (const auto& [number, hop] : shard->trace()) {
+      point.trace.resize(std::max<std::size_t>(point.trace.size(), number + 1));
+      point.trace[number] = hop;
+    }
+  }
+}
+
 void observe_hop(ShardState& shard, Packet& packet, LaneRef out) {
   PortState& port = shard.ports[raw(out.port())];
   if (packet.is(Packet::notification)) {
@@ -33,6 +45,8 @@ void observe_hop(ShardState& shard, Packet& packet, LaneRef out) {
     return;
   }
   port.minimal_packets += packet.level() == 0 ? 1U : 0U;
+  if (shard.world.adapters != nullptr && port.waiting_flits >= shard.packet_flits)
+    shard.world.adapters->held[out.port()] += shard.link_time(port.wire, shard.flits_of(packet));
   if (shard.scenario.control.enabled()) mark_if_congested(shard, packet, out);
   if (port.wire.kind == PortKind::to_host && !shard.world.newest.empty()) observe_order(shard, packet);
   if (!packet.is(Packet::traced)) return;
@@ -43,7 +57,8 @@ void observe_hop(ShardState& shard, Packet& packet, LaneRef out) {
                                                  : "the only way on";
   shard.tracer.hops.emplace_back(
       packet.routers,
-      Point::Hop{1.0 * shard.now / ticks_per_cycle, SwitchId{port.wire.owner}, port.wire.number, out.lane(), reason});
+      Point::Hop{shard.world.adapters != nullptr ? shard.world.adapters->cycle() : 1.0 * shard.now / ticks_per_cycle,
+                 SwitchId{port.wire.owner}, port.wire.number, out.lane(), reason});
 }
 
 }  // namespace weft::sim

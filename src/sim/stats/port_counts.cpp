@@ -23,23 +23,20 @@ std::vector<Point::PortCount> PortCounter::counts() const {
   const Network& network = world_.scenario.network;
   const Fabric& fabric = *world_.scenario.fabric;
   const std::uint64_t flit_bytes = world_.scenario.model.flit_bytes;
-  const auto count_of = [&](PortId id, std::uint64_t flits) {
+  const auto count_of = [&](PortId id) {
     if (network.wires[id].kind == PortKind::unused) return Point::PortCount{};
+    std::uint64_t flits = 0;
     for (unsigned lane = 0; lane < network.lanes; ++lane)
-      flits += world_.lanes[network.lane_index(id, lane)].flits_sent;
+      flits += static_cast<std::uint64_t>(world_.flits_sent(id, lane));
     const double flits_missed = static_cast<double>(waited_[id]) * network.rate(id) / ticks_per_cycle;
     return Point::PortCount{flits * flit_bytes, static_cast<std::uint64_t>(flits_missed) * flit_bytes};
   };
   std::vector<Point::PortCount> counts;
   for (SwitchId at : fabric.switches.ids()) {
     for (unsigned port = 0; port <= fabric.switches[at].port_count; ++port)
-      counts.push_back(count_of(network.port(at, static_cast<Port>(port)), 0));
+      counts.push_back(count_of(network.port(at, static_cast<Port>(port))));
   }
-  for (EndpointId host : fabric.hosts()) {
-    const std::uint64_t packets = world_.hosts[host].sent_in_window;
-    counts.push_back(count_of(network.wires[network.hosts[host].exit].peer,
-                              packets * static_cast<std::uint64_t>(network.packet_flits)));
-  }
+  for (const HostPlace& host : network.hosts) counts.push_back(count_of(network.wires[host.exit].peer));
   return counts;
 }
 

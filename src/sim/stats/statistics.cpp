@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "support/estimate.hpp"
 
@@ -115,7 +114,14 @@ State judge(const World& world, const Tally& tally, const Batches& batches, cons
   return !point.drained || short_of_load || drifts || is_too_short ? State::unsettled : State::steady;
 }
 
-void summarise_packets(const Tally& tally, Point& point) {
+}  // namespace
+
+bool falls_short(const World& world, const Tally& tally, double tolerance) {
+  const double offered = world.plan.load / load_of(world, 1, world.window.length);
+  return static_cast<double>(tally.packets_that(Tally::arrived)) < offered * (1 - tolerance) - 4 * std::sqrt(offered);
+}
+
+void summarise_packets(const World& world, const Tally& tally, Point& point) {
   const Sample sample = tally.sample_that(point.drained ? Tally::created : Tally::arrived);
   point.packets = sample.packets();
   point.latency_mean = ratio(sample.latency, point.packets) / ticks_per_cycle;
@@ -129,121 +135,36 @@ void summarise_packets(const Tally& tally, Point& point) {
   point.injected = tally.injected;
   point.delivered = tally.ejected - tally.dropped;
   point.dropped = tally.dropped;
-}
-
-PortId own_port(const Network& network, EndpointId host) { return network.wires[network.hosts[host].exit].peer; }
-
-// 1 for a host that sends throughout the window, and a half for one that sends only before or after a change of
-// traffic.
-double sending_share(const RunPlan& plan, EndpointId host) {
-  return (plan.traffic->sends[host] ? 0.5 : 0) +
-         ((plan.then != nullptr ? plan.then : plan.traffic)->sends[host] ? 0.5 : 0);
-}
-
-}  // namespace
-
-double senders_capacity(const World& world) {
-  const Network& network = world.scenario.network;
-  double total = 0;
-  for (EndpointId host : network.hosts.ids())
-    total += sending_share(world.plan, host) * network.rate(own_port(network, host));
-  return total;
-}
-
-bool falls_short(const World& world, const Tally& tally, double tolerance) {
-  const double offered = world.plan.load / load_of(world, 1, world.window.length);
-  return static_cast<double>(tally.packets_that(Tally::arrived)) < offered * (1 - tolerance) - 4 * std::sqrt(offered);
-}
-
-void measure_links(const World& world, Tick elapsed, Point& point) {
-  const Network& network = world.scenario.network;
-  const Fabric& fabric = *world.scenario.fabric;
-  point.lanes = network.lanes;
-  point.lane_use.assign(network.lanes, 0);
-  std::vector<double> global;
-  for (const Channel& channel : fabric.channels) {
-    const PortId port = network.port(channel.from, channel.from_port);
-    double total = 0;
-    for (unsigned lane = 0; lane < network.lanes; ++lane) {
-      const double use = 1.0 * world.lanes[network.lane_index(port, lane)].flits_sent * ticks_per_cycle /
-                         (network.rate(port) * elapsed);
-      point.use.push_back(static_cast<float>(use));
-      point.lane_use[lane] += use / static_cast<double>(fabric.channels.size());
-      total += use;
-    }
-    point.peak_use = std::max(point.peak_use, total);
-    if (network.wires[port].kind == PortKind::global) global.push_back(total);
-  }
-  for (const HostPlace& host : network.hosts) {
-    double flits = 0;
-    for (unsigned lane = 0; lane < network.lanes; ++lane)
-      flits += world.lanes[network.lane_index(host.exit, lane)].flits_sent;
-    point.peak_host_use = std::max(point.peak_host_use, flits * ticks_per_cycle / (network.rate(host.exit) * elapsed));
-  }
-  const double busiest = global.empty() ? 0 : *std::max_element(global.begin(), global.end());
-  if (busiest > 0)
-    point.global_balance =
-        std::accumulate(global.begin(), global.end(), 0.0) / static_cast<double>(global.size()) / busiest;
-}
-
-void measure_sources(const World& world, Point& point) {
-  const Network& network = world.scenario.network;
-  double senders = 0;
-  double shares = 0;
-  double sum = 0;
-  double squares = 0;
-  double least = std::numeric_limits<double>::infinity();
-  for (EndpointId host : world.hosts.ids()) {
-    const double share = sending_share(world.plan, host);
-    if (share == 0) continue;
-    const double sent = world.hosts[host].sent_in_window / (share * network.rate(own_port(network, host)));
-    ++senders;
-    shares += share;
-    sum += sent;
-    squares += sent * sent;
-    least = std::min(least, sent);
-  }
-  point.sender_rate = senders_capacity(world) / shares;
-  if (sum == 0) return;
-  point.fairness = sum * sum / (senders * squares);
-  point.slowest_source = least * senders / sum;
-}
-
-void summarise(const World& world, const Tally& tally, Point& point) {
-  summarise_packets(tally, point);
   const auto packet_flits = static_cast<std::uint64_t>(world.scenario.network.packet_flits);
-  for (const Sample& sample : tally.samples) point.flit_hops += sample.routers * packet_flits;
+  for (const Sample& each : tally.samples) point.flit_hops += each.routers * packet_flits;
   const Sample arrived = tally.sample_that(Tally::arrived);
   point.notification_overhead =
       ratio(tally.notification_flits, tally.notification_flits + (arrived.routers - arrived.packets()) * packet_flits);
-  if (world.plan.traffic->packets_each != 0) {
-    point.offered = 1;
-    point.accepted = load_of(world, point.packets, std::max<Tick>(1, tally.last_arrival + ticks_per_cycle));
-    if (point.drained) point.completion = 1.0 * tally.last_arrival / ticks_per_cycle;
-    point.state = point.drained ? State::steady : State::unsettled;
-  } else {
-    const Batches batches = batches_of(world, tally);
-    const Estimate accepted = estimate(batches.accepted);
-    point.offered = world.plan.load;
-    point.accepted = accepted.mean;
-    point.accepted_margin = accepted.margin;
-    point.state = judge(world, tally, batches, point);
-    const double pressure = point.state == State::saturated ? 1 : pressure_on_links(world, point);
-    if (pressure > 1 + 1e-9) point.state = State::saturated;
-    if (pressure > 1 - 1e-9 && point.state == State::steady) point.state = State::unsettled;
-    set_latency_interval(world, tally, pressure, point);
-    for (std::size_t i = 0; i < tally.classes.size(); ++i) {
-      const Bin& own = tally.classes[i];
-      point.classes.push_back({world.plan.traffic->classes[i], load_of(world, own.packets, world.window.length),
-                               ratio(own.latency, own.packets) / ticks_per_cycle});
-    }
-    const double width = 1.0 * world.window.length / bin_count;
-    const double one_packet = load_of(world, 1, width);
-    for (const Bin& bin : tally.bins) {
-      point.series.push_back({(world.window.start + width * static_cast<double>(point.series.size())) / ticks_per_cycle,
-                              one_packet * static_cast<double>(bin.packets),
-                              ratio(bin.latency, bin.packets) / ticks_per_cycle, ratio(bin.detoured, bin.packets)});
-    }
+}
+
+void summarise(const World& world, const Tally& tally, Point& point) {
+  summarise_packets(world, tally, point);
+  const Batches batches = batches_of(world, tally);
+  const Estimate accepted = estimate(batches.accepted);
+  point.offered = world.plan.load;
+  point.accepted = accepted.mean;
+  point.accepted_margin = accepted.margin;
+  point.state = judge(world, tally, batches, point);
+  const double pressure = point.state == State::saturated ? 1 : pressure_on_links(world, point);
+  if (pressure > 1 + 1e-9) point.state = State::saturated;
+  if (pressure > 1 - 1e-9 && point.state == State::steady) point.state = State::unsettled;
+  set_latency_interval(world, tally, pressure, point);
+  for (std::size_t i = 0; i < tally.classes.size(); ++i) {
+    const Bin& own = tally.classes[i];
+    point.classes.push_back({world.plan.traffic->classes[i], load_of(world, own.packets, world.window.length),
+                             ratio(own.latency, own.packets) / ticks_per_cycle});
+  }
+  const double width = 1.0 * world.window.length / bin_count;
+  const double one_packet = load_of(world, 1, width);
+  for (const Bin& bin : tally.bins) {
+    point.series.push_back({(world.window.start + width * static_cast<double>(point.series.size())) / ticks_per_cycle,
+                            one_packet * static_cast<double>(bin.packets),
+                            ratio(bin.latency, bin.packets) / ticks_per_cycle, ratio(bin.detoured, bin.packets)});
   }
   if (!point.deadlock.empty()) point.state = State::deadlocked;
 }

@@ -24,16 +24,28 @@ class PortCounter {
 };
 
 // Call these two at the end of the window: the use of each link, and what each host has sent.
-void measure_links(const World& world, Tick elapsed, Point& point);
+void measure_links(const Scenario& scenario, double cycles, const std::function<double(PortId, unsigned lane)>& flits,
+                   Point& point);
 void measure_sources(const World& world, Point& point);
+
+struct LinkTotals {
+  double flits = 0;
+  double held = 0;  // the cycles for which it held messages back
+};
+// The load of a closed workload, and the links that cost it most, from the totals of each port.
+void measure_closed(const Scenario& scenario, const RunPlan& plan, double cycles, std::span<const LinkTotals> totals,
+                    Point& point);
 
 // Flits per cycle, if every sender filled its link.
 double senders_capacity(const World& world);
 // Whether so few packets have arrived that no drain can make the run steady.
 bool falls_short(const World& world, const Tally& tally, double tolerance);
-// Loads, latencies and the state. `point.drained` and `point.deadlock` must be set.
+// Latencies and counts. `point.drained` must be set.
+void summarise_packets(const World& world, const Tally& tally, Point& point);
+// Those, the loads and the state. `point.drained` and `point.deadlock` must be set.
 void summarise(const World& world, const Tally& tally, Point& point);
 
+void collect_trace(const World& world, Point& point);
 void observe_hop(ShardState& shard, Packet& packet, LaneRef out);
 void observe_class(ShardState& shard, const Packet& packet, Tick arrival);
 

@@ -47,7 +47,6 @@ void Tally::merge(const Tally& other) {
   }
   classes.resize(std::max(classes.size(), other.classes.size()));
   for (std::size_t i = 0; i < other.classes.size(); ++i) classes[i].merge(other.classes[i]);
-  last_arrival = std::max(last_arrival, other.last_arrival);
 }
 
 }  // namespace weft::sim

@@ -60,7 +60,6 @@ struct Tally {
   std::uint64_t marked = 0;
   std::uint64_t order_checked = 0;
   std::uint64_t out_of_order = 0;
-  Tick last_arrival = 0;
   std::uint64_t dropped = 0;  // among the ejected
   std::vector<Bin> classes;   // of the traffic
 
@@ -76,7 +75,6 @@ struct Tally {
     if (bucket >= sample.histogram.size()) [[unlikely]]
       sample.histogram.resize(bucket + 64);
     ++sample.histogram[bucket];
-    last_arrival = std::max(last_arrival, arrival);
     if (!arrived_in_window) return;
     Bin& bin = bins[std::uint64_t{arrival - window.start} * bin_count / window.length];
     ++bin.packets;

@@ -83,6 +83,10 @@ Json Identities::of(std::size_t point) const {
                    {"adapters", workload.adapters},
                    {"message_bytes", workload.message_bytes},
                    {"traffic_content", traffic_files_.contains(traffic) ? traffic_files_.at(traffic) : ""}});
+  // Stored identities have these only where they are set.
+  if (workload.is_flow_level) identity["fidelity"] = "flow";
+  if (workload.ranks_per_server != 0) identity["ranks_per_server"] = workload.ranks_per_server;
+  if (workload.crosses_rails) identity["cross_rails"] = true;
   // As it will read back from a file, where bytes that are not UTF-8 have been replaced.
   return Json::parse(json_text(identity));
 }

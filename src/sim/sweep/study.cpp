@@ -71,10 +71,32 @@ void add_values(StudyPart& part, const Assignment& line) {
 }
 
 void read_line(const Assignment& line, Study& study, std::vector<StudyPart>& parts) {
-  std::vector<std::string> keys{"title",  "note",    "baseline", "subject",  "claim",         "part",
-                                "fabric", "routing", "traffic",  "load",     "seed",          "model",
-                                "warmup", "cycles",  "hosts",    "adapters", "message_bytes", "vls",
-                                "sls",    "tree",    "shape",    "balance",  "allow_unproven"};
+  std::vector<std::string> keys{"title",
+                                "note",
+                                "baseline",
+                                "subject",
+                                "claim",
+                                "part",
+                                "fabric",
+                                "routing",
+                                "traffic",
+                                "load",
+                                "seed",
+                                "model",
+                                "warmup",
+                                "cycles",
+                                "hosts",
+                                "adapters",
+                                "message_bytes",
+                                "vls",
+                                "sls",
+                                "tree",
+                                "shape",
+                                "balance",
+                                "allow_unproven",
+                                "fidelity",
+                                "ranks_per_server",
+                                "cross_rails"};
   for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.name);
   one_of("key", line.key, keys);
   if (line.key == "title" || line.key == "baseline" || line.key == "subject") {
@@ -167,6 +189,12 @@ class Expander {
           whole_number(key, text, key == "warmup" ? 0 : 1, sim::most_cycles);
     } else if (key == "hosts" || key == "adapters") {
       (key == "hosts" ? workload.hosts : workload.adapters) = text;
+    } else if (key == "fidelity") {
+      workload.is_flow_level = one_of(key, text, {"packet", "flow"}) == 1;
+    } else if (key == "ranks_per_server") {
+      workload.ranks_per_server = static_cast<unsigned>(whole_number(key, text, 1, 4096));
+    } else if (key == "cross_rails") {
+      workload.crosses_rails = yes_or_no(key, text);
     } else if (key == "allow_unproven") {
       setup.plan.allow_unproven = yes_or_no(key, text);
     } else if (key == "vls" || key == "sls" || key == "tree" || key == "shape" || key == "balance") {

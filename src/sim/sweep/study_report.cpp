@@ -76,12 +76,13 @@ Section panel_table(const Study& study, const Panel& panel) {
       table.add({printable(curve.routing), "refused: " + printable(first.at("refusal").get<std::string>())});
       continue;
     }
+    const bool has_packets = !first.at("routers_mean").is_null();
     table.add({printable(curve.routing) + (curve.deadlocked             ? " (DEADLOCKED)"
                                            : first.at("proven") == true ? ""
                                                                         : " (UNPROVEN)"),
                first.at("vls").dump(), first.at("sls").is_null() ? "-" : first.at("sls").dump(),
-               fmt::format("{:.2f}", first.at("routers_mean").get<double>()),
-               fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean),
+               has_packets ? fmt::format("{:.2f}", first.at("routers_mean").get<double>()) : "-",
+               !has_packets ? "-" : fmt::format("{:.1f}", curve.loads.begin()->second.latency.mean),
                curve.ceiling ? fmt::format("{:.3f}", *curve.ceiling) : "-", saturation_text(curve),
                with_margin(curve.throughput), fmt::format("{:.3f}", curve.at_highest_load)});
     if (baseline != nullptr)

@@ -24,7 +24,7 @@ void add_loads(const std::vector<const Json*>& points, Curve& curve) {
     std::size_t steady = 0;
     for (const Json* result : results) {
       accepted.push_back(result->at("accepted"));
-      at.latencies.push_back(result->at("latency_mean"));
+      at.latencies.push_back(result->at("latency_mean").is_null() ? 0 : result->at("latency_mean").get<double>());
       steady += result->at("state") == "steady" ? 1U : 0U;
       curve.deadlocked = curve.deadlocked || result->at("state") == "deadlocked";
     }

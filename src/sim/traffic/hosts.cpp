@@ -1,21 +1,11 @@
 #include "sim/core/shard_state.hpp"
 
 #include <cmath>
-#include "sim/schedule/playback.hpp"
+
+#include "sim/traffic/adapters.hpp"
 
 namespace weft::sim {
 namespace {
-
-// Whether the host has received what its next packet depends on.
-bool may_take(const ShardState& shard, const Host& host) {
-  const std::uint64_t batch = shard.world.plan.traffic->batch;
-  return batch == 0 || shard.world.playback || (host.drawn - 1) / batch <= host.received / batch;
-}
-
-// A closed workload has no source queue to wait in.
-Tick creation_time(const ShardState& shard, const Host& host) {
-  return shard.world.plan.traffic->packets_each == 0 ? host.due : shard.now;
-}
 
 // The gap to the next success of a coin tossed each cycle.
 void draw_packet(ShardState& shard, EndpointId id, Host& host) {
@@ -23,49 +13,29 @@ void draw_packet(ShardState& shard, EndpointId id, Host& host) {
   const Window window = shard.world.window;
   const bool was_behind = host.due < window.end();
   const Pattern* pattern = plan.traffic;
-  if (pattern->packets_each != 0) {
-    if (host.drawn == pattern->packets_each) host.due = never;
-  } else {
-    const Tick change = plan.then == nullptr ? never : window.start + window.length / 2;
-    if (plan.then != nullptr && !pattern->sends[id]) host.due = std::max(host.due, change);
-    const double due = host.due + ticks_per_cycle * (1 + std::floor(std::log(host.random.unit()) * host.gap_scale));
-    host.due = due < never ? static_cast<Tick>(due) : never;
-    if (plan.then != nullptr && host.due >= change) {
-      pattern = plan.then;
-      if (!pattern->sends[id]) host.due = never;
-    }
+  const Tick change = plan.then == nullptr ? never : window.start + window.length / 2;
+  if (plan.then != nullptr && !pattern->sends[id]) host.due = std::max(host.due, change);
+  const double due = host.due + ticks_per_cycle * (1 + std::floor(std::log(host.random.unit()) * host.gap_scale));
+  host.due = due < never ? static_cast<Tick>(due) : never;
+  if (plan.then != nullptr && host.due >= change) {
+    pattern = plan.then;
+    if (!pattern->sends[id]) host.due = never;
   }
   if (was_behind && host.due >= window.end()) --shard.tally.hosts_behind;
-  if (host.due != never) host.destination = pattern->destination(id, host.drawn++, host.random);
-}
-
-// Finds the host's next packet, and has the host woken when an operation ends.
-[[gnu::noinline]] void follow_schedule(ShardState& shard, EndpointId id, Host& host) {
-  Playback& playback = *shard.world.playback;
-  host.destination = playback.next_packet(id, shard.now);
-  host.due = host.destination == no_id<EndpointId> ? never : shard.now;
-  const RankRun& run = playback.run_of(id);
-  if (run.is_done() && !std::exchange(host.has_ended, true)) --shard.tally.hosts_behind;
-  const PortId own = shard.network.wires[shard.network.hosts[id].exit].peer;
-  shard.wake(&Slot::hosts, own, static_cast<Tick>(std::min<RankRun::Time>(run.next_end().value_or(never), never)));
-}
-
-[[gnu::noinline]] void take_scheduled_packet(ShardState& shard, EndpointId id, Host& host) {
-  const PortId own = shard.network.wires[shard.network.hosts[id].exit].peer;
-  shard.world.playback->note_sent(id, std::max(shard.now, shard.ports[raw(own)].link_free));
-  follow_schedule(shard, id, host);
+  if (host.due != never) host.destination = pattern->destination(id, host.random);
 }
 
 inline void take_packet(ShardState& shard, EndpointId id, Host& host) {
   shard.tally.created_in_window += shard.world.window.holds(host.due) ? 1U : 0U;
-  shard.world.playback ? take_scheduled_packet(shard, id, host) : draw_packet(shard, id, host);
+  draw_packet(shard, id, host);
 }
 
-// Returns false if the switch has no room; a credit then wakes the host.
-inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick created, bool notification) {
+inline PacketId inject(ShardState& shard, PortId id, EndpointId destination, Tick created, Packet::Flag kind,
+                       std::int32_t flits) {
+  const bool notification = kind == Packet::notification;
   PortState& port = shard.ports[raw(id)];
   const EndpointId source{port.wire.owner};
-  Packet packet{{}, {}, source, destination, created, 0, 0, 0, notification ? Packet::notification : Packet::none, 0};
+  Packet packet{{}, {}, source, destination, created, 0, 0, 0, kind, 0};
   unsigned vl = 0;
   if (const Routing* routing = shard.tables) {
     const TargetId target = shard.scenario.fabric->endpoints[destination].targets.first;
@@ -78,15 +48,16 @@ inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick cr
   }
   LaneState& lane = shard.lane_of(id, vl);
   port.waiting_lanes = lane.credits < shard.packet_flits ? UINT16_MAX : 0;
-  if (port.waiting_lanes != 0) return false;
+  if (port.waiting_lanes != 0) return no_id<PacketId>;
 
   if (source == shard.world.plan.traced && !notification && created >= shard.world.window.start &&
       shard.tracer.destination == no_id<EndpointId>) {
     packet.flags |= Packet::traced;
     shard.tracer.destination = destination;
   }
-  lane.credits -= shard.flits_of(packet);
-  port.link_free = shard.now + shard.link_time(port.wire, notification);
+  lane.credits -= flits;
+  lane.flits_sent += static_cast<std::uint32_t>(flits);
+  port.link_free = shard.now + shard.link_time(port.wire, flits);
   packet.held = LaneRef::of(port.wire.peer, vl);
   packet.tail = port.link_free - ticks_per_cycle + port.wire.latency;
   const PacketId made = shard.packets.take();
@@ -94,7 +65,11 @@ inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick cr
   shard.schedule(shard.wheel.at(shard.now + port.wire.latency).arrivals, made);
   ++shard.tally.injected;
   shard.world.hosts[source].sent_in_window += !notification && shard.world.window.holds(shard.now) ? 1U : 0U;
-  return true;
+  return made;
+}
+
+inline bool inject_whole(ShardState& shard, PortId id, EndpointId destination, Tick created) {
+  return inject(shard, id, destination, created, Packet::none, shard.packet_flits) != no_id<PacketId>;
 }
 
 [[gnu::noinline]] void run_throttled_host(ShardState& shard, PortId id) {
@@ -102,27 +77,40 @@ inline bool inject(ShardState& shard, PortId id, EndpointId destination, Tick cr
   const EndpointId source{port.wire.owner};
   Host& host = shard.world.hosts[source];
   Throttle& throttle = shard.world.throttles[source];
-  if (const auto notification = shard.world.notifiers[source].next()) {
-    if (!inject(shard, id, notification->to, notification->senders, true)) return;
-    shard.world.notifiers[source].pop();
-    return shard.wake(&Slot::hosts, id, port.link_free);
-  }
-  const auto has_fresh = [&] { return host.due <= shard.now && may_take(shard, host); };
-  while (has_fresh() && throttle.park(host.destination, creation_time(shard, host), shard.now))
-    take_packet(shard, source, host);
+  if (notify(shard, id)) return;
+  const auto has_fresh = [&] { return host.due <= shard.now; };
+  while (has_fresh() && throttle.park(host.destination, host.due, shard.now)) take_packet(shard, source, host);
   Throttle::Flow* flow = throttle.ready(shard.now);
   if (flow == nullptr && !has_fresh())
     return shard.wake(&Slot::hosts, id, std::min(host.due > shard.now ? host.due : never, throttle.next_ready()));
   const EndpointId destination = flow != nullptr ? flow->destination : host.destination;
-  if (!inject(shard, id, destination, flow != nullptr ? flow->parked.front().created : creation_time(shard, host),
-              false))
-    return;
+  if (!inject_whole(shard, id, destination, flow != nullptr ? flow->parked.front().created : host.due)) return;
   flow != nullptr ? throttle.unpark(*flow) : take_packet(shard, source, host);
   throttle.note_sent(shard.scenario.control, destination, shard.now, port.wire.packet_time);
   shard.wake(&Slot::hosts, id, port.link_free);
 }
 
 }  // namespace
+
+PacketId inject_packet(ShardState& shard, PortId id, EndpointId destination, std::int32_t flits) {
+  const PacketId made =
+      inject(shard, id, destination, shard.now, flits == shard.packet_flits ? Packet::none : Packet::partial, flits);
+  shard.partial_flits.resize(shard.packets.capacity());
+  if (made != no_id<PacketId>) shard.partial_flits[made] = flits;
+  return made;
+}
+
+bool notify(ShardState& shard, PortId id) {
+  const PortState& port = shard.ports[raw(id)];
+  Notifier& notifier = shard.world.notifiers[EndpointId{port.wire.owner}];
+  const auto notification = notifier.next();
+  if (notification &&
+      inject(shard, id, notification->to, notification->senders, Packet::notification, 1) != no_id<PacketId>) {
+    notifier.pop();
+    shard.wake(&Slot::hosts, id, port.link_free);
+  }
+  return notification.has_value();
+}
 
 void start_hosts(ShardState& shard) {
   const RunPlan& plan = shard.world.plan;
@@ -137,7 +125,7 @@ void start_hosts(ShardState& shard) {
     host.gap_scale = chance >= 1 ? 0 : 1 / std::log1p(-chance);
     host.due = 0;
     ++shard.tally.hosts_behind;
-    if (!shard.world.playback) draw_packet(shard, id, host);
+    draw_packet(shard, id, host);
     shard.wake(&Slot::hosts, port, host.due);
   }
 }
@@ -146,13 +134,12 @@ void start_hosts(ShardState& shard) {
   const PortState& port = shard.ports[raw(id)];
   const EndpointId source{port.wire.owner};
   Host& host = shard.world.hosts[source];
-  if (shard.world.playback) [[unlikely]]
-    follow_schedule(shard, source, host);
   if (port.link_free > shard.now) return shard.wake(&Slot::hosts, id, port.link_free);
+  if (shard.world.adapters != nullptr) [[unlikely]]
+    return shard.world.adapters->run(id);
   if (shard.scenario.control.enabled()) return run_throttled_host(shard, id);
   if (host.due > shard.now) return shard.wake(&Slot::hosts, id, host.due);
-  if (!may_take(shard, host)) return;
-  if (!inject(shard, id, host.destination, creation_time(shard, host), false)) return;
+  if (!inject_whole(shard, id, host.destination, host.due)) return;
   take_packet(shard, source, host);
   shard.wake(&Slot::hosts, id, std::max(host.due, port.link_free));
 }
@@ -163,8 +150,7 @@ void deliver(ShardState& shard, PacketId id) {
   const EndpointId self = packet.destination;
   const Tick packet_time = shard.ports[raw(packet.held.port())].wire.packet_time;
   if (!packet.is(Packet::notification)) {
-    ++shard.world.hosts[self].received;
-    if (shard.world.playback) shard.world.playback->note_arrived(packet.source, self, shard.now);
+    if (shard.world.adapters != nullptr) shard.world.adapters->receive(id);
     if (packet.is(Packet::marked)) shard.world.notifiers[self].answer(packet.source);
     if (packet.is(Packet::marked) && control.warns_all)
       shard.world.notifiers[self].warn_all_if_widespread(self, packet.source, shard.scenario.fabric->host_count,

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <weft/text.hpp>
+#include "sim/schedule/collectives.hpp"
 #include "sim/traffic/patterns.hpp"
 
 namespace weft::sim {
@@ -29,6 +30,10 @@ Pattern single_pattern(std::string_view text, PatternContext context) {
                                     name.substr(name.find('+') + 1), 1, 1U << 20U);
     name = name.substr(0, name.find('+'));
   }
+  std::vector<std::string> names = names_of(patterns());
+  for (const Algorithm& closed : collectives()) names.emplace_back(closed.name);
+  if (one_of("traffic", name, names) >= patterns().size())
+    throw InputError(fmt::format("the traffic {} has no options", name));
   const PatternKind& kind = find_named(patterns(), "traffic", name);
   if (!options.empty()) {
     for (std::string_view option : split(options.substr(1), ',')) read_option(kind.name, option, context);
@@ -48,9 +53,10 @@ Pattern mixed_pattern(std::string_view text, const PatternContext& context) {
     const std::size_t weight =
         star == std::string_view::npos ? 1 : whole_number("a weight", name.substr(0, star), 1, 1000);
     name.remove_prefix(star + 1);
+    if (std::ranges::count(names_of(collectives()), name) > 0)
+      throw InputError("a closed workload cannot be part of a mix");
     turns.insert(turns.end(), weight, parts.size());
     const Pattern& part = parts.emplace_back(single_pattern(name, context));
-    if (part.packets_each != 0) throw InputError("a closed workload cannot be part of a mix");
     first_class.push_back(mix.classes.size());
     if (part.classes.empty()) mix.classes.emplace_back(name);
     for (const std::string& own : part.classes) mix.classes.push_back(fmt::format("{}, {}", name, own));
@@ -65,9 +71,7 @@ Pattern mixed_pattern(std::string_view text, const PatternContext& context) {
   }
   if (std::count(mix.sends.begin(), mix.sends.end(), true) == 0)
     throw Refusal("under this traffic no host has another to send to");
-  mix.destination = [=](EndpointId from, std::uint64_t n, Random& random) {
-    return parts[part_of[from]].destination(from, n, random);
-  };
+  mix.destination = [=](EndpointId from, Random& random) { return parts[part_of[from]].destination(from, random); };
   mix.share = [=](EndpointId from, EndpointId to) { return parts[part_of[from]].share(from, to); };
   mix.class_of = [=](EndpointId from, EndpointId to) {
     const Pattern& part = parts[part_of[from]];

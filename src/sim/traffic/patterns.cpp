@@ -53,11 +53,11 @@ std::vector<std::vector<EndpointId>> hosts_by_group(const PatternContext& contex
 Pattern uniform(const PatternContext& context) {
   const std::size_t choices = context.hosts.size() - (context.self_traffic ? 0 : 1);
   // Without self-traffic, the last host stands in for a source that draws itself.
-  Pattern pattern = from_all(context, [hosts = context.hosts, choices, self = context.self_traffic](
-                                          EndpointId source, std::uint64_t, Random& random) {
-    const EndpointId drawn = hosts[random.below(choices)];
-    return drawn == source && !self ? hosts.back() : drawn;
-  });
+  Pattern pattern = from_all(
+      context, [hosts = context.hosts, choices, self = context.self_traffic](EndpointId source, Random& random) {
+        const EndpointId drawn = hosts[random.below(choices)];
+        return drawn == source && !self ? hosts.back() : drawn;
+      });
   pattern.share = [takes_part = pattern.sends, each = 1 / static_cast<double>(choices), self = context.self_traffic](
                       EndpointId from, EndpointId to) { return takes_part[to] && (self || from != to) ? each : 0; };
   return pattern;
@@ -79,7 +79,7 @@ Pattern adversarial(const PatternContext& context) {
     for (EndpointId host : groups[group])
       std::tie(home[host], target[host]) = std::pair(group, (group + context.argument) % groups.size());
   }
-  Pattern pattern = from_all(context, [groups, target](EndpointId source, std::uint64_t, Random& random) {
+  Pattern pattern = from_all(context, [groups, target](EndpointId source, Random& random) {
     const std::vector<EndpointId>& group = groups[target[source]];
     return group[random.below(group.size())];
   });
@@ -97,12 +97,12 @@ Pattern hotspot(const PatternContext& context) {
     throw Refusal(fmt::format("a hot spot of {} needs more than the {} here", count, counted(hot.size(), "host")));
   Random(context.seed, 1).shuffle(hot);
   hot.resize(count);
-  Pattern pattern = from_all(context, [hot, share = context.share, rest = uniform(context).destination](
-                                          EndpointId source, std::uint64_t n, Random& random) {
-    const bool is_drawn = share ? random.unit() <= *share : random.below(usually_one_in) == 0;
-    const EndpointId drawn = is_drawn ? hot[random.below(hot.size())] : source;
-    return drawn == source ? rest(source, n, random) : drawn;
-  });
+  Pattern pattern = from_all(
+      context, [hot, share = context.share, rest = uniform(context).destination](EndpointId source, Random& random) {
+        const bool is_drawn = share ? random.unit() <= *share : random.below(usually_one_in) == 0;
+        const EndpointId drawn = is_drawn ? hot[random.below(hot.size())] : source;
+        return drawn == source ? rest(source, random) : drawn;
+      });
   IdVector<EndpointId, bool> is_hot(context.fabric.host_count);
   for (EndpointId host : hot) is_hot[host] = true;
   const double share = context.share.value_or(1.0 / usually_one_in);
@@ -126,13 +126,12 @@ Pattern local(const PatternContext& context) {
   if (std::ranges::none_of(members, [](const auto& near) { return near.size() > 1; }))
     throw Refusal("local needs hosts that share a group or a switch");
   const double share = context.share.value_or(1);
-  Pattern pattern =
-      from_all(context, [=, rest = uniform(context).destination](EndpointId source, std::uint64_t n, Random& random) {
-        const std::vector<EndpointId>& near = members[home[source]];
-        if (near.size() == 1 || random.unit() > share) return rest(source, n, random);
-        const EndpointId drawn = near[random.below(near.size() - 1)];
-        return drawn == source ? near.back() : drawn;
-      });
+  Pattern pattern = from_all(context, [=, rest = uniform(context).destination](EndpointId source, Random& random) {
+    const std::vector<EndpointId>& near = members[home[source]];
+    if (near.size() == 1 || random.unit() > share) return rest(source, random);
+    const EndpointId drawn = near[random.below(near.size() - 1)];
+    return drawn == source ? near.back() : drawn;
+  });
   pattern.share = [=, rest = uniform(context).share](EndpointId from, EndpointId to) {
     const auto others = static_cast<double>(members[home[from]].size() - 1);
     if (others == 0) return rest(from, to);
@@ -209,31 +208,6 @@ Pattern bit_complement(const PatternContext& context) {
   return by_number(context, [&](std::size_t number) { return context.hosts.size() - 1 - number; });
 }
 
-// In round r, host i sends `round_packets` to host i + distance(r).
-template <class Distance>
-Pattern in_rounds(const PatternContext& context, std::uint64_t rounds, std::uint64_t round_packets, Distance distance) {
-  IdVector<EndpointId, std::size_t> number(context.fabric.host_count);
-  for (std::size_t i = 0; i < context.hosts.size(); ++i) number[context.hosts[i]] = i;
-  Pattern pattern = from_all(context, [=, hosts = context.hosts](EndpointId source, std::uint64_t n, Random&) {
-    return hosts[(number[source] + distance(n / round_packets)) % hosts.size()];
-  });
-  pattern.packets_each = rounds * round_packets;
-  return pattern;
-}
-
-Pattern all_to_all(const PatternContext& context) {
-  return in_rounds(context, context.hosts.size() - 1, context.message_packets,
-                   [](std::uint64_t round) { return round + 1; });
-}
-
-Pattern ring_all_reduce(const PatternContext& context) {
-  const std::uint64_t count = context.hosts.size();
-  const std::uint64_t chunk = (context.message_packets + count - 1) / count;
-  Pattern pattern = in_rounds(context, 2 * (count - 1), chunk, [](std::uint64_t) { return 1U; });
-  pattern.batch = chunk;
-  return pattern;
-}
-
 }  // namespace
 
 std::span<const PatternKind> patterns() {
@@ -249,8 +223,6 @@ std::span<const PatternKind> patterns() {
       {"bit-reverse", "the bits of the host's number reversed", bit_reverse},
       {"shuffle", "the bits of the host's number rotated left", shuffle},
       {"bit-complement", "host i to host N-1-i", bit_complement},
-      {"all-to-all", "closed: a message to each other host in turn", all_to_all},
-      {"ring-allreduce", "closed: 2(N-1) steps round a ring, each waiting for the one before", ring_all_reduce},
   });
   return registry;
 }
@@ -266,18 +238,20 @@ Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<Endpo
   pattern.share = [partners](EndpointId from, EndpointId to) {
     return static_cast<double>(std::ranges::count(partners[from], to)) / static_cast<double>(partners[from].size());
   };
-  pattern.destination = [partners = std::move(partners)](EndpointId source, std::uint64_t, Random& random) {
+  pattern.destination = [partners = std::move(partners)](EndpointId source, Random& random) {
     return partners[source][random.below(partners[source].size())];
   };
   return pattern;
 }
 
 Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule) {
-  Pattern pattern{.sends = IdVector<EndpointId, bool>(fabric.host_count), .packets_each = 1, .batch = 1};
+  Pattern pattern{.sends = IdVector<EndpointId, bool>(fabric.host_count)};
   for (const Job& job : schedule.jobs) {
-    for (EndpointId host : job.hosts) {
-      if (pattern.sends[host]) throw InputError(describe(fabric, host) + " is given to two ranks");
-      pattern.sends[host] = true;
+    for (const std::vector<EndpointId>& server : job.placement.servers) {
+      if (const auto taken = std::ranges::find_if(server, [&](EndpointId host) -> bool { return pattern.sends[host]; });
+          taken != server.end())
+        throw InputError(describe(fabric, *taken) + " is given to two jobs");
+      for (EndpointId host : server) pattern.sends[host] = true;
     }
   }
   pattern.schedule = std::make_shared<Schedule>(std::move(schedule));

@@ -11,18 +11,14 @@ struct Schedule;
 
 struct Pattern {
   IdVector<EndpointId, bool> sends;
-  // Where a host sends its n-th packet. Called from several threads.
-  std::function<EndpointId(EndpointId source, std::uint64_t n, Random&)> destination;
-  // A closed workload ends after this many packets from each sender; 0 for traffic that goes on at the offered load.
-  std::uint64_t packets_each = 0;
-  // A host starts a further batch of this many only when it has received as many; 0 if it never waits.
-  std::uint64_t batch = 0;
+  // Where a host sends its next packet. Called from several threads.
+  std::function<EndpointId(EndpointId source, Random&)> destination;
   // The kinds of packet that the results tell apart; none if all are alike.
   std::vector<std::string> classes{};
   std::function<std::size_t(EndpointId source, EndpointId destination)> class_of{};
   // The chance that a sender's packet goes to this host. A closed workload has none.
   std::function<double(EndpointId source, EndpointId destination)> share{};
-  // If set, it decides what each host sends and when, in the place of `destination`.
+  // Of a closed workload. It decides what each host sends and when, in the place of `destination`.
   std::shared_ptr<const Schedule> schedule{};
 };
 
@@ -32,7 +28,6 @@ struct PatternContext {
   std::vector<EndpointId> hosts;  // those taking part, in the order that numbers them
   bool self_traffic = false;
   std::uint64_t seed = 1;
-  std::uint64_t message_packets = 1;
   std::uint64_t argument = 1;  // the i of adv+i
   std::optional<double> share{};
   std::optional<std::size_t> hot_hosts{};
@@ -52,7 +47,7 @@ Pattern make_pattern(std::string_view name, PatternContext context);
 // A host with several pairs sends each packet to a random one of its partners.
 Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs);
 
-// Each job must have its hosts.
+// Each job must be placed.
 Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule);
 
 std::vector<EndpointId> hosts_in_shape_order(const Fabric& fabric, const Shape& shape);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <weft/topology.hpp>
 
@@ -16,6 +17,7 @@ struct PortSettings {
   std::uint32_t cables_per_link;
   std::uint8_t lmc;
   LinkSpeed speed;
+  std::uint32_t rails = 1;  // the adapters of a server
 };
 
 PortSettings read_hardware(SpecArguments& arguments) {
@@ -23,7 +25,8 @@ PortSettings read_hardware(SpecArguments& arguments) {
   const auto speed = parse_link_speed(speed_text);
   if (!speed || !speed->known()) arguments.fail(fmt::format("speed must be like 4xHDR, not {}", excerpt(speed_text)));
   return {arguments.number("ports", 1, highest_port, 0), arguments.number("cables", 1, highest_port, 1),
-          static_cast<std::uint8_t>(arguments.number("lmc", 0, highest_lmc, 0)), *speed};
+          static_cast<std::uint8_t>(arguments.number("lmc", 0, highest_lmc, 0)), *speed,
+          arguments.number("rails", 1, 32, 1)};
 }
 
 const Topology* topology_of(std::string_view spec) {
@@ -47,6 +50,29 @@ Port ports_per_switch(const Graph& graph, const PortSettings& hardware, const Sp
   return static_cast<Port>(std::max(needed, hardware.ports == 0 ? graph.ports : hardware.ports));
 }
 
+// Each run of as many switches with equally many hosts as there are rails shares its servers, a rail on each switch.
+// Hosts that are left over make up servers in the order in which they come.
+std::vector<std::string> host_names(const Graph& graph, std::uint32_t rails) {
+  std::vector<Graph::Vertex> leaves = graph.switches;
+  std::erase_if(leaves, [](const Graph::Vertex& each) { return each.hosts == 0; });
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < leaves.size(); ++at) {
+    const std::span<Graph::Vertex> unit =
+        std::span(leaves).subspan(at, std::min<std::size_t>(rails, leaves.size() - at));
+    const auto is_alike = [&](const Graph::Vertex& each) { return !each.rail && each.hosts == leaves[at].hosts; };
+    if (rails > 1 && names.size() % rails == 0 && unit.size() == rails && std::ranges::all_of(unit, is_alike)) {
+      for (std::uint32_t rail = 0; rail < rails; ++rail)
+        std::tie(unit[rail].rail, unit[rail].first_server) = std::pair(rail, names.size() / rails);
+    }
+    for (std::uint32_t i = 0; i < leaves[at].hosts; ++i) {
+      names.push_back(leaves[at].rail ? fmt::format("node{:04} mlx5_{}", leaves[at].first_server + i, *leaves[at].rail)
+                      : rails > 1     ? fmt::format("node{:04} mlx5_{}", names.size() / rails, names.size() % rails)
+                                      : fmt::format("node{:04} HCA-1", names.size()));
+    }
+  }
+  return names;
+}
+
 // Hosts take a switch's first ports. GUIDs are locally administered, so they clash with no real device.
 Cabling assemble(const Graph& graph, const PortSettings& hardware, Port ports) {
   constexpr Guid first_host_guid = 0x0200000002000000;
@@ -54,18 +80,14 @@ Cabling assemble(const Graph& graph, const PortSettings& hardware, Port ports) {
   for (const Graph::Vertex& vertex : graph.switches) {
     cabling.nodes.add({NodeKind::switch_node, first_switch_guid + cabling.nodes.size(), vertex.label, ports, {}, true});
   }
+  std::vector<std::string> names = host_names(graph, hardware.rails);
   std::vector<Port> used(graph.switches.size());
   const auto next_plug = [&](std::size_t at) { return Plug{id_at<NodeId>(at), ++used[at]}; };
   for (std::size_t at = 0; at < graph.switches.size(); ++at) {
     for (std::uint32_t i = 0; i < graph.switches[at].hosts; ++i) {
       const std::size_t number = cabling.cables.size();
       const Guid guid = first_host_guid + 2 * number;
-      const Graph::Vertex& leaf = graph.switches[at];
-      const NodeId host =
-          cabling.nodes.add({NodeKind::adapter, guid,
-                             leaf.rail ? fmt::format("node{:04} mlx5_{}", leaf.first_server + i, *leaf.rail)
-                                       : fmt::format("node{:04} HCA-1", number),
-                             1});
+      const NodeId host = cabling.nodes.add({NodeKind::adapter, guid, std::move(names[number]), 1});
       cabling.cables.push_back({{next_plug(at), Plug{host, 1, {guid + 1, 0, hardware.lmc}}}, hardware.speed});
     }
   }
@@ -131,6 +153,8 @@ Cabling generate(std::string_view spec, std::size_t most_hosts) {
   require(plan.hosts, most_hosts, "hosts");
   require(plan.switches, std::min(most_hosts, most_generated_switches), "switches");
   require(plan.links * hardware.cables_per_link, most_generated_cables, "cables between switches");
+  if (std::llround(plan.hosts) % hardware.rails != 0)
+    arguments.fail(fmt::format("its {:.0f} hosts do not make up servers of {} rails", plan.hosts, hardware.rails));
   const Graph graph = plan.build();
   return assemble(graph, hardware, ports_per_switch(graph, hardware, arguments));
 }
