@@ -99,6 +99,16 @@ void compare_times(const Peers& peers) {
   }
 }
 
+std::string htsim_tree(unsigned k) {
+  std::string text = fmt::format("Nodes {}\nTiers 3\nPodsize {}\n", k * k * k / 4, k * k / 4);
+  for (unsigned tier = 0; tier < 3; ++tier) {
+    text += fmt::format(
+        "\nTier {}\nDownlink_speed_Gbps 200\nRadix_Down {}\n{}Downlink_Latency_ns 500\nSwitch_Latency_ns 0\n", tier,
+        tier < 2 ? k / 2 : k, tier < 2 ? fmt::format("Radix_Up {}\n", k / 2) : "");
+  }
+  return text;
+}
+
 // Weft's time is that of its whole process, less that of an empty schedule on the same stored routing.
 void compare_speeds(const Peers& peers) {
   constexpr std::uint64_t bytes = 262144;
@@ -128,9 +138,10 @@ void compare_speeds(const Peers& peers) {
         best_of(2, sandbox, fmt::format("'{}/LogGOPSim' -f s.bin -L 3000 -o 0 -g 0 -G 0.04", peers.loggopsim)).seconds;
     fmt::print("{:<15}{:>6}{:>10.3f}{:>10.2f}{:>11.2f}", name, ranks, flows, packets, loggopsim);
     if (!is_long) {
+      write_text(sandbox / "tree", htsim_tree(ranks == 128 ? 8 : 16));
       const double htsim = best_of(1, sandbox,
                                    fmt::format("'{}' -goal s.bin -nodes {} -tiers 3 -linkspeed 200000 -hop_latency 0.5 "
-                                               "-strat ecmp_host -mtu 4096 -paths 128 -q 1000000",
+                                               "-topo tree -strat ecmp_host -mtu 4096 -paths 128 -q 1000000",
                                                peers.htsim, ranks))
                                .seconds;
       fmt::print("{:>10.1f}{:>18.0f}", htsim, htsim / flows);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstring>
 #include <map>
 
 #include <weft/text.hpp>
-#include "formats/text/scanner.hpp"
 
 namespace weft {
 namespace {
@@ -34,27 +34,35 @@ class GoalReader {
  private:
   // The token is empty at the end of the file, and is gone once the next is read.
   void advance() {
-    const auto ends_token = [](char c) {
-      return c == ' ' || c == '\t' || c == '{' || c == '}' || c == ':' || c == '/';
-    };
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    const auto ends_token = [&](char c) { return is_blank(c) || c == '{' || c == '}' || c == ':' || c == '/'; };
     for (token_ = {}; token_.empty();) {
-      if (line_.done() || (!in_comment_ && (line_.take("//") || line_.take("#")))) {
+      while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
+      if (rest_.empty() || (!in_comment_ && (rest_.front() == '#' || starts_with('/', '/')))) {
         if (!reader_.next()) return;
-        line_ = Scanner(reader_.line());
-      } else if (in_comment_ || line_.take("/*")) {
-        in_comment_ = !line_.skip_past("*/");
-        if (in_comment_) line_ = Scanner("");
+        rest_ = reader_.line();
+      } else if (in_comment_ || starts_with('/', '*')) {
+        const std::size_t end = rest_.find("*/", in_comment_ ? 0 : 2);
+        in_comment_ = end == std::string_view::npos;
+        rest_.remove_prefix(in_comment_ ? rest_.size() : end + 2);
       } else {
-        const std::string_view rest = line_.rest();
-        const auto length = static_cast<std::size_t>(std::ranges::find_if(rest, ends_token) - rest.begin());
-        token_ = rest.substr(0, std::max<std::size_t>(1, length));
-        line_ = Scanner(rest.substr(token_.size()));
+        const auto length = static_cast<std::size_t>(std::ranges::find_if(rest_, ends_token) - rest_.begin());
+        token_ = {rest_.data(), std::max<std::size_t>(1, length)};
+        rest_.remove_prefix(token_.size());
       }
     }
   }
 
-  bool take(std::string_view word) {
-    if (token_ != word) return false;
+  bool starts_with(char first, char second) const {
+    return rest_.size() > 1 && rest_[0] == first && rest_[1] == second;
+  }
+
+  // Inline, the words are constants, and comparing them takes no call.
+  [[gnu::always_inline]] bool is(std::string_view word) const {
+    return token_.size() == word.size() && std::memcmp(token_.data(), word.data(), word.size()) == 0;
+  }
+  [[gnu::always_inline]] bool take(std::string_view word) {
+    if (!is(word)) return false;
     advance();
     return true;
   }
@@ -64,7 +72,7 @@ class GoalReader {
         fmt::format("expected {}, found {}", wanted, token_.empty() ? "the end of the file" : excerpt(token_)));
   }
 
-  void expect(std::string_view word) {
+  [[gnu::always_inline]] void expect(std::string_view word) {
     if (!take(word)) fail(excerpt(word));
   }
 
@@ -86,14 +94,14 @@ class GoalReader {
       if (token_.size() > 1 && token_.ends_with('b')) token_.remove_suffix(1);
       operation.amount = number("a size in bytes", 1ULL << 40U);
       take("b");
-      expect(operation.kind == Kind::send ? "to" : "from");
+      operation.kind == Kind::send ? expect("to") : expect("from");
       const auto is_any = [&] { return operation.kind == Kind::receive && take("-1"); };
       operation.peer =
           is_any() ? sim::Operation::any_rank : static_cast<std::uint32_t>(number("a rank", job_.ranks - 1));
       if (take("tag")) operation.tag = is_any() ? sim::Operation::any_tag : number("a tag", INT64_MAX);
     }
     std::uint64_t cpu = 0;
-    while (token_ == "cpu" || token_ == "nic") {
+    while (is("cpu") || is("nic")) {
       if (take("cpu")) cpu = number("a cpu", UINT32_MAX);
       if (take("nic")) operation.nic = static_cast<std::uint8_t>(number("a nic", UINT8_MAX));
     }
@@ -135,10 +143,10 @@ class GoalReader {
       if (++size_ > sim::most_operations)
         reader_.fail(
             fmt::format("more than the limit of {} operations and dependencies", grouped(sim::most_operations)));
-      if (token_ != "send" && token_ != "recv" && token_ != "calc") {
+      if (!is("send") && !is("recv") && !is("calc")) {
         const std::size_t line = reader_.number();
         const std::uint32_t label = take_label();
-        if (const bool at_start = token_ == "irequires"; take("requires") || take("irequires")) {
+        if (const bool at_start = is("irequires"); take("requires") || take("irequires")) {
           orders.push_back({take_label(), label, at_start});
           continue;
         }
@@ -164,7 +172,7 @@ class GoalReader {
   };
 
   LineReader& reader_;
-  Scanner line_{""};
+  std::string_view rest_;  // of the line
   std::string_view token_;
   bool in_comment_ = false;
   std::size_t size_ = 0;

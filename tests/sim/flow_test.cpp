@@ -87,7 +87,7 @@ TEST(Flows, AreNearToPacketsForLargeMessages) {
                              "dragonfly:a=3,h=2,p=3"};
   constexpr std::array traffics{"ring-allreduce", "all-to-all",     "halving-doubling", "double-tree",
                                 "all-gather",     "tree-allreduce", "ping-pong"};
-  const std::size_t count = case_count("WEFT_FLOW_WORKLOADS", 20);
+  const std::size_t count = case_count("WEFT_FLOW_WORKLOADS", 100);
   std::size_t near = 0;
   for (std::uint64_t seed = 1; seed <= count; ++seed) {
     Random random(seed);
