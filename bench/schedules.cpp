@@ -140,7 +140,7 @@ void compare_speeds(const Peers& peers) {
     if (!is_long) {
       write_text(sandbox / "tree", htsim_tree(ranks == 128 ? 8 : 16));
       const double htsim = best_of(1, sandbox,
-                                   fmt::format("'{}' -goal s.bin -nodes {} -tiers 3 -linkspeed 200000 -hop_latency 0.5 "
+                                   fmt::format("'{}' -goal s.bin -nodes {} -linkspeed 200000 -hop_latency 0.5 "
                                                "-topo tree -strat ecmp_host -mtu 4096 -paths 128 -q 1000000",
                                                peers.htsim, ranks))
                                .seconds;

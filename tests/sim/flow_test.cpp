@@ -114,6 +114,27 @@ TEST(Flows, AreNearToPacketsForLargeMessages) {
   EXPECT_GE(10 * near, 9 * count);
 }
 
+TEST(Flows, StayInStepWhereThePathsDifferInLatency) {
+  const Sandbox sandbox;
+  std::string goal = "num_ranks 128\n";
+  for (unsigned rank = 0; rank < 128; ++rank) {
+    goal += fmt::format("rank {} {{\nr0: calc 0\n", rank);
+    for (unsigned step = 1; step < 128; ++step) {
+      goal += fmt::format("s{0}: send 262144b to {1}\nr{0}: recv 262144b from {2}\ns{0} requires r{3}\n", step,
+                          (rank + step) % 128, (rank + 128 - step) % 128, step - 1);
+    }
+    goal += "}\n";
+  }
+  write_text(sandbox / "s.goal", goal);
+  const auto time = [&](const char* fidelity) {
+    return number_at(sandbox.output(fmt::format("weft sim fattree:k=8,speed=4xHDR --traffic goal:s.goal --json "
+                                                "--set link_latency=500ns --set host_latency=0 --fidelity {}",
+                                                fidelity)),
+                     "/points/0/jobs/0/completion_ns");
+  };
+  EXPECT_NEAR(time("flow") / time("packet"), 1, 0.02);
+}
+
 TEST(Flows, NameTheLinkThatHoldsAJobBack) {
   for (const bool as_flows : {false, true}) {
     const Experiment experiment = experiment_for("mesh:3,p=2", "auto");

@@ -11,7 +11,8 @@ constexpr double rounding = 1e-6;
 
 }  // namespace
 
-void FairShare::start(std::uint32_t owner, double work, std::span<const Use> uses) {
+void FairShare::start(std::uint32_t owner, double work, std::span<const Use> uses, double latency) {
+  longest_latency_ = std::max(longest_latency_, latency);
   const FlowId id = flows_.take();
   Flow& flow = flows_[id];
   flow.uses.assign(uses.begin(), uses.end());
@@ -84,7 +85,7 @@ void FairShare::settle(double now) {
   if (open_.empty()) return;
   do {
     solve();
-  } while (open_the_unfair());
+  } while (open_the_unfair(now));
   for (LinkId link : touched_) links_[link].used = links_[link].capacity - links_[link].spare;
   for (FlowId id : open_) {
     Flow& flow = flows_[id];
@@ -92,7 +93,7 @@ void FairShare::settle(double now) {
     flow.is_open = false;
     flow.bottleneck = flow.new_bottleneck;
     if (std::exchange(flow.rate, flow.new_rate) == flow.new_rate) continue;
-    flow.end = now + std::max(0.0, flow.left) / flow.rate;
+    flow.end = flow.left <= 0 ? now : flow.rate == 0 ? never_ends : now + flow.left / flow.rate;
     ends_.emplace(flow.end, id);
   }
   open_.clear();
@@ -151,14 +152,15 @@ void FairShare::fill_to(LinkId id, double level) {
   }
 }
 
-bool FairShare::open_the_unfair() {
+bool FairShare::open_the_unfair(double now) {
   const std::size_t before = open_.size();
   for (LinkId id : touched_) {
     const Link& link = links_[id];
     for (const auto& [member, share] : link.members) {
       const Flow& flow = flows_[member];
       if (flow.is_open) continue;
-      const bool takes_too_much = link.limits && flow.rate > (1 + tolerance) * link.fastest;
+      const bool takes_too_much =
+          link.limits && flow.rate > (1 + tolerance) * link.fastest && flow.end > now + longest_latency_;
       const bool could_rise = flow.bottleneck == id && (link.spare > tolerance * flow.rate * share ||
                                                         link.fastest > (1 + tolerance) * flow.rate);
       if (takes_too_much || could_rise) open(member);

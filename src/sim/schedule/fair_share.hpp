@@ -5,6 +5,10 @@
 // Rates are max-min fair if each flow has a bottleneck: a full link on which no flow is faster. So a change is solved
 // for the flows that it touches, with all others held at their rates. Any of those that then has no bottleneck, or
 // keeps another flow from having one, joins in, and the larger set is solved again.
+//
+// A flow holds all its links at once, while its packets reach each a little later. So two flows that follow each other
+// closely can seem to meet, and in a schedule that runs in step such a delay would grow from step to step. Therefore a
+// flow that is within a path's latency of its end does not make room for others.
 
 #include <limits>
 #include <optional>
@@ -35,7 +39,7 @@ class FairShare {
   const Totals& totals(LinkId link) const { return links_[link].totals; }
 
   // Its first and last links are its own ends. It moves only after the next `settle`.
-  void start(std::uint32_t owner, double work, std::span<const Use> uses);
+  void start(std::uint32_t owner, double work, std::span<const Use> uses, double latency = 0);
   // Gives flows their rates from now on.
   void settle(double now);
   double next_end();
@@ -83,7 +87,7 @@ class FairShare {
   void remove(FlowId id, double now);
   void solve();
   void fill_to(LinkId id, double level);
-  bool open_the_unfair();
+  bool open_the_unfair(double now);
 
   IdVector<LinkId, Link> links_;
   Pool<FlowId, Flow> flows_;
@@ -93,6 +97,7 @@ class FairShare {
   std::vector<LinkId> freed_;
   std::vector<LinkId> touched_;
   std::uint64_t round_ = 0;
+  double longest_latency_ = 0;
 };
 
 }  // namespace weft::sim

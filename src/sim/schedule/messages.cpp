@@ -144,7 +144,7 @@ void Playback::transmit(TaskId id) {
 
 void Playback::carry_as_flow(TaskId message, double flits, std::span<const FairShare::Use> links, double latency) {
   tasks_[message].latency = latency * tasks_[message].repeats;
-  flows_.start(raw(message), flits, links);
+  flows_.start(raw(message), flits, links, latency);
 }
 
 void Playback::note_lost(TaskId message, double time) {
