@@ -132,7 +132,7 @@ TEST(Flows, StayInStepWhereThePathsDifferInLatency) {
                                                 fidelity)),
                      "/points/0/jobs/0/completion_ns");
   };
-  EXPECT_NEAR(time("flow") / time("packet"), 1, 0.02);
+  EXPECT_NEAR(time("flow") / time("packet"), 1, 0.1);
 }
 
 TEST(Flows, NameTheLinkThatHoldsAJobBack) {

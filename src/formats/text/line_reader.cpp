@@ -89,7 +89,11 @@ bool LineReader::next() {
   unread_.remove_prefix(length);
   terminated_ = !unread_.empty();
   // A terminal's log of a CRLF text doubles the CR.
-  unread_.remove_prefix(unread_.starts_with("\r\r\n") ? 3 : unread_.starts_with("\r\n") ? 2 : terminated_ ? 1 : 0);
+  const bool has_cr = unread_.starts_with('\r');
+  unread_.remove_prefix(has_cr && unread_.starts_with("\r\r\n") ? 3
+                        : has_cr && unread_.starts_with("\r\n") ? 2
+                        : terminated_                           ? 1
+                                                                : 0);
   if (!is_plain_ && line_.find('\0') != std::string_view::npos) {
     fail("holds NUL bytes, so this is a binary or UTF-16 file; Weft reads plain UTF-8 text");
   }
@@ -98,7 +102,8 @@ bool LineReader::next() {
     clean_pasted(line_, cleaned_);
     line_ = {cleaned_.data(), cleaned_.size()};
   }
-  if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
+  if (line_.starts_with(byte_order_mark.front()) && line_.starts_with(byte_order_mark))
+    line_.remove_prefix(byte_order_mark.size());
   cells_ = line_;
   line_ = trim(line_);
   return true;

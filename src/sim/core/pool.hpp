@@ -22,6 +22,8 @@ class Pool {
   }
   void give_back(Id id) { free_[free_count_++] = id; }
 
+  void reserve(std::size_t count) { items_.reserve(count); }
+
   std::size_t capacity() const { return items_.size(); }
   bool is_unused() const { return free_count_ == items_.size(); }
   Id id_of(const Item& item) const { return id_at<Id>(static_cast<std::size_t>(&item - items_.data())); }

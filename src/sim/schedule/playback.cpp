@@ -34,6 +34,8 @@ Playback::Playback(const Scenario& scenario, const RunPlan& plan, Carrier* carri
       most_ring_steps_(most_ring_steps),
       adapters_(scenario.fabric->host_count) {
   for (const Job& job : plan.traffic->schedule->jobs) add_ranks(job);
+  // Most schedules post all their receives at once. Memory that stays untouched costs nothing.
+  tasks_.reserve(2 * due_.size());
 }
 
 void Playback::add_ranks(const Job& job) {
