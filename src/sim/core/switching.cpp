@@ -59,11 +59,12 @@ inline LaneRef route(ShardState& shard, Packet& packet) {
   return LaneRef::of(PortId{out}, std::min<unsigned>(step.lane, shard.lane_count - 1));
 }
 
+template <bool is_full>
 inline void release_input(ShardState& shard, const Packet& packet, Tick gone) {
   const Wire& in = shard.ports[raw(packet.held.port())].wire;
-  const std::uint32_t subject = LaneRef::of(in.peer, packet.held.lane()).bits | (packet.is_full() ? 0 : one_flit);
+  const std::uint32_t subject = LaneRef::of(in.peer, packet.held.lane()).bits | (is_full ? 0 : one_flit);
   const Tick arrival = gone - 1 + in.credit_latency;
-  if (packet.is(Packet::partial)) [[unlikely]] {
+  if constexpr (!is_full) {
     for (std::int32_t flit = 1; flit < shard.flits_of(packet); ++flit)
       shard.wheel.schedule(shard.wheel.at(arrival).credits, subject);
   }
@@ -106,22 +107,23 @@ inline void eject(ShardState& shard, PacketId id, Tick arrival) {
   shard.packets.give_back(id);
 }
 
-inline void forward(ShardState& shard, PacketId id, LaneRef out) {
+template <bool is_full>
+inline void cross(ShardState& shard, PacketId id, LaneRef out) {
   Packet& packet = shard.packets[id];
   PortState& port = shard.ports[raw(out.port())];
   LaneState& lane = shard.lane_of(out.port(), out.lane());
   if (shard.observed) [[unlikely]]
     observe_hop(shard, packet, out);
-  const std::int32_t flits = shard.flits_of(packet);
+  const std::int32_t flits = is_full ? shard.packet_flits : shard.flits_of(packet);
   Tick crossed = shard.now + shard.network.crossing_time;
   Tick sending = port.wire.packet_time;
-  if (!packet.is_full()) [[unlikely]] {
+  if constexpr (!is_full) {
     const auto part = static_cast<Tick>(std::int64_t{shard.network.crossing_time} * flits / shard.packet_flits);
     crossed = shard.now + (packet.is(Packet::notification) ? 1 : std::max<Tick>(1, part));
     sending = shard.link_time(port.wire, flits);
   }
   shard.ports[raw(packet.held.port())].input_free = crossed;
-  release_input(shard, packet, std::max(crossed, packet.tail + 1));
+  release_input<is_full>(shard, packet, std::max(crossed, packet.tail + 1));
 
   // Links start on whole cycles, and cannot send a flit before it has come in over a slower one.
   const Tick pipeline = shard.network.switch_time;
@@ -143,6 +145,14 @@ inline void forward(ShardState& shard, PacketId id, LaneRef out) {
   packet.next = PacketId{arrival};
   shard.packet_mail.post(port.wire.peer_shard, packet);
   shard.packets.give_back(id);
+}
+
+[[gnu::noinline]] void cross_short(ShardState& shard, PacketId id, LaneRef out) { cross<false>(shard, id, out); }
+
+inline void forward(ShardState& shard, PacketId id, LaneRef out) {
+  if (!shard.packets[id].is_full()) [[unlikely]]
+    return cross_short(shard, id, out);
+  cross<true>(shard, id, out);
 }
 
 // The oldest packet whose input is free. If there is none, `retry` falls to when there may be one.

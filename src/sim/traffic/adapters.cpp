@@ -37,7 +37,8 @@ void Adapters::enlist(TaskId id) {
   shard_.wake(&Slot::hosts, shard_.network.wires[shard_.network.hosts[from].exit].peer, shard_.now);
 }
 
-void Adapters::run(PortId port) {
+// The loop over ticks takes in all that it calls, and these would bring the whole playback with them.
+[[gnu::noinline]] void Adapters::run(PortId port) {
   const PortState& own = shard_.ports[raw(port)];
   const EndpointId host{own.wire.owner};
   Adapter& adapter = adapters_[host];
@@ -73,7 +74,7 @@ void Adapters::run(PortId port) {
   shard_.wake(&Slot::hosts, port, own.link_free);
 }
 
-void Adapters::receive(PacketId packet) {
+[[gnu::noinline]] void Adapters::receive(PacketId packet) {
   const TaskId id = cargo_[packet];
   if ((messages_[id].missing -= static_cast<std::uint64_t>(shard_.flits_of(shard_.packets[packet]))) > 0) return;
   playback.note_arrived(id, cycle());
@@ -81,7 +82,7 @@ void Adapters::receive(PacketId packet) {
 }
 
 // The connection stalls until its time-out, and then sends what is missing.
-void Adapters::lose(PacketId packet) {
+[[gnu::noinline]] void Adapters::lose(PacketId packet) {
   const TaskId id = cargo_[packet];
   Message& message = messages_[id];
   message.unsent += static_cast<std::uint64_t>(shard_.flits_of(shard_.packets[packet]));
