@@ -59,8 +59,8 @@ CongestionControl fecn_control(const Model& model, const Network& network) {
   control.marking = model.fecn_marking;
   control.increase = model.fecn_increase;
   // When all hosts send to one, each may send once in as many packet times as there are hosts. Two flows on one link
-  // need a gap of 2. A table that rises by a constant factor serves both. It ends a little below the number of hosts,
-  // so that chance marks never hold a flow of uniform traffic below its share; at a hot spot the queue adds the rest.
+  // need a gap of 2. A table that rises by a constant factor serves both. It ends above the number of hosts,
+  // or a large fabric would never drain what filled it before the first marks. One chance mark stays far below that.
   const double round_trip = 2.0 * network.transit / packet_times(network, 1);
   const double longest = std::max(1.0, model.fecn_slowest * static_cast<double>(network.hosts.size())) + round_trip;
   for (unsigned index = 0; index <= model.fecn_limit; ++index)
