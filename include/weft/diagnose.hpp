@@ -81,6 +81,7 @@ struct Fault {
   FaultTrend trend = FaultTrend::unknown;
   std::string first_seen{};  // days
   std::string last_seen{};
+  std::vector<std::pair<std::int64_t, double>> rates{};  // `per_day` at the time of each dump since then
 };
 using Faults = std::vector<Fault>;
 
@@ -113,6 +114,12 @@ struct Diagnosis {
   Faults accepted{};  // by the file of known faults
   Faults fixed{};     // in the last week of a history
   std::size_t dumps = 1;
+  struct Moment {
+    std::int64_t time;
+    std::size_t findings;  // the accepted ones too
+    std::size_t added;
+  };
+  std::vector<Moment> history{};  // for each dump
 
   bool is_clean() const { return faults.empty() && has_counters.value_or(true) && knows_every_port; }
 };
@@ -130,6 +137,7 @@ struct HealthRequest {
   std::string plan{};                   // for the cabling, and the racks
   std::string known{};                  // a CSV of accepted faults
   std::string node_name_map{};
+  Progress progress{};  // through a history
 };
 // What to fix, worst first.
 Diagnosis diagnose_health(const HealthRequest& request);

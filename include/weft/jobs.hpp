@@ -13,6 +13,7 @@ struct AdviceRequest {
   std::string spare{};      // a host list of servers that could stand in
   std::size_t pick = 0;     // if not 0, the job needs only this many of its hosts
   std::string node_name_map{};
+  std::string jobs{};  // the text of a file of jobs, in place of `jobs_file`
 };
 
 struct JobAdvice {
@@ -30,14 +31,16 @@ struct JobAdvice {
   };
 
   Fabric fabric;
+  Routing routing;
   std::optional<Judged> own{};
   std::vector<Judged> others{};    // judged only if there is no job of one's own
   std::vector<Remedy> remedies{};  // each is better than the one before, or as good and kinder to the others
   Faults faults{};                 // that counters show on its routes
-  bool is_adaptive = false;
 };
 
 JobAdvice advise(const AdviceRequest& request);
+// On these routes, in place of the request's source.
+JobAdvice advise(SavedRouting source, const AdviceRequest& request);
 // A server on each line, in the order of the last remedy, or else of the job.
 std::string hostfile_of(const JobAdvice& advice);
 
@@ -55,6 +58,7 @@ struct PairResult {
 
 struct Probe {
   Fabric fabric;
+  Routing routing;
   bool is_adaptive = false;  // a packet's way is then unknown, so only adapters and their cables can be told
   // A first plan, or after results the tests that would settle what they leave open.
   std::vector<PairTest> plan{};
@@ -67,6 +71,12 @@ struct Probe {
   std::size_t missing_results = 0;
   std::size_t unexplained_results = 0;
   Faults findings{};  // the likeliest first
+  struct Outcome {
+    PairResult result;
+    double share;  // of the usual bandwidth
+    bool is_bad;   // slow, failed or missing
+  };
+  std::vector<Outcome> outcomes{};
 };
 
 // `hosts` is a Slurm host list, or empty for all.
@@ -78,7 +88,8 @@ Probe explain_pair_results(const SavedRouting& source, const std::vector<PairRes
 // lacks.
 std::vector<PairResult> read_pair_results(const std::string& file, const Fabric& fabric);
 // Runs each round in the simulator, and gives each test's Gb/s.
-std::vector<double> simulate_pair_tests(const SavedRouting& source, const std::vector<PairTest>& plan);
+std::vector<double> simulate_pair_tests(const SavedRouting& source, const std::vector<PairTest>& plan,
+                                        const Progress& progress = nullptr);
 // With a column `gbps` if there are any.
 std::string pair_tests_csv(const Fabric& fabric, const std::vector<PairTest>& plan,
                            const std::vector<double>& gigabits = {});

@@ -21,6 +21,7 @@ struct TrafficRequest {
   std::string order_file{};
   std::string flows_file{};
   std::string jobs_file{};
+  std::string jobs{};  // the text of such a file, in its place
   // For a fabric that changes under its files: a host that is away, or a file that cannot be read, is only a warning.
   bool lenient = false;
 };
@@ -102,6 +103,9 @@ struct Assessment {
   }
 };
 
+// With all other pairs together at a quarter of the weight of its flows, as for a file of flows.
+Demand for_flows(const Fabric& fabric, Demand demand);
+
 // The rules with the order file read into them.
 ServerRules server_rules(const TrafficRequest& request);
 
@@ -134,6 +138,7 @@ struct Comparison {
 
 // Engines run one after another, so that their times can be compared.
 Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folders,
-                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job);
+                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job,
+                           const Progress& progress = nullptr);
 
 }  // namespace weft

@@ -40,6 +40,8 @@ struct Section {
   bool has_faults = false;       // the picture marks them from the start
   std::vector<Row> rows{};
   std::string charts{};  // as SVG
+  // The rows as a JSON list, for a page's CSV, where `key` leads to none and the cells are more than plain figures.
+  std::function<std::string()> records{};
 
   Row& add(std::vector<std::string> cells) { return rows.emplace_back(Row{std::move(cells)}); }
 };
@@ -55,7 +57,6 @@ struct Document {
   std::vector<std::string> warnings{};
   std::vector<std::pair<std::string, std::string>> facts{};
   std::vector<Section> sections{};
-  bool is_measurement = false;  // its facts say it all, so only its page has the headline
   std::shared_ptr<const Details> details{};
 
   void add(Section section) {
@@ -65,6 +66,8 @@ struct Document {
 
 // The shape file, if any, is for the picture.
 Document document_of(const Assessment& assessment, const std::string& shape_file = "");
+// What the saved lfts.dump of that routing is good for by itself, as a further fact.
+std::pair<std::string, std::string> fact_on_lfts(const Assessment& assessment);
 Document document_of(const Comparison& comparison, const std::string& shape_file = "");
 Document document_of(const WhatIf& whatif);
 Document document_of(const Cutover& cutover);

@@ -143,7 +143,7 @@ struct Point {
     double end;
     std::optional<std::uint64_t> bytes;  // none if it computes
   };
-  std::vector<Span> timeline{};  // if the workload asks: the operations of up to 32 ranks of each job
+  std::vector<Span> timeline{};  // of a training job, or if the workload asks: what up to 32 of each job's ranks did
 
   double channel_use(ChannelId channel) const {
     double total = 0;
@@ -219,7 +219,10 @@ struct Workload {
   bool counts_ports = false;
   std::string failing{};  // the NAME:PORT of a cable that dies a quarter into the run
   bool finds_ceiling = true;
-  std::vector<std::pair<EndpointId, EndpointId>> pairs{};  // in place of `traffic`, each sends to its partner
+  // Either stands in place of `traffic`, which then only names it. The host whose flows weigh most offers the load, and
+  // the others less in proportion.
+  std::vector<Flow> flows{};
+  std::string schedule{};  // the text of a GOAL file
   // Of a closed workload.
   unsigned ranks_per_server = 0;  // 0 for one on each adapter, or on as many as a GOAL schedule's ranks use
   bool crosses_rails = false;
@@ -238,6 +241,8 @@ struct Simulation {
   double throughput() const;
   // The next higher load that was tried; nothing if the highest was steady.
   std::optional<double> saturation_below() const;
+  // Whether that load was shown to be too much, and not only left unsettled.
+  bool has_found_limit() const;
 };
 
 Simulation run_workload(const Experiment& experiment, const Workload& workload);

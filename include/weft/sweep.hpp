@@ -11,6 +11,7 @@ struct SweepJob {
   std::filesystem::path folder;
   std::string build;  // tells this program from any other build
   Progress progress = [](std::size_t, std::size_t) {};
+  std::string text{};  // of the study. If it is given, `study` only names it and says where its paths start
 };
 
 // Whether mpirun or srun has started several of this program.

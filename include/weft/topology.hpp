@@ -37,7 +37,8 @@ struct SwitchGraph {
   std::vector<std::pair<std::string, std::uint32_t>> switches;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> cables;
 };
-// Hosts take each switch's first ports. Throws InputError for a cable to no switch, or past a limit.
+// Hosts take each switch's first ports and the first cables, and the graph's cables follow in their order.
+// Throws InputError for a cable to no switch, or past a limit.
 Cabling cabling_of(const SwitchGraph& given);
 
 // Changes to a parts list that make test fabrics less tidy.

@@ -5,7 +5,8 @@
 namespace weft {
 
 Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folders,
-                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job) {
+                           const std::vector<std::string>& engines, RouteRequest request, const JobRequest& job,
+                           const Progress& progress) {
   Comparison comparison{std::move(fabric), {}};
   const ServerRules rules = server_rules(request.traffic);
   const auto measure = [&](Contender& contender, const Fabric& own, CheckedRouting checked) {
@@ -36,6 +37,7 @@ Comparison compare_engines(Fabric fabric, const std::vector<std::string>& folder
       contender.refusal = refusal.what();
     }
     comparison.contenders.push_back(std::move(contender));
+    if (progress) progress(comparison.contenders.size() - folders.size(), engines.size());
   }
   return comparison;
 }

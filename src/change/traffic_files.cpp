@@ -12,6 +12,13 @@ ServerRules server_rules(const TrafficRequest& request) {
   return rules;
 }
 
+Demand for_flows(const Fabric& fabric, Demand demand) {
+  double total = 0;
+  for (const Flow& flow : demand.flows) total += flow.weight;
+  if (total > 0) demand.all_pairs = total / 4 / fabric.host_count / fabric.host_count;
+  return demand;
+}
+
 RouteRequest with_files_read(const Fabric& fabric, RouteRequest request, std::vector<std::string>& warnings) {
   TrafficRequest& traffic = request.traffic;
   Demand& demand = request.options.demand;
@@ -35,14 +42,12 @@ RouteRequest with_files_read(const Fabric& fabric, RouteRequest request, std::ve
     LineReader reader = LineReader::open(traffic.flows_file);
     demand.flows = read_flows(reader, fabric, traffic.lenient ? &warnings : nullptr);
     if (demand.flows.empty() && !traffic.lenient) warnings.push_back(reader.name() + ": it lists no flow");
-    // All other pairs together weigh a quarter of the flows.
-    double total = 0;
-    for (const Flow& flow : demand.flows) total += flow.weight;
-    if (total > 0) demand.all_pairs = total / 4 / fabric.host_count / fabric.host_count;
+    demand = for_flows(fabric, std::move(demand));
   });
   attempt([&] {
-    if (traffic.jobs_file.empty()) return;
-    LineReader reader = LineReader::open(traffic.jobs_file);
+    if (traffic.jobs_file.empty() && traffic.jobs.empty()) return;
+    LineReader reader =
+        traffic.jobs.empty() ? LineReader::open(traffic.jobs_file) : LineReader::from_text("jobs", traffic.jobs);
     demand.jobs = read_jobs(reader, fabric, rules.pattern, warnings);
   });
   traffic = {.for_collectives = traffic.for_collectives, .servers = std::move(rules)};

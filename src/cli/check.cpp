@@ -36,7 +36,6 @@ Command check_command() {
                {"--path-sl", "FILE", "path SLs, as ibdmchk reads them"},
                {"--sl2vl", "FILE", "SL-to-VL tables, from OpenSM's dump or smpquery sl2vl"},
                {"--mcfdbs", "FILE", "multicast tables, from OpenSM's dump or dump_fts -M"},
-               html_option(),
                metrics_option()}))),
           {"weft check routing", "weft check /var/tmp/ibdiagnet2", "weft check --live",
            "weft check /var/log/opensm --html audit.html", "weft check cluster.net --lfts tables.txt -o today",

@@ -127,7 +127,8 @@ Progress progress_of(const std::string& noun, double silent_seconds) {
     const double now = stopwatch.seconds();
     // A count that falls belongs to another run.
     if (done < std::exchange(last, done)) std::tie(began, first) = std::pair(now, done);
-    if (done < total ? now < next_line : now < silent_seconds || noun.empty()) return;
+    if (done < total ? now < next_line || (done == first && silent_seconds > 0) : now < silent_seconds || noun.empty())
+      return;
     next_line = now + (terminal ? 1 : 30);
     const std::string count =
         noun.empty() ? fmt::format("{}%", 100 * done / total) : grouped(done) + " of " + counted(total, noun);
@@ -136,10 +137,6 @@ Progress progress_of(const std::string& noun, double silent_seconds) {
                done > first && done < total ? fmt::format(", about {:.0f} s left", left) : "",
                terminal && done < total ? '\r' : '\n');
   };
-}
-
-Option html_option() {
-  return {"--html", output_file, "also write one offline page, with the fabric drawn by its shape"};
 }
 
 Option metrics_option() { return {"--metrics", output_file, "also write the result as gauges for Prometheus"}; }

@@ -33,7 +33,6 @@ void save_file(const std::string& path, const Writer& writer);
 void print(std::string_view text);
 void print_warnings(const std::vector<std::string>& warnings);
 
-Option html_option();
 Option metrics_option();
 // Prints the warnings and the text or JSON, or else `instead`, and writes the page and the metrics if asked to.
 Status present(const Arguments& arguments, const Document& document, const std::optional<std::string>& instead = {});

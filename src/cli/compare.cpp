@@ -9,8 +9,9 @@ Status run_compare(const Arguments& arguments) {
   std::vector<std::string> engines;
   for (std::string_view name : split(listed, ','))
     engines.push_back(engine_names()[one_of("engine", name, engine_names())]);
-  const Comparison comparison = compare_engines(named(arguments, load_routable_fabric(arguments.text("FABRIC"))),
-                                                arguments.all("--with"), engines, request, job_request(arguments));
+  const Comparison comparison =
+      compare_engines(named(arguments, load_routable_fabric(arguments.text("FABRIC"))), arguments.all("--with"),
+                      engines, request, job_request(arguments), progress_of("engine"));
   return present(arguments, document_of(comparison, request.shape_file));
 }
 
@@ -22,8 +23,7 @@ Command compare_command() {
           with_job_options(with_route_settings(
               {fabric_option(),
                {"--engines", "A,B,...", "the engines to run (default: all)"},
-               {"--with", "DIR", "add a saved or imported routing of the same fabric", Option::Count::repeated},
-               html_option()})),
+               {"--with", "DIR", "add a saved or imported routing of the same fabric", Option::Count::repeated}})),
           {"weft compare torus:8x8,p=2", "weft compare cluster.net --engines weave,updown,minhop --vls 1"},
           run_compare};
 }

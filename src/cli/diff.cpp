@@ -29,8 +29,7 @@ Command diff_command() {
       "the way",
       with_finding_options(
           {{"OLD", "", "an earlier fabric or routing, or a plan: a spec or a CSV of cables", Option::Count::required},
-           {"NEW", "", "the present fabric, or the routing that it would get", Option::Count::required},
-           html_option()}),
+           {"NEW", "", "the present fabric, or the routing that it would get", Option::Count::required}}),
       {"weft diff monday.net today.net", "weft diff plan.csv /var/tmp/ibdiagnet2 --strict --csv walk.csv",
        "weft diff today routing"},
       run_diff};

@@ -7,7 +7,7 @@ Status run_health(const Arguments& arguments) {
   const Diagnosis health =
       diagnose_health({arguments.text("SOURCE"), arguments.all("--counters"), arguments.text("--since"),
                        job_request(arguments), arguments.text("--history"), arguments.text("--plan"),
-                       arguments.text("--known"), arguments.text("--node-name-map")});
+                       arguments.text("--known"), arguments.text("--node-name-map"), progress_of("dump")});
   present(arguments, document_of(health));
   return settle_findings(arguments, health.faults, health.is_clean());
 }
@@ -28,7 +28,6 @@ Command health_command() {
                {"--known", "FILE", "accepted faults, as the rows that --csv writes; they do not count"},
                {"--hosts", "LIST", "a job's servers, as a Slurm host list: keep only what its routes cross"},
                {"--adapters", "PATTERN", "only their adapters that match, such as 'mlx5_[0-3]' (default: all)"},
-               html_option(),
                metrics_option()}),
           {"weft health /var/tmp/ibdiagnet2 --since yesterday.tgz",
            "weft health --history dumps --known known.csv --strict --metrics weft.prom",

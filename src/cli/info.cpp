@@ -22,7 +22,6 @@ Command info_command() {
               {fabric_option(),
                {"--export", "slurm|slurm-block|cables|dot",
                 "print Slurm's topology.conf as a tree or as blocks, a CSV of the cables, or a Graphviz graph"},
-               html_option(),
                {"--shape", "FILE", "states groups or coordinates, where the cabling is ambiguous"}})),
           {"weft info cluster.net", "weft info cluster.net --export slurm > topology.conf",
            "ibnetdiscover | weft info - --json"},

@@ -28,8 +28,9 @@ Status run_probe(const Arguments& arguments) {
                                                  : plan_pair_tests(source, arguments.text("--hosts"));
   if (arguments.has("--simulate") && !arguments.has("--output"))
     throw InputError("--simulate needs -o for its results");
-  const std::vector<double> gigabits =
-      arguments.has("--simulate") ? simulate_pair_tests(source, probe.plan) : std::vector<double>{};
+  const std::vector<double> gigabits = arguments.has("--simulate")
+                                           ? simulate_pair_tests(source, probe.plan, progress_of("test"))
+                                           : std::vector<double>{};
   if (arguments.has("--output"))
     save_file(arguments.text("--output"),
               [&](Output& out) { out.write(pair_tests_csv(source.fabric, probe.plan, gigabits)); });
@@ -48,8 +49,7 @@ Command job_command() {
                 "the running jobs: a Slurm host list in the order of the ranks, and perhaps a pattern, on each line"},
                {"--hostfile", output_file, "write the best order, with a server on each line, for Slurm or mpirun"},
                {"--spare", "LIST", "servers that could take the place of the job's"},
-               {"--pick", "N", "choose this many of the listed servers"},
-               html_option()}),
+               {"--pick", "N", "choose this many of the listed servers"}}),
           {"weft job /var/tmp/ibdiagnet2 --hosts 'gpu[01-16]' --jobs running --hostfile order",
            "weft job routing --jobs running"},
           run_job};
@@ -65,8 +65,7 @@ Command probe_command() {
            {"--hosts", "LIST", "test only between these servers, as a Slurm host list"},
            {"--results", "FILE", "a plan with a column gbps, or any list or matrix of pair bandwidths",
             Option::Count::repeated},
-           {"--simulate", "", "run the tests in the simulator, and write their gbps too"},
-           html_option()}),
+           {"--simulate", "", "run the tests in the simulator, and write their gbps too"}}),
       {"weft probe /var/tmp/ibdiagnet2 -o plan.csv",
        "weft probe /var/tmp/ibdiagnet2 --results results.csv -o second.csv"},
       run_probe};

@@ -21,6 +21,8 @@ std::vector<Command> all_commands() {
     if (command.reads_fabric)
       command.options.push_back(
           {"--node-name-map", "FILE", "names for nodes: a GUID and a name in quotes on each line"});
+    if (command.name != "gen")
+      command.options.push_back({"--html", output_file, "also write the result as one page that needs no network"});
     command.options.push_back({"--json", "", "print the result as JSON"});
     command.options.push_back(
         {"--threads", "N", "threads to use (default: one per core); results do not depend on it"});

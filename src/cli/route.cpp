@@ -18,7 +18,7 @@ Status run_route(const Arguments& arguments) {
           .goal;
   Assessment assessment = assess(std::move(fabric), std::move(goal));
   apply_server_settings(arguments, assessment);
-  const Document document = document_of(assessment, site.request.shape_file);
+  Document document = document_of(assessment, site.request.shape_file);
   try {
     (arguments.has("--allow-loops") && traits_of(site.request.engine).may_loop ? save_evidence : save_own)(arguments,
                                                                                                            assessment);
@@ -26,6 +26,8 @@ Status run_route(const Arguments& arguments) {
     present(arguments, document);
     throw Refusal("nothing was written, since the routing has a loop. --allow-loops writes minhop's all the same");
   }
+  if (arguments.has("--output") && storage_of(arguments) != Storage::compact && assessment.passes())
+    document.facts.push_back(fact_on_lfts(assessment));
   return present(arguments, document);
 }
 
@@ -43,7 +45,6 @@ Command route_command() {
            {"--drain", "NAME[:PORT]", "a switch or cable that no route between hosts may use, so that it can be pulled",
             Option::Count::repeated},
            {"--adaptive", "", "add adaptive groups that keep the proof; stock OpenSM cannot install them"},
-           html_option(),
            {"--allow-loops", "", "write the routing of minhop even if it has a credit loop"}})),
       {"weft route cluster.net -o routing", "ibnetdiscover | weft route - --from routing -o routing",
        "weft route routing --from routing --drain spine3 -o drained",

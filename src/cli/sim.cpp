@@ -103,7 +103,6 @@ Command sim_command() {
        {"--allow-unproven", "", "run a policy that is not proven free of deadlock"},
        {"--every-link", "", "list the use of every link and VL in the JSON, not only the busiest"},
        {"--counters", output_file, "write the fabric and its ports' counters as a .db_csv, for weft health"},
-       html_option(),
        {"--csv", "", "print the result as CSV"}});
   for (Option& option : options) {
     if (option.name == "--seed") option.help = "seeds the traffic and the policy (default 1)";

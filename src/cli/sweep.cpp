@@ -22,8 +22,7 @@ Command sweep_command() {
           "Simulate every combination that a study file lists, and plot the curves",
           {{"STUDY_FILE", "", "lines of `key = value value ...`", Option::Count::required},
            {"-o,--output", "DIR", "for the points and the reports; the same command resumes there",
-            Option::Count::required},
-           {"--html", output_file, "write a copy of the page here"}},
+            Option::Count::required}},
           {"weft sweep studies/amlr.study -o amlr", "mpirun -n 8 weft sweep studies/torus.study -o torus"},
           run_sweep_command,
           false};

@@ -26,8 +26,7 @@ Command update_command() {
           {{"OLD_DIR", "", "the routing that the switches hold", Option::Count::required},
            {"NEW_DIR", "", "the one that they are to get", Option::Count::required},
            {"-o,--output", "PLAN", "save the stages as the routing folders PLAN/stage-1, PLAN/stage-2 and so on"},
-           compact_option(),
-           html_option()},
+           compact_option()},
           {"weft update today routing -o plan"},
           run_update};
 }

@@ -30,7 +30,6 @@ Command whatif_command() {
                                {"-o,--output", "DIR",
                                 "save the fabric and its routing after the failure, or after the worst of several"},
                                compact_option(),
-                               html_option(),
                                {"--engine", "NAME", join(engine_names()) + " (default auto)"}}),
           {"weft whatif routing --each-switch", "weft whatif torus:6x6 --fail s0-0:2 s3-3"},
           run_whatif};

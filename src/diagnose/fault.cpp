@@ -51,19 +51,6 @@ constexpr std::array<KindFacts, fault_kind_count> kind_facts{{
 
 const KindFacts& facts_of(FaultKind kind) { return kind_facts.at(static_cast<std::size_t>(kind)); }
 
-// By the servers on it, or else by its LID.
-std::string told_apart(const Fabric& fabric, SwitchId at) {
-  std::set<std::string> servers;
-  for (EndpointId host : fabric.switches[at].hosts) {
-    if (has_own_name(fabric.nodes[fabric.endpoints[host].node])) servers.emplace(short_name(server_of(fabric, host)));
-  }
-  std::string lid = fmt::format("LID {}", fabric.node(at).port0.lid);
-  if (servers.empty()) return lid;
-  constexpr std::size_t longest = 40;
-  const std::string list = host_list({servers.begin(), servers.end()});
-  return fmt::format("{}, the leaf of {}", lid, list.size() <= longest ? list : *servers.begin() + " and others");
-}
-
 }  // namespace
 
 std::string_view to_string(FaultKind kind) { return facts_of(kind).name; }
@@ -76,6 +63,18 @@ std::string_view to_string(FaultTrend trend) {
 
 Spot spot_of(const Node& node, Port port) {
   return {node.name, node.guid, port, std::string(node.label(port)), node.rack, node.height};
+}
+
+std::string told_apart(const Fabric& fabric, SwitchId at) {
+  std::set<std::string> servers;
+  for (EndpointId host : fabric.switches[at].hosts) {
+    if (has_own_name(fabric.nodes[fabric.endpoints[host].node])) servers.emplace(short_name(server_of(fabric, host)));
+  }
+  std::string lid = fmt::format("LID {}", fabric.node(at).port0.lid);
+  if (servers.empty()) return lid;
+  constexpr std::size_t longest = 40;
+  const std::string list = host_list({servers.begin(), servers.end()});
+  return fmt::format("{}, the leaf of {}", lid, list.size() <= longest ? list : *servers.begin() + " and others");
 }
 
 void tell_switches_apart(const Fabric& fabric, Faults& faults) {

@@ -76,13 +76,15 @@ class History {
     Fault fault;  // the worst of the last dump that had any
     DumpTime first_seen;
     DumpTime last_seen;
+    DumpTime last_rated{};
+    decltype(Fault::rates) rates{};
   };
   using Key = std::tuple<FaultKind, Guid, Port, std::string>;
 
   static std::vector<Key> keys_of(const Fault& fault);
 
   std::vector<Track> tracks_;
-  std::size_t dumps_ = 0;
+  std::vector<Diagnosis::Moment> moments_;
 };
 
 // Moves the faults that the file lists to `accepted`.

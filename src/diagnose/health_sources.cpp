@@ -129,7 +129,7 @@ Diagnosis examine_history(const HealthRequest& request) {
   History history;
   std::optional<Telemetry> earlier;
   Diagnosis diagnosis;
-  for (const auto& [time, source] : dumps) {
+  for (std::size_t done = 0; const auto& [time, source] : dumps) {
     try {
       const std::vector<std::string> files = telemetry_files(source, false);
       Telemetry now = load_telemetry(files);
@@ -141,6 +141,7 @@ Diagnosis examine_history(const HealthRequest& request) {
       if (time == dumps.rbegin()->first) throw;
       warnings.push_back(fmt::format("left out the dump of {}: {}", day_text(time), error.what()));
     }
+    if (request.progress) request.progress(++done, dumps.size());
   }
   // What nobody has looked at is not fixed.
   if (diagnosis.has_counters == false)

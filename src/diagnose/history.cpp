@@ -24,7 +24,7 @@ std::vector<History::Key> History::keys_of(const Fault& fault) {
 }
 
 void History::follow(DumpTime time, Diagnosis& diagnosis) {
-  diagnosis.dumps = ++dumps_;
+  const std::int64_t seconds = time.time_since_epoch().count();
   std::map<Key, std::size_t> numbers;
   for (std::size_t i = 0; i < tracks_.size(); ++i) {
     for (const Key& key : keys_of(tracks_[i].fault)) numbers.emplace(key, i);
@@ -47,6 +47,10 @@ void History::follow(DumpTime time, Diagnosis& diagnosis) {
           is_comparable && fault.harm > track.fault.harm + clearly_more_harm ? FaultTrend::worse : FaultTrend::same;
       std::tie(track.fault, track.last_seen) = std::pair(fault, time);
     }
+    if (std::exchange(track.last_rated, time) != time && fault.per_day) {
+      track.rates.emplace_back(seconds, *fault.per_day);
+      fault.rates = track.rates;
+    }
     std::tie(fault.trend, fault.first_seen, fault.last_seen) =
         std::tuple(seen[number], day_text(track.first_seen), day_text(time));
   }
@@ -57,6 +61,10 @@ void History::follow(DumpTime time, Diagnosis& diagnosis) {
     std::tie(fault.trend, fault.first_seen, fault.last_seen) =
         std::tuple(FaultTrend::fixed, day_text(track.first_seen), day_text(track.last_seen));
   }
+  moments_.push_back(
+      {seconds, diagnosis.faults.size(),
+       static_cast<std::size_t>(std::ranges::count(diagnosis.faults, FaultTrend::added, &Fault::trend))});
+  std::tie(diagnosis.history, diagnosis.dumps) = std::pair(moments_, moments_.size());
   std::ranges::stable_sort(diagnosis.fixed, std::greater(), &Fault::last_seen);
   std::erase_if(tracks_, [&](const Track& track) { return time - track.last_seen >= memory; });
 }

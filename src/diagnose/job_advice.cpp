@@ -16,8 +16,8 @@ std::string name_of(const Fabric& fabric, const std::vector<EndpointId>& server)
 
 class Adviser {
  public:
-  Adviser(const AdviceRequest& request, const Routing& routing, JobAdvice& advice)
-      : request_(request), fabric_(advice.fabric), routing_(routing), advice_(advice) {}
+  Adviser(const AdviceRequest& request, JobAdvice& advice)
+      : request_(request), fabric_(advice.fabric), routing_(advice.routing), advice_(advice) {}
 
   void run() {
     std::optional<PlacedJob> own =
@@ -39,11 +39,12 @@ class Adviser {
 
  private:
   void read_others(const std::optional<PlacedJob>& own) {
-    if (request_.jobs_file.empty()) return;
+    if (request_.jobs_file.empty() && request_.jobs.empty()) return;
     std::set<std::string> own_names;
     for (const std::vector<EndpointId>& server : own ? own->servers : Servers{})
       own_names.insert(name_of(fabric_, server));
-    LineReader reader = LineReader::open(request_.jobs_file);
+    LineReader reader =
+        request_.jobs.empty() ? LineReader::open(request_.jobs_file) : LineReader::from_text("jobs", request_.jobs);
     for (Job& job : read_jobs(reader, fabric_, "", advice_.fabric.warnings)) {
       const auto is_own = [&](const std::vector<EndpointId>& server) {
         return own_names.contains(name_of(fabric_, server));
@@ -136,13 +137,16 @@ class Adviser {
 
 }  // namespace
 
-JobAdvice advise(const AdviceRequest& request) {
-  SavedRouting source = routing_or_stand_in(request.source);
+JobAdvice advise(SavedRouting source, const AdviceRequest& request) {
   if (!request.node_name_map.empty()) apply_node_name_map(source.fabric, request.node_name_map);
-  JobAdvice advice{std::move(source.fabric)};
-  advice.is_adaptive = !source.routing.groups.empty();
-  Adviser(request, source.routing, advice).run();
-  if (!advice.own || !source.routing.provenance.is_imported || is_routing_folder(request.source)) return advice;
+  JobAdvice advice{std::move(source.fabric), std::move(source.routing)};
+  Adviser(request, advice).run();
+  return advice;
+}
+
+JobAdvice advise(const AdviceRequest& request) {
+  JobAdvice advice = advise(routing_or_stand_in(request.source), request);
+  if (!advice.own || !advice.routing.provenance.is_imported || is_routing_folder(request.source)) return advice;
   Diagnosis health =
       diagnose_health({.source = request.source, .job = request.job, .node_name_map = request.node_name_map});
   if (health.has_counters.value_or(false)) advice.faults = std::move(health.faults);

@@ -9,6 +9,8 @@
 namespace weft {
 
 Spot spot_of(const Node& node, Port port = 0);
+// From the others of its name: by its LID, and the servers on it.
+std::string told_apart(const Fabric& fabric, SwitchId at);
 // Fills in `told_apart` for switches that share their name.
 void tell_switches_apart(const Fabric& fabric, Faults& faults);
 // Of a fault of this kind that only just counts.

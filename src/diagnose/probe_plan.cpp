@@ -152,7 +152,7 @@ bool TestRound::add_best(PartId part, unsigned tries, Random& random,
 Probe plan_pair_tests(const SavedRouting& source, const std::string& hosts) {
   const ProbeParts parts(source, hosts);
   RoundPlanner planner(parts);
-  Probe probe{source.fabric, parts.is_adaptive(), planner.run()};
+  Probe probe{source.fabric, source.routing, parts.is_adaptive(), planner.run()};
   probe.alike = planner.alike();
   for (Faults& group : probe.alike) tell_switches_apart(source.fabric, group);
   for (PartId part : parts.ids()) {

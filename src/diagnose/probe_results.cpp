@@ -74,6 +74,7 @@ class Detective {
         for (PartId part : crossed) tests_of_[part].insert(test);
       }
       if (shares_[test] < least) bad_.insert(test);
+      probe.outcomes.push_back({results[test], shares_[test], shares_[test] < least});
       probe.missing_results += results[test].bandwidth ? 0U : 1U;
     }
     probe.results = results.size();
@@ -215,7 +216,7 @@ Probe explain_pair_results(const SavedRouting& source, const std::vector<PairRes
   if (std::ranges::none_of(results, [](const PairResult& each) { return each.bandwidth > 0; }))
     throw InputError("no test has a bandwidth, so there is nothing to compare with");
   const ProbeParts parts(source, hosts);
-  Probe probe{source.fabric, parts.is_adaptive()};
+  Probe probe{source.fabric, source.routing, parts.is_adaptive()};
   Detective(parts, results, probe).run();
   return probe;
 }

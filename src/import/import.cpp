@@ -76,10 +76,7 @@ std::string remark_on_missing_files(const Routing& routing) {
   if (missing.empty()) return "";
   return fmt::format(
       "the dump has no {}. ibdiagnet writes them with -r and --enable_output, and the plugin's audit mode saves them{}",
-      join(missing, " and no "),
-      lacks_sls ? ". The verdicts assume that every path has SL 0, so an engine that hands out others, such as lash, "
-                  "dfsssp, nue or torus-2QoS, may be safe although a loop is shown"
-                : "");
+      join(missing, " and no "), lacks_sls ? ". The verdicts assume that every path has SL 0" : "");
 }
 
 std::vector<std::string> paths_of(const DumpFiles& files) {

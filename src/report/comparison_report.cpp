@@ -17,6 +17,10 @@ const Contender* best_contender(const Comparison& comparison) {
   return best;
 }
 
+std::string full_name(const Contender& contender) {
+  return contender.name == contender.engine ? contender.name : fmt::format("{} ({})", contender.name, contender.engine);
+}
+
 Section comparison_table(const Comparison& comparison) {
   Section table{
       "",
@@ -37,8 +41,7 @@ Section comparison_table(const Comparison& comparison) {
     const auto speed = [&](std::size_t kind) {
       return each.jobs ? fmt::format("{:.2f}", each.jobs->speed.at(kind)) : "-";
     };
-    table.add({each.name == each.engine ? each.name : fmt::format("{} ({})", each.name, each.engine),
-               grouped(verdict.vls), grouped(verdict.sls), grouped(comparison.fabric.owner.size()),
+    table.add({full_name(each), grouped(verdict.vls), grouped(verdict.sls), grouped(comparison.fabric.owner.size()),
                grouped(verdict.reach.lost_pairs), word(verdict.deadlock_free()), word(verdict.reply_safe()),
                word(verdict.sl0_safe()), word(verdict.mixed_sl_safe()), word(verdict.deadlock_free_all_lids()),
                std::string(to_string(verdict.multicast)), fmt::format("{:.3f}", loads.stretch), grouped(loads.max_load),
@@ -83,17 +86,15 @@ Json comparison_json(const Comparison& comparison) {
 
 std::string comparison_picture(const Comparison& comparison, const Shape& shape) {
   const Contender* best = best_contender(comparison);
-  Overlay overlay;
-  if (best != nullptr) {
-    overlay = overlay_of(comparison.fabric, *best->verdict, best->loads, nullptr);
-    overlay.measure = "routes of " + best->name;
-  }
+  std::vector<Overlay> overlays;
   for (const Contender& each : comparison.contenders) {
-    if (each.verdict && &each != best)
-      overlay.further_measures.emplace_back("routes of " + each.name,
-                                            overlay_of(comparison.fabric, *each.verdict, each.loads, nullptr).values);
+    if (!each.verdict) continue;
+    overlays
+        .insert(&each == best ? overlays.begin() : overlays.end(),
+                overlay_of(comparison.fabric, *each.verdict, each.loads, nullptr))
+        ->measure = "routes of " + full_name(each);
   }
-  return picture_html(comparison.fabric, shape, overlay);
+  return picture_html(comparison.fabric, shape, overlays);
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ Document document_of(const Comparison& comparison, const std::string& shape_file
                     fabric.warnings,
                     {{"fabric", fabric_counts(fabric)}}};
   if (const Contender* best = best_contender(comparison)) {
-    document.headline = fmt::format("{} is the best balanced of the safe routings, with max_load {}", best->name,
+    document.headline = fmt::format("{} is the best balanced of the safe routings, with max_load {}", full_name(*best),
                                     grouped(best->loads.max_load));
     document.mood = mood_of(*best->verdict);
   }

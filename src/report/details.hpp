@@ -34,6 +34,14 @@ inline void note_pieces(Document& document, const Fabric& fabric) {
   if (fabric.is_in_pieces()) add_to_headline(document, "The fabric is in " + grouped(fabric.piece_count) + " PIECES");
 }
 
+inline std::string name_of(const Fabric& fabric, EndpointId host) {
+  return printable(fabric.nodes[fabric.endpoints[host].node].name);
+}
+
+inline Row::Mark mark_of(const Fabric& fabric, ChannelId id) {
+  return {fabric.node(fabric.channels[id].from).guid, fabric.node(fabric.heads[id]).guid};
+}
+
 Mood mood_of(const Verdict& verdict);
 Section cycle_section(const Fabric& fabric, const std::vector<TracedHop>& cycle, std::string heading);
 // The loads, and the loop that matters most.

@@ -162,7 +162,7 @@ Document document_of(const Survey& survey) {
   document.add(faults_section(faults));
   return with_details(
       std::move(document), [&] { return survey_json(survey); },
-      [&] { return picture_html(survey.fabric, survey.shape, {.servers = survey.roles.compute}); });
+      [&] { return picture_html(survey.fabric, survey.shape, {}, survey.roles.compute); });
 }
 
 }  // namespace weft

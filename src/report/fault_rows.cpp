@@ -72,6 +72,13 @@ std::string remedies_of(const Faults& cable) {
   return join(remedies, ". ");
 }
 
+Json cables_json(const Faults& faults) {
+  Json rows = Json::array();
+  for (const Faults& cable : by_cable(faults))
+    rows.emplace_back(fault_json(merged(cable))).update({{"action", remedies_of(cable)}, {"kinds", kinds_of(cable)}});
+  return rows;
+}
+
 std::string modules_of(const Fault& fault) {
   std::vector<std::string> modules;
   for (const Spot* spot : {&fault.near, &fault.far}) {
@@ -117,10 +124,7 @@ Json faults_json(const Faults& faults) {
 }
 
 std::string faults_csv(const Faults& faults) {
-  Json rows = Json::array();
-  for (const Faults& cable : by_cable(faults.empty() ? Faults(1) : faults))
-    rows.emplace_back(fault_json(merged(cable))).update({{"action", remedies_of(cable)}, {"kinds", kinds_of(cable)}});
-  const std::string text = csv_text(rows);
+  const std::string text = csv_text(cables_json(faults.empty() ? Faults(1) : faults));
   return faults.empty() ? text.substr(0, text.find('\n') + 1) : text;
 }
 
@@ -133,7 +137,7 @@ Section faults_section(const Faults& faults) {
     section
         .add({kinds_of(cable), news_of(all), describe_place(all), all.detail, modules_of(all),
               all.trend == FaultTrend::fixed ? "" : remedies_of(cable)})
-        .marks = {{all.near.guid, all.far.guid, 0, is_missing}};
+        .marks = {{all.near.guid, all.far.guid, all.near.port, is_missing}};
   }
   for (std::size_t column = section.columns.size() - 1; column > 0; --column) {
     if (std::ranges::any_of(section.rows, [&](const Row& row) { return !row.cells[column].empty(); })) continue;
@@ -141,6 +145,7 @@ Section faults_section(const Faults& faults) {
     for (Row& row : section.rows) row.cells.erase(row.cells.begin() + static_cast<std::ptrdiff_t>(column));
   }
   section.text_columns = section.columns.size();
+  section.records = [&faults] { return json_text(cables_json(faults)); };
   return section;
 }
 

@@ -22,14 +22,15 @@ std::string health_headline(const Diagnosis& diagnosis) {
              : fmt::format("{}{}: {}", counted(faults.size(), "FINDING", "FINDINGS"), scope, counts_by_kind(faults));
 }
 
+std::string day_of(std::int64_t time) { return day_text(std::chrono::sys_seconds(std::chrono::seconds(time))); }
+
 bool has_history(const Diagnosis& diagnosis) {
   return diagnosis.dumps > 1 || (!diagnosis.faults.empty() && diagnosis.faults.front().trend != FaultTrend::unknown);
 }
 
 void add_health_facts(const Diagnosis& diagnosis, Document& document) {
   auto& facts = document.facts;
-  const std::string day =
-      diagnosis.time ? day_text(std::chrono::sys_seconds(std::chrono::seconds(*diagnosis.time))) : "";
+  const std::string day = diagnosis.time ? day_of(*diagnosis.time) : "";
   if (has_history(diagnosis)) {
     const auto count = [&](FaultTrend trend) { return std::ranges::count(diagnosis.faults, trend, &Fault::trend); };
     facts.emplace_back("history",
@@ -48,6 +49,27 @@ void add_health_facts(const Diagnosis& diagnosis, Document& document) {
   if (!parts.empty()) facts.emplace_back("not listed", join(parts));
 }
 
+std::string history_charts(const Diagnosis& diagnosis) {
+  constexpr std::size_t most_cables = 5;
+  const std::int64_t start = diagnosis.history.front().time;
+  const auto day = [&](std::int64_t time) { return static_cast<double>(time - start) / (24 * 3600); };
+  Chart counts{"Findings over time", "days since " + day_of(start), "findings", {{"all", {}}, {"new", {}}}};
+  for (const auto& [time, findings, added] : diagnosis.history) {
+    counts.series[0].marks.push_back({day(time), static_cast<double>(findings)});
+    counts.series[1].marks.push_back({day(time), static_cast<double>(added)});
+  }
+  Chart rates{"The worst cables over time", counts.x_label, "counts a day"};
+  for (const Fault& fault : diagnosis.faults) {
+    if (fault.rates.empty() || rates.series.size() == most_cables) continue;
+    const Spot& near = fault.near;
+    rates.series.push_back(
+        {fmt::format("{} port {}: {}", near.told_apart.empty() ? near.name : near.told_apart, near.port, fault.counter),
+         {}});
+    for (const auto& [time, rate] : fault.rates) rates.series.back().marks.push_back({day(time), rate});
+  }
+  return charts_svg({counts}, 1) + (rates.series.empty() ? "" : charts_svg({rates}, 1));
+}
+
 Json diagnosis_json(const Diagnosis& diagnosis) {
   Json whole = counts_json(diagnosis.fabric);
   whole["findings"] = faults_json(diagnosis.faults);
@@ -59,7 +81,10 @@ Json diagnosis_json(const Diagnosis& diagnosis) {
                 {"not_listed", passed_over},
                 {"known", faults_json(diagnosis.accepted)},
                 {"fixed", faults_json(diagnosis.fixed)},
-                {"dumps", diagnosis.dumps}});
+                {"dumps", diagnosis.dumps},
+                {"history", Json::array()}});
+  for (const auto& [time, findings, added] : diagnosis.history)
+    whole["history"].push_back({{"day", day_of(time)}, {"findings", findings}, {"new", added}});
   return whole;
 }
 
@@ -109,19 +134,25 @@ Document document_of(const Diagnosis& diagnosis) {
                     diagnosis.is_clean() ? Mood::good : Mood::warn, true, fabric.warnings};
   note_pieces(document, fabric);
   add_health_facts(diagnosis, document);
+  if (diagnosis.history.size() > 1) document.sections.push_back({.charts = history_charts(diagnosis)});
   document.add(faults_section(diagnosis.faults));
   Section fixed = faults_section(diagnosis.fixed);
   std::tie(fixed.heading, fixed.has_faults) = std::pair("Fixed, or no longer seen, in the last week", false);
   document.add(std::move(fixed));
   return with_details(
       std::move(document), [&] { return diagnosis_json(diagnosis); },
-      [&] { return picture_html(fabric, recognise(fabric), {}); },
+      [&] { return picture_html(fabric, recognise(fabric)); },
       [&](Metrics& metrics) { add_health_metrics(diagnosis, metrics); });
 }
 
 Document document_of(const std::vector<Finding>& preflight) {
   const bool is_ready = std::ranges::count(preflight, Finding::Level::fault, &Finding::level) == 0;
-  Document document{is_ready ? "READY" : "NOT READY", is_ready ? Mood::good : Mood::bad, is_ready};
+  const bool is_clean = std::ranges::count(preflight, Finding::Level::warning, &Finding::level) == 0;
+  Document document{is_ready ? "READY" : "NOT READY",
+                    !is_ready  ? Mood::bad
+                    : is_clean ? Mood::good
+                               : Mood::warn,
+                    is_ready};
   Json json{{"ready", is_ready}};
   for (const Finding& each : preflight) {
     const char* level = std::array{"ok", "warning", "FAULT"}.at(static_cast<std::size_t>(each.level));

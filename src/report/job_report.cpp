@@ -1,9 +1,8 @@
-// The documents of `job` and `probe`.
+// The document of `job`.
 
 #include <fmt/format.h>
 
-#include <cmath>
-
+#include "analysis/flow_paths.hpp"
 #include "fabric/names.hpp"
 #include "report/details.hpp"
 
@@ -12,9 +11,6 @@ namespace {
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 std::string pattern_name(Collective pattern) { return collective_names().at(static_cast<std::size_t>(pattern)); }
-std::string name_of(const Fabric& fabric, EndpointId host) {
-  return printable(fabric.nodes[fabric.endpoints[host].node].name);
-}
 
 std::string sharers(const Fabric& fabric, const JobLoad::SharedLink& link) {
   std::vector<std::string> flows;
@@ -51,7 +47,7 @@ Json judged_json(const Fabric& fabric, const JobAdvice::Judged& judged) {
 
 Json advice_json(const JobAdvice& advice) {
   const Fabric& fabric = advice.fabric;
-  Json json{{"adaptive", advice.is_adaptive},
+  Json json{{"adaptive", !advice.routing.groups.empty()},
             {"job", advice.own ? judged_json(fabric, *advice.own) : Json()},
             {"jobs", Json::array()},
             {"remedies", Json::array()},
@@ -99,12 +95,14 @@ Document on_all_jobs(const JobAdvice& advice) {
     const bool is_slow = load.cause != JobLoad::Cause::none;
     slow += is_slow ? 1U : 0U;
     has_routes = has_routes && load.lost_flows == 0;
-    table
-        .add({printable(job.name), pattern_name(job.pattern), grouped(job.servers.size()), percent(alone),
-              percent(load.speed),
-              std::array{"", "no route", "missing adapter", "slow adapter", "slow cable", "shared link"}.at(
-                  static_cast<std::size_t>(load.cause))})
-        .mood = is_slow ? Mood::warn : Mood::plain;
+    Row& row = table.add({printable(job.name), pattern_name(job.pattern), grouped(job.servers.size()), percent(alone),
+                          percent(load.speed),
+                          std::array{"", "no route", "missing adapter", "slow adapter", "slow cable", "shared link"}.at(
+                              static_cast<std::size_t>(load.cause))});
+    row.mood = is_slow ? Mood::warn : Mood::plain;
+    for (const std::vector<EndpointId>& server : job.servers)
+      row.marks.push_back({advice.fabric.node(advice.fabric.endpoints[server.front()].at).guid});
+    if (load.bottleneck != no_id<ChannelId>) row.marks.push_back(mark_of(advice.fabric, load.bottleneck));
   }
   Document document{
       fmt::format("{} of {} below link speed", grouped(slow), counted(advice.others.size(), "job runs", "jobs run")),
@@ -116,47 +114,24 @@ Document on_all_jobs(const JobAdvice& advice) {
   return document;
 }
 
-std::size_t rounds_of(const Probe& probe) { return probe.plan.empty() ? 0 : probe.plan.back().round; }
-
-std::string probe_headline(const Probe& probe) {
-  if (probe.results == 0)
-    return fmt::format("{} with {} test {}", counted(rounds_of(probe), "round"), counted(probe.plan.size(), "pair"),
-                       counted(probe.testable_cables, "cable"));
-  if (!probe.findings.empty())
-    return fmt::format("{}: {}", counted(probe.findings.size(), "FINDING", "FINDINGS"),
-                       describe(probe.findings.front()));
-  return probe.unexplained_results == 0
-             ? fmt::format("NOTHING SLOW in {}", counted(probe.results, "test"))
-             : fmt::format("NO ONE CAUSE for {}", counted(probe.unexplained_results, "slow or missing test"));
-}
-
-Json tests_json(const Fabric& fabric, const std::vector<PairTest>& plan) {
-  Json rows = Json::array();
-  for (const auto& [round, source, target] : plan) {
-    rows.push_back({{"round", round},
-                    {"source", fabric.nodes[fabric.endpoints[source].node].name},
-                    {"target", fabric.nodes[fabric.endpoints[target].node].name},
-                    {"source_lid", fabric.endpoints[source].address.lid},
-                    {"target_lid", fabric.endpoints[target].address.lid}});
-  }
-  return rows;
-}
-
-Json probe_json(const Probe& probe) {
-  Json json{{"adaptive", probe.is_adaptive},
-            {"rounds", rounds_of(probe)},
-            {"testable_cables", probe.testable_cables},
-            {"untestable", Json::array()},
-            {"alike", Json::array()},
-            {"results", probe.results},
-            {"slow_results", probe.slow_results},
-            {"missing_results", probe.missing_results},
-            {"unexplained_results", probe.unexplained_results},
-            {"findings", faults_json(probe.findings)},
-            {"tests", tests_json(probe.fabric, probe.plan)}};
-  for (ChannelId id : probe.untestable) json["untestable"].push_back(channel_json(probe.fabric, id));
-  for (const Faults& group : probe.alike) json["alike"].push_back(faults_json(group));
-  return json;
+// Each job counts in the mean of its phases.
+std::string advice_picture(const JobAdvice& advice) {
+  const Fabric& fabric = advice.fabric;
+  const LinkRates rates(fabric);
+  std::vector<Overlay> overlays;
+  const auto add = [&](const std::string& whose, std::span<const JobAdvice::Judged> jobs) {
+    if (jobs.empty()) return;
+    Overlay& overlay = overlays.emplace_back(Overlay{
+        "% of the link that " + whose, IdVector<ChannelId, double>(fabric.channels.size()), &advice.routing.tables});
+    for (const JobAdvice::Judged& each : jobs) {
+      const IdVector<ChannelId, double> demand = mean_demand(fabric, advice.routing, rates, each.job);
+      for (ChannelId id : demand.ids()) overlay.values[id] += 100 * demand[id] / rates.of(id);
+    }
+  };
+  if (advice.own) add("the job asks for", {&*advice.own, 1});
+  if (!advice.remedies.empty()) add("it asks for after the remedy", {&advice.remedies.back().result, 1});
+  add("all jobs ask for", advice.others);
+  return picture_html(fabric, recognise(fabric), overlays);
 }
 
 }  // namespace
@@ -189,10 +164,11 @@ void add_job(const Fabric& fabric, const JobLoad& job, Document& document) {
   for (const auto& [source, destination] : job.lost)
     lost.add({fmt::format("from {} to {}", describe(fabric, source), describe(fabric, destination))});
   document.add(std::move(lost));
-  Section shared{"Shared links, the most crowded first", {"link"}, Section::Form::list, "job/shared_links", 20};
+  Section shared{
+      "Shared links, the most crowded first", {"link"}, Section::Form::list, "job/shared_links", 20, 1, true};
   for (const JobLoad::SharedLink& link : job.shared) {
     shared.add({fmt::format("{}: {}", describe(fabric, link.channel), sharers(fabric, link))}).marks = {
-        {fabric.node(fabric.channels[link.channel].from).guid, fabric.node(fabric.heads[link.channel]).guid}};
+        mark_of(fabric, link.channel)};
   }
   document.add(std::move(shared));
 }
@@ -219,60 +195,10 @@ Json job_json(const Fabric& fabric, const JobLoad& job) {
 Document document_of(const JobAdvice& advice) {
   Document document = advice.own ? on_one_job(advice) : on_all_jobs(advice);
   document.warnings = advice.fabric.warnings;
-  if (advice.is_adaptive)
+  if (!advice.routing.groups.empty())
     document.facts.emplace_back("adaptive", "each switch is taken to split a flow evenly over its group");
   return with_details(
-      std::move(document), [&] { return advice_json(advice); },
-      [&] { return picture_html(advice.fabric, recognise(advice.fabric), {}); });
-}
-
-Document document_of(const Probe& probe) {
-  const Fabric& fabric = probe.fabric;
-  const bool is_open = !probe.findings.empty() || probe.unexplained_results > 0 || !probe.untestable.empty() ||
-                       !probe.alike.empty() || probe.is_adaptive;
-  Document document{probe_headline(probe), is_open ? Mood::warn : Mood::good, true, fabric.warnings};
-  if (probe.is_adaptive)
-    document.warnings.emplace_back(
-        "the switches route adaptively, so tests tell only of adapters and their cables, and pairs of a round may "
-        "share links. Switch adaptive routing off to test the cables between switches");
-  if (probe.results > 0)
-    document.facts.emplace_back(
-        "tests", fmt::format("{}, of which {} were slow or failed, {} are missing, and {} of those have no cause",
-                             grouped(probe.results), grouped(probe.slow_results), grouped(probe.missing_results),
-                             grouped(probe.unexplained_results)));
-  document.add(faults_section(probe.findings));
-  Section untestable{
-      "Cables that no route uses, and so cannot be tested", {"cable"}, Section::Form::list, "untestable", 20};
-  for (ChannelId id : probe.untestable)
-    untestable.add({describe(fabric, id)}).marks = {
-        {fabric.node(fabric.channels[id].from).guid, fabric.node(fabric.heads[id]).guid}};
-  document.add(std::move(untestable));
-  Section alike{"Cables that no test tells apart", {"cables"}, Section::Form::list, "alike", 20};
-  for (const Faults& group : probe.alike) {
-    std::vector<std::string> places;
-    for (const Fault& each : group) places.push_back(describe_place(each));
-    alike.add({join(places, "; ")});
-  }
-  document.add(std::move(alike));
-  Section next{"Tests that would settle the rest. -o writes them",
-               {"round", "source", "target"},
-               Section::Form::table,
-               "tests",
-               10,
-               3};
-  for (const auto& [round, source, target] : std::span(probe.plan).first(probe.results == 0 ? 0 : probe.plan.size()))
-    next.add({grouped(round), name_of(fabric, source), name_of(fabric, target)});
-  document.add(std::move(next));
-  return with_details(
-      std::move(document), [&] { return probe_json(probe); },
-      [&] { return picture_html(fabric, recognise(fabric), {}); });
-}
-
-std::string pair_tests_csv(const Fabric& fabric, const std::vector<PairTest>& plan,
-                           const std::vector<double>& gigabits) {
-  Json rows = tests_json(fabric, plan);
-  for (std::size_t i = 0; i < gigabits.size(); ++i) rows[i]["gbps"] = std::round(100 * gigabits[i]) / 100;
-  return plan.empty() ? "round,source,target,source_lid,target_lid\n" : csv_text(rows);
+      std::move(document), [&] { return advice_json(advice); }, [&] { return advice_picture(advice); });
 }
 
 }  // namespace weft

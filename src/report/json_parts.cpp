@@ -12,7 +12,7 @@ std::string json_text(const Json& value) { return value.dump(2, ' ', false, Json
 
 std::string to_json(const Document& document) {
   Json json = document.details->json();
-  if (!document.is_measurement) json.update({{"headline", document.headline}, {"warnings", document.warnings}});
+  json.update({{"headline", document.headline}, {"warnings", each_once(document.warnings)}});
   return json_text(json);
 }
 

@@ -143,6 +143,20 @@ WorstLoop worst_loop(const Verdict& verdict) {
   return {"mixed_sl_safe", verdict.loops.mixed};
 }
 
+std::vector<std::string> each_once(const std::vector<std::string>& warnings) {
+  std::vector<std::string> distinct;
+  for (const std::string& warning : warnings) add_once(distinct, warning);
+  return distinct;
+}
+
+std::vector<std::string> warnings_of(const Change& change) {
+  if (change.sl_changes == 0) return {};
+  return {
+      fmt::format("SLs CHANGE for {}. Open connections keep their old SL, and can then deadlock the fabric: restart "
+                  "the jobs that use them",
+                  counted(change.sl_changes, "host pair"))};
+}
+
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked) {
   std::vector<std::string> warnings = fabric.warnings;
   warnings.insert(warnings.end(), checked.warnings.begin(), checked.warnings.end());
@@ -158,12 +172,7 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
         fmt::format("the tables lose {} from or to a switch or aggregation node, which management traffic needs",
                     counted(verdict.reach.lost_other_pairs, "route")));
   }
-  if (checked.change && checked.change->sl_changes > 0) {
-    warnings.push_back(
-        fmt::format("SLs CHANGE for {}. Open connections keep their old SL, and can then deadlock the fabric: restart "
-                    "the jobs that use them",
-                    counted(checked.change->sl_changes, "host pair")));
-  }
+  if (checked.change) std::ranges::copy(warnings_of(*checked.change), std::back_inserter(warnings));
   if (!verdict.deadlock_free()) return warnings;
   if (verdict.multicast == MulticastVerdict::loop)
     warnings.emplace_back(
@@ -172,8 +181,7 @@ std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting
   if (!verdict.reply_safe()) {
     warnings.emplace_back(
         "not reply_safe: the accepting side of a Linux connection answers on the initiator's SL, not on the SL of its "
-        "own path, and those answers can close a credit loop. The engine auto, which takes dla on a "
-        "dragonfly, is safe whatever SLs applications use");
+        "own path, and those answers can close a credit loop. The engine auto is safe whatever SLs applications use");
   }
   if (!verdict.sl0_safe()) {
     warnings.emplace_back(

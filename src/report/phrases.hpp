@@ -42,6 +42,9 @@ struct WorstLoop {
 };
 WorstLoop worst_loop(const Verdict& verdict);
 
+std::vector<std::string> each_once(const std::vector<std::string>& warnings);
+// Empty if no SL changes.
+std::vector<std::string> warnings_of(const Change& change);
 // The fabric's warnings and the routing's, then what each lesser failed verdict means in practice.
 std::vector<std::string> all_warnings(const Fabric& fabric, const CheckedRouting& checked);
 

@@ -4,6 +4,7 @@
 
 #include "fabric/names.hpp"
 #include "report/details.hpp"
+#include "routing/carry_over.hpp"
 
 namespace weft {
 namespace {
@@ -80,24 +81,24 @@ void add_facts(const Assessment& assessment, Document& document) {
   const Fabric& fabric = assessment.fabric;
   const Verdict& verdict = assessment.checked.verdict;
   const Loads& loads = assessment.loads;
-  auto& facts = document.facts = {
-      {"fabric", fabric_counts(fabric)},
-      {"engine", engine_summary(assessment.checked)},
-      {"verdicts", verdict_list(verdict)},
-      {"load", fmt::format("max_load {} (lower bound {}), stretch {:.3f}, permutation bandwidth {:.3f}",
-                           grouped(loads.max_load), grouped(loads.load_bound), loads.stretch,
-                           assessment.permutation_bandwidth)},
-  };
+  auto& facts = document.facts = {{"fabric", fabric_counts(fabric)}, {"engine", engine_summary(assessment.checked)}};
+  // Otherwise the headline has said all that they could.
+  if (!worst_loop(verdict).steps.empty()) facts.emplace_back("verdicts", verdict_list(verdict));
+  facts.emplace_back("load", fmt::format("the busiest link carries {} (max_load), and no routing has fewer than {}",
+                                         counted(loads.max_load, "route"), grouped(loads.load_bound)));
+  facts.emplace_back("",
+                     fmt::format("random pairs get {:.3f} of link speed, on routes of {:.3f} times the shortest length",
+                                 assessment.permutation_bandwidth, loads.stretch));
   if (const std::optional<JobSpeeds>& jobs = assessment.jobs) {
-    facts.emplace_back("jobs",
-                       fmt::format("ring {:.2f}, shift {:.2f}, butterfly {:.2f} of link speed, on {} of {}; the cables "
-                                   "allow at most {:.2f}, {:.2f} and {:.2f}",
-                                   jobs->speed[0], jobs->speed[1], jobs->speed[2], counted(jobs->servers, "server"),
-                                   counted(jobs->rails, "rail"), jobs->limit[0], jobs->limit[1], jobs->limit[2]));
     facts.emplace_back(
-        "", fmt::format(
-                "all-to-all at once {:.2f}; with the cluster full of scattered jobs, ring {:.2f} and all-to-all {:.2f}",
-                jobs->speed.back(), jobs->scattered_ring, jobs->scattered_all_to_all));
+        "jobs",
+        fmt::format("ring {:.2f}, shift {:.2f}, butterfly {:.2f} and all-to-all {:.2f} of link speed, on {} of {}",
+                    jobs->speed[0], jobs->speed[1], jobs->speed[2], jobs->speed[3], counted(jobs->servers, "server"),
+                    counted(jobs->rails, "rail")));
+    facts.emplace_back("", fmt::format("the cables allow at most: ring {:.2f}, shift {:.2f}, butterfly {:.2f}",
+                                       jobs->limit[0], jobs->limit[1], jobs->limit[2]));
+    facts.emplace_back("", fmt::format("in a cluster full of scattered jobs: ring {:.2f}, all-to-all {:.2f}",
+                                       jobs->scattered_ring, jobs->scattered_all_to_all));
   }
   if (verdict.reach.disconnected_pairs > 0) {
     facts.emplace_back("pieces", fmt::format("{}, with {} that no cables join", grouped(fabric.piece_count),
@@ -131,17 +132,9 @@ void add_facts(const Assessment& assessment, Document& document) {
     if (job->cause != JobLoad::Cause::none) facts.emplace_back("bottleneck", cause_text(fabric, *job));
   }
   const Routing& routing = assessment.checked.routing;
-  if (routing.provenance.is_imported && !routing.remark.empty() && !verdict.passes())
-    facts.emplace_back("missing", routing.remark);
-  if (verdict.passes() && !routing.provenance.is_imported) {
-    facts.emplace_back(
-        "lfts.dump",
-        assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"
-        : assessment.lfts_alone_unicast_safe
-            ? "NOT proven safe alone: its unicast routes have no loop, but OpenSM's file engine adds multicast "
-              "trees of its own, which can close one"
-            : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes");
-  }
+  if (!verdict.deadlock_free() && routing.provenance.knowledge.of(Part::sls) != Certainty::known)
+    facts.emplace_back("path SLs",
+                       "the dump has none. Under an engine that hands out SLs, the loop below may not be real");
 }
 
 void add_witnesses(const Fabric& fabric, const Verdict& verdict, Document& document) {
@@ -151,7 +144,7 @@ void add_witnesses(const Fabric& fabric, const Verdict& verdict, Document& docum
       {"step"},
       Section::Form::steps,
       "loop"};
-  for (const LoopStep& step : loop.steps) steps.add({describe(fabric, step)});
+  for (const LoopStep& step : loop.steps) steps.add({describe(fabric, step)}).marks = {mark_of(fabric, step.channel)};
   document.add(std::move(steps));
   Section lost{.heading = "Lost routes, one for each cause",
                .columns = {"route"},
@@ -195,8 +188,11 @@ std::string diff_picture(const Assessment& before, const Assessment& after) {
     old.add(was == no_id<ChannelId> ? 0 : static_cast<double>(before.loads.routes[was]));
     gained.add(overlay.values[id] - old[id]);
   }
-  overlay.further_measures = {{"routes of the old routing", old}, {"routes gained", gained}};
-  return picture_html(fabric, recognise(fabric), overlay);
+  const ForwardingTables old_tables = carry_over(before.fabric, before.checked.routing, fabric).routing.tables;
+  overlay.measure = "routes of the new routing";
+  return picture_html(
+      fabric, recognise(fabric),
+      {overlay, {"routes of the old routing", old, &old_tables}, {"routes gained", gained, overlay.tables}});
 }
 
 }  // namespace
@@ -212,13 +208,13 @@ Overlay overlay_of(const Fabric& fabric, const Verdict& verdict, const Loads& lo
   const WorstLoop loop = worst_loop(verdict);
   Overlay overlay{"routes",
                   {loads.routes.begin(), loads.routes.end()},
+                  tables,
                   fmt::format("The credit loop that breaks {}", loop.verdict)};
   // A loop that only some uses can close comes after one that the cutover can.
   if (!verdict.passes() || verdict.transition_loop.empty()) {
     for (const LoopStep& step : loop.steps) overlay.steps.push_back({step.channel, describe(fabric, step)});
   }
   add_cycle(fabric, verdict.transition_loop, "A cycle that is possible while the switches are being updated", overlay);
-  overlay.tables = tables;
   return overlay;
 }
 
@@ -230,7 +226,9 @@ Mood mood_of(const Verdict& verdict) {
 
 Section cycle_section(const Fabric& fabric, const std::vector<TracedHop>& cycle, std::string heading) {
   Section section{std::move(heading), {"step"}, Section::Form::steps};
-  for (const TracedHop& hop : cycle) section.add({fmt::format("{} on VL {}", describe(fabric, hop.channel), hop.vl)});
+  for (const TracedHop& hop : cycle)
+    section.add({fmt::format("{} on VL {}", describe(fabric, hop.channel), hop.vl)}).marks = {
+        mark_of(fabric, hop.channel)};
   return section;
 }
 
@@ -240,9 +238,18 @@ Document document_of(const Assessment& assessment, const std::string& shape_file
   return with_details(
       std::move(document), [&] { return routing_json(assessment); },
       [&assessment, shape_file] {
-        return picture_html(assessment.fabric, shape_of(assessment.fabric, shape_file), overlay_of(assessment));
+        return picture_html(assessment.fabric, shape_of(assessment.fabric, shape_file), {overlay_of(assessment)});
       },
       [&](Metrics& metrics) { add_routing_metrics(assessment, metrics); });
+}
+
+std::pair<std::string, std::string> fact_on_lfts(const Assessment& assessment) {
+  return {"lfts.dump",
+          assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"
+          : assessment.lfts_alone_unicast_safe
+              ? "NOT proven safe alone: its unicast routes have no loop, but OpenSM's file engine adds multicast "
+                "trees of its own, which can close one"
+              : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes"};
 }
 
 Document document_of(const RoutingDiff& diff) {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "fabric/names.hpp"
 #include "report/details.hpp"
 #include "report/simulation_json.hpp"
 #include "report/workload_report.hpp"
@@ -39,9 +40,10 @@ void note_shortness(const Simulation& simulation, Document& document) {
     for (const sim::Point& point : simulation.points) {
       if (lacks_it(point)) loads.push_back(fmt::format("{:.4f}", point.offered));
     }
-    if (!loads.empty())
-      document.sections.push_back(
-          {fmt::format("At {} the run is too short to tell {}: raise --cycles.", join(loads), what)});
+    if (loads.empty()) return;
+    document.sections.push_back(
+        {fmt::format("At {} the run is too short to tell {}: raise --cycles.", join(loads), what)});
+    document.mood = std::max(document.mood, Mood::warn);
   };
   too_short_for("the state", [](const sim::Point& point) { return point.state == sim::State::unsettled; });
   too_short_for("the load that is sustained", [&](const sim::Point& point) {
@@ -140,6 +142,9 @@ std::string simulation_headline(const Experiment& experiment, const Simulation& 
   if (!shown.jobs.empty()) return workload_headline(experiment, shown);
   const std::string& name = experiment.routing_name;
   const std::optional<double> steady = simulation.saturation();
+  if (simulation.points.size() == 1)
+    return fmt::format("{} carries {:.3f} of the hosts' link rate at an offered {:.3f}, and is {}", name,
+                       shown.accepted, shown.offered, to_string(shown.state));
   if (!steady)
     return fmt::format("{} is steady at no load that was tried, and carries up to {:.3f} of the hosts' link rate", name,
                        simulation.throughput());
@@ -147,8 +152,27 @@ std::string simulation_headline(const Experiment& experiment, const Simulation& 
     return fmt::format(
         "{} is steady at every load that was tried, up to {:.3f} of the hosts' link rate. Its limit was not reached",
         name, *steady);
-  return fmt::format("{} is steady up to {:.3f} of the hosts' link rate, and not at {:.3f}", name, *steady,
+  return fmt::format("{} is steady up to {:.3f} of the hosts' link rate, and {} at {:.3f}", name, *steady,
+                     simulation.has_found_limit() ? "not" : "the run was too short to tell",
                      *simulation.saturation_below());
+}
+
+void add_outage(const Experiment& experiment, const Simulation& simulation, const sim::Point& point,
+                Document& document) {
+  const Fabric& fabric = experiment.fabric;
+  const auto [at, port] = switch_port_named(fabric, simulation.workload.failing);
+  const ChannelId cable = fabric.channel_at(at, port);
+  Section dead{.heading = "The cable that dies", .columns = {"cable"}, .form = Section::Form::list, .has_faults = true};
+  dead.add({describe(fabric, cable)}).marks = {mark_of(fabric, cable)};
+  document.add(std::move(dead));
+  if (!point.jobs.empty()) return;
+  std::string outage = fmt::format("{} dies, and {} lost", printable(simulation.workload.failing),
+                                   counted(point.dropped, "packet is", "packets are"));
+  outage += point.events.size() < 2
+                ? ". Its repair does not arrive within the run"
+                : fmt::format(". The last stage of its repair that the run sees arrives {} later",
+                              time_text(experiment, point.events.back().cycle - point.events.front().cycle));
+  add_to_headline(document, "The cable " + outage);
 }
 
 std::string simulation_charts(const Simulation& simulation, const sim::Point& shown) {
@@ -163,7 +187,7 @@ std::string simulation_charts(const Simulation& simulation, const sim::Point& sh
       latency.series[0].marks.push_back(
           {point.offered, point.latency_mean, point.has_latency_interval ? point.latency_margin : 0});
   }
-  if (simulation.saturation() && simulation.saturation_below())
+  if (simulation.saturation() && simulation.has_found_limit())
     throughput.moments = latency.moments = {{*simulation.saturation(), "saturation"}};
   if (simulation.ceiling && simulation.ceiling->upper < 1)
     throughput.moments.emplace_back(simulation.ceiling->upper, "ceiling");
@@ -184,7 +208,7 @@ std::string simulation_picture(const Experiment& experiment, const sim::Point& s
     overlay.values.add(100 * std::min(1.0, shown.channel_use(channel)));
   add_cycle(experiment.fabric, shown.deadlock, "The deadlock", overlay);
   if (experiment.checked) overlay.tables = &experiment.checked->routing.tables;
-  return picture_html(experiment.fabric, experiment.shape, overlay);
+  return picture_html(experiment.fabric, experiment.shape, {overlay});
 }
 
 }  // namespace
@@ -220,13 +244,15 @@ Document document_of(const Experiment& experiment, const Simulation& simulation,
                     : is_good ? Mood::good
                               : Mood::warn,
                     passes, experiment.warnings};
-  document.is_measurement = true;
+  // A saturated run is a measurement, and neither good news nor bad.
+  if (document.mood == Mood::good && simulation.saturation_below()) document.mood = Mood::plain;
   if (shown.completion && !workload.loads.empty())
     document.warnings.emplace_back("--load has no effect: a closed workload sends as fast as it can");
   add_facts(experiment, simulation, document);
   document.sections.push_back({.charts = simulation_charts(simulation, shown)});
-  if (!shown.is_flow_level) document.add(runs_section(experiment, simulation));
+  if (!workload.failing.empty()) add_outage(experiment, simulation, shown, document);
   if (!shown.jobs.empty()) add_workload(experiment, simulation, document);
+  if (!shown.is_flow_level) document.add(runs_section(experiment, simulation));
   document.add(classes_section(simulation));
   note_shortness(simulation, document);
   for (const sim::Point& point : simulation.points) {
@@ -237,12 +263,9 @@ Document document_of(const Experiment& experiment, const Simulation& simulation,
     if (!workload.traced.empty()) document.sections.push_back(trace_section(experiment.fabric, point));
     if (!workload.then.empty() || !point.events.empty()) document.add(series_section(point, !workload.then.empty()));
   }
-  const auto json = [&, every_link, warnings = document.warnings] {
-    Json whole = simulation_json(experiment, simulation, every_link);
-    whole["warnings"] = warnings;
-    return whole;
-  };
-  return with_details(std::move(document), json, [&] { return simulation_picture(experiment, shown); });
+  return with_details(
+      std::move(document), [&, every_link] { return simulation_json(experiment, simulation, every_link); },
+      [&] { return simulation_picture(experiment, shown); });
 }
 
 }  // namespace weft

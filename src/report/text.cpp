@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <weft/report.hpp>
+#include "report/phrases.hpp"
 
 namespace weft {
 namespace {
@@ -55,13 +55,12 @@ std::string section_text(const Section& section) {
 
 std::string warnings_text(const std::vector<std::string>& warnings) {
   std::string text;
-  for (const std::string& warning : warnings) text += "warning: " + warning + '\n';
+  for (const std::string& warning : each_once(warnings)) text += "warning: " + warning + '\n';
   return text;
 }
 
 std::string body_text(const Document& document) {
-  std::vector<std::string> blocks;
-  if (!document.is_measurement) blocks.push_back(document.headline + '\n');
+  std::vector<std::string> blocks{document.headline + '\n'};
   std::vector<Row> facts;
   facts.reserve(document.facts.size());
   for (const auto& [label, value] : document.facts) facts.push_back({{label, value}});

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "report/details.hpp"
+#include "routing/carry_over.hpp"
 
 namespace weft {
 namespace {
@@ -70,14 +71,18 @@ Json update_json(const Cutover& cutover) {
   return json;
 }
 
-std::string update_picture(const Fabric& fabric, const Update& update) {
-  Overlay overlay{.tables = update.stages.empty() ? nullptr : &update.stages.back().routing().tables};
-  for (const Proven<Stage>& stage : update.stages)
-    overlay.further_measures.emplace_back(fmt::format("routes at stage {}", overlay.further_measures.size() + 1),
-                                          load_under(fabric, stage.routing().tables, {}));
-  for (const StepVerdict& step : update.verdict.steps())
-    add_cycle(fabric, step.loop, "The old routing's credit loop", overlay);
-  return picture_html(fabric, recognise(fabric), overlay);
+std::string update_picture(const Cutover& cutover) {
+  const Fabric& fabric = cutover.after.fabric;
+  const ForwardingTables old = carry_over(cutover.before.fabric, cutover.before.checked.routing, fabric).routing.tables;
+  std::vector<Overlay> overlays{{"routes of the old routing", load_under(fabric, old, {}), &old}};
+  for (const Proven<Stage>& stage : cutover.update.stages) {
+    // A step's loop is the old routing's, and is there until that step is taken.
+    add_cycle(fabric, cutover.update.verdict.steps()[overlays.size() - 1].loop, "The old routing's credit loop",
+              overlays.back());
+    const ForwardingTables& tables = stage.routing().tables;
+    overlays.push_back({fmt::format("routes at stage {}", overlays.size()), load_under(fabric, tables, {}), &tables});
+  }
+  return picture_html(fabric, recognise(fabric), overlays);
 }
 
 }  // namespace
@@ -86,7 +91,9 @@ Document document_of(const Cutover& cutover) {
   const Fabric& fabric = cutover.after.fabric;
   const UpdateVerdict& verdict = cutover.update.verdict;
   const bool is_good =
-      cutover.standing() == Standing::proven && verdict.old_loop_ends() == 0 &&
+      cutover.standing() == Standing::proven && verdict.hitless() &&
+      cutover.cost.count(&PlanCost::OfStage::cuts_management) == 0 &&
+      mood_of(cutover.after.checked.verdict) == Mood::good && verdict.old_loop_ends() == 0 &&
       cutover.cost.count(&PlanCost::OfStage::cuts_multicast) == 0 &&
       std::ranges::all_of(verdict.steps(), [](const StepVerdict& step) { return step.covers == every_use; });
   Document document{update_headline(cutover),
@@ -94,6 +101,7 @@ Document document_of(const Cutover& cutover) {
                     : is_good         ? Mood::good
                                       : Mood::warn,
                     verdict.hitless(), fabric.warnings};
+  std::ranges::copy(warnings_of(cutover.change), std::back_inserter(document.warnings));
   note_pieces(document, fabric);
   document.facts = {{"fabric", fabric_counts(fabric)},
                     {"old", headline(cutover.before.checked.verdict)},
@@ -107,8 +115,7 @@ Document document_of(const Cutover& cutover) {
   }
   document.add(std::move(dropped));
   return with_details(
-      std::move(document), [&] { return update_json(cutover); },
-      [&] { return update_picture(fabric, cutover.update); });
+      std::move(document), [&] { return update_json(cutover); }, [&] { return update_picture(cutover); });
 }
 
 }  // namespace weft

@@ -32,7 +32,7 @@ Section failures_section(const WhatIf& whatif) {
       25};
   for (const Consequence& each : whatif.worst_first) {
     Row& row = table.add({failure_text(whatif.whole.fabric, each.failure), grouped(each.hosts_cut_off)});
-    row.mood = each.passes ? Mood::plain : Mood::bad;
+    row.mood = !each.passes ? Mood::bad : each.hosts_cut_off > 0 || each.dropped_pairs > 0 ? Mood::warn : Mood::plain;
     for (const auto& [at, port] : each.failure) row.marks.push_back({whatif.whole.fabric.node(at).guid, 0, port});
     if (!each.refusal.empty()) {
       row.cells.push_back("refused: " + each.refusal);
@@ -98,7 +98,7 @@ Document document_of(const WhatIf& whatif) {
     if (!each.cut_off.empty())
       cut_off.add({failure_text(whole.fabric, each.failure) + ": " + host_names(whole.fabric, each.cut_off, 8)});
   }
-  const Mood mood = unsafe > 0 ? Mood::bad : most.hosts_cut_off > 0 ? Mood::warn : Mood::good;
+  const Mood mood = unsafe > 0 ? Mood::bad : most.hosts_cut_off > 0 || most.harm > 0 ? Mood::warn : Mood::good;
   Document document{"Some failure leaves no safe routing",
                     std::max({mood, mood_of(whole.checked.verdict), mood_of(whatif.source_verdict)}), unsafe == 0,
                     whole.fabric.warnings};
@@ -121,7 +121,7 @@ Document document_of(const WhatIf& whatif) {
       [&] {
         return picture_html(
             whole.fabric, shape_of(whole.fabric, whatif.site.request.shape_file),
-            overlay_of(whole.fabric, whole.checked.verdict, whole.loads, &whole.checked.routing.tables));
+            {overlay_of(whole.fabric, whole.checked.verdict, whole.loads, &whole.checked.routing.tables)});
       });
 }
 

@@ -51,6 +51,7 @@ Section jobs_section(const Experiment& experiment, const sim::Point& point) {
 Section links_section(const Experiment& experiment, const sim::Point& point) {
   const Fabric& fabric = experiment.fabric;
   Section table{"The links that cost most", {"from", "to", "held messages back for", "in use"}};
+  table.key = "points/0/costly_links";
   table.text_columns = 2;
   table.most_rows_in_text = 5;
   for (const auto& [id, cycles] : point.costly_links) {
@@ -105,12 +106,12 @@ void add_workload(const Experiment& experiment, const Simulation& simulation, Do
                     counted(point.resent, "message is", "messages are"));
     if (const std::optional<double> delay = delay_of(point.jobs.front()); delay && point.jobs.size() == 1)
       outage += ". That delays the job by " + time_text(experiment, *delay);
-    document.facts.emplace_back("outage", outage);
     add_to_headline(document, "The cable " + outage);
   }
   for (const JobResult& job : point.jobs) {
     if (job.compute) document.add(iteration_section(experiment, job));
   }
+  if (!point.timeline.empty()) document.sections.push_back({.charts = timeline_svg(experiment, point)});
   if (point.jobs.size() > 1) document.add(jobs_section(experiment, point));
   document.add(links_section(experiment, point));
 }

@@ -17,4 +17,7 @@ Json jobs_json(const Experiment& experiment, const sim::Point& point);
 // What is too long for a sweep to store.
 void add_workload_json(const Experiment& experiment, const sim::Point& point, Json& json);
 
+// When some of the first job's ranks compute and communicate.
+std::string timeline_svg(const Experiment& experiment, const sim::Point& point);
+
 }  // namespace weft

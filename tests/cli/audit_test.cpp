@@ -87,7 +87,7 @@ TEST(Audit, AgreesWithIbdmchkOnOpenSmsEngines) {
     EXPECT_EQ(json_at(verdict, "/deadlock_free") == "true", engine != "minhop") << engine;
     if (engine == "lash")
       EXPECT_THAT(sandbox.run("weft check sm").out,
-                  AllOf(HasSubstr("UNSAFE"), HasSubstr("assume that every path has SL 0")));
+                  AllOf(HasSubstr("UNSAFE"), HasSubstr("the loop below may not be real")));
     EXPECT_THAT(sandbox.run("sed -i '$d' own/paths.psl; sed -i '100,$d' own/paths.psl; weft check own").err,
                 HasSubstr("there is no SL from"));
   }

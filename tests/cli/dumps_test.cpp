@@ -114,7 +114,8 @@ TEST(Dumps, LanesAndMulticastAreReadFromTheSwitches) {
   write_text(sandbox / "masks", simulated.tool("dump_fts -M -n"));
   for (const std::string name : {"crosses", "masks"}) {
     const Outcome outcome = sandbox.run(fmt::format("weft check sm/saved --sl2vl lanes -o of-{0} --mcfdbs {0}", name));
-    EXPECT_THAT(outcome.out, AllOf(HasSubstr("SAFE: "), HasSubstr("on 2 VLs"), HasSubstr("multicast safe")))
+    EXPECT_THAT(outcome.out,
+                AllOf(HasSubstr("SAFE: "), HasSubstr("on 2 VLs"), testing::Not(HasSubstr("Multicast is unchecked"))))
         << outcome.err;
     EXPECT_THAT(outcome.err, Not(HasSubstr("skipped")));
     EXPECT_EQ(occurrences(read_file(sandbox / ("of-" + name) / "mcfdbs"), " 0x0"), 6U + 12 + 2 * 5);

@@ -59,9 +59,9 @@ TEST(RouteCommand, WritesALoopingBaselineOnlyOnRequest) {
 
 TEST(RouteCommand, WarnsOfWhatAnEngineIsNotSafeAgainst) {
   const Sandbox sandbox;
-  const Outcome d3r = sandbox.run("weft route dragonfly:a=4,h=2,p=2 --engine d3r");
+  const Outcome d3r = sandbox.run("weft route dragonfly:a=4,h=2,p=2 --engine d3r -o out");
   EXPECT_EQ(d3r.status, 0);
-  EXPECT_THAT(d3r.err, AllOf(HasSubstr("not reply_safe"), HasSubstr("dla")));
+  EXPECT_THAT(d3r.err, AllOf(HasSubstr("not reply_safe"), HasSubstr("The engine auto")));
   EXPECT_THAT(d3r.out, HasSubstr("NOT safe alone"));
   EXPECT_THAT(sandbox.run("weft route torus:5x5 --engine ecube").err,
               AllOf(HasSubstr("path records"), HasSubstr("UCX and NCCL")));

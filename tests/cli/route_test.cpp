@@ -21,7 +21,9 @@ TEST(RouteCommand, CheckRepeatsTheVerdictOfRoute) {
     EXPECT_EQ(json_at(route.out, key), json_at(check.out, key));
   }
   EXPECT_EQ(json_at(route.out, "/max_load"), "14");
-  EXPECT_THAT(sandbox.run("weft route - < out/fabric.net").out, HasSubstr("safe alone"));
+  EXPECT_THAT(sandbox.run("weft route - -o again < out/fabric.net").out, HasSubstr("safe alone"));
+  EXPECT_THAT(sandbox.run("weft route out").out,
+              testing::Not(testing::AnyOf(HasSubstr("lfts.dump"), HasSubstr("sl0_safe"))));
 }
 
 TEST(RouteCommand, CheckShowsALostRouteAndExitsWithOne) {

@@ -72,10 +72,10 @@ TEST(Verdicts, AnEmptyOrCutMulticastDumpProvesNothing) {
   sandbox.output("weft route torus:5x5 --vls 1 -o r --export ibdm; head -n 12 r/mcfdbs >cut; touch empty");
   for (const std::string file : {"cut", "empty"}) {
     const Outcome outcome = sandbox.run("weft check r --mcfdbs " + file);
-    EXPECT_THAT(outcome.out, AllOf(HasSubstr("multicast unchecked"), HasSubstr("no forwarding tables"))) << file;
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("Multicast is unchecked"), HasSubstr("no forwarding tables"))) << file;
     EXPECT_THAT(outcome.err, HasSubstr("multicast is UNCHECKED"));
   }
-  EXPECT_THAT(sandbox.run("weft check r --mcfdbs r/mcfdbs").out, HasSubstr("multicast safe"));
+  EXPECT_EQ(json_at(sandbox.output("weft check r --mcfdbs r/mcfdbs --json"), "/multicast"), "\"safe\"");
 }
 
 TEST(Verdicts, AnErrorMessageIsNoFabric) {

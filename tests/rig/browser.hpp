@@ -4,9 +4,18 @@
 
 namespace weft::test {
 
-// Opens a page of the sandbox in headless Chromium, runs the body of a function once the page's own script has, and
-// returns its result, or its error, as text. Throws if the browser gives nothing.
+struct Window {
+  enum class Browser : std::uint8_t { chromium, firefox };
+  Browser browser = Browser::chromium;
+  unsigned width = 1300;
+};
+
+// Opens a page of the sandbox in a headless browser, runs the body of a function once the page's own script has, and
+// returns its result, or its error, as text. Throws if the browser gives nothing. `before` runs ahead of the page's
+// script.
+//
+// The function has `all(selector)` and `type(input, text)`.
 std::string ask_page(const Sandbox& sandbox, const std::string& page, const std::string& function_body,
-                     unsigned width = 1300);
+                     Window window = {}, const std::string& before = "");
 
 }  // namespace weft::test

@@ -12,6 +12,8 @@ namespace {
 
 constexpr double chart_width = 400;
 constexpr double chart_height = 270;
+// More would hide the line.
+constexpr std::size_t most_marks = 64;
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers. Curves often coincide, so each also has dashes of
 // its own, and hollow marks of its own size.
@@ -88,7 +90,7 @@ std::string series_svg(const Chart::Series& series, const Axis& x, const Axis& y
       continue;
     }
     line += fmt::format("{:.1f},{:.1f} ", across, up);
-    marks += mark_svg(across, up, number);
+    if (series.marks.size() <= most_marks) marks += mark_svg(across, up, number);
     const double low = y.pixel(mark.y - mark.margin);
     const double high = y.pixel(mark.y + mark.margin);
     if (low - high > 2)
@@ -112,6 +114,7 @@ std::string chart_svg(const Chart& chart, const std::vector<std::string>& names)
       right = std::max(right, mark.x);
       top = std::max(top, mark.y);
     }
+    right = std::max(right, series.limit);
   }
   for (const auto& moment : chart.moments) right = std::max(right, moment.first);
   const Axis x(std::min(left, right), right, 62, chart_width - 24);

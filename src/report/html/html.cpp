@@ -21,6 +21,15 @@ Json rows_json(const Section& section) {
   return rows;
 }
 
+// Green is for a page with nothing else to tell.
+Mood banner_of(const Document& document) {
+  if (!document.warnings.empty()) return std::max(document.mood, Mood::warn);
+  const bool has_bad_news = std::ranges::any_of(document.sections, [](const Section& section) {
+    return std::ranges::any_of(section.rows, [](const Row& row) { return row.mood >= Mood::warn; });
+  });
+  return document.mood == Mood::good && has_bad_news ? Mood::plain : document.mood;
+}
+
 }  // namespace
 
 std::string escaped(std::string_view text) {
@@ -50,11 +59,12 @@ std::string html_data(std::string_view id, const Json& json) {
 
 // The page's script makes the tables, and takes the large figures from the JSON.
 std::string to_html(const Document& document) {
-  std::string body =
-      html_element("h1", document.headline, to_string(document.mood)) + R"(<div id="figures"></div><dl>)";
+  std::string body = html_element("h1", document.headline, to_string(banner_of(document)));
+  for (const std::string& warning : each_once(document.warnings))
+    body += html_element("p", "Warning: " + warning, "warning");
+  body += R"(<div id="figures"></div><dl>)";
   for (const auto& [label, value] : document.facts) body += html_element("dt", label) + html_element("dd", value);
   body += "</dl>\n";
-  for (const std::string& warning : document.warnings) body += html_element("p", "Warning: " + warning, "warning");
   body += R"(<div id="speeds"></div>)";
   Json tables = Json::array();
   for (const Section& section : document.sections) {
@@ -63,6 +73,7 @@ std::string to_html(const Document& document) {
     tables.push_back({{"title", section.heading},
                       {"columns", section.columns},
                       {"key", section.key},
+                      {"records", section.records ? Json::parse(section.records()) : Json()},
                       {"textColumns", section.text_columns},
                       {"hasFaults", section.has_faults},
                       {"rows", rows_json(section)}});

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "diagnose/patterns.hpp"
+
 namespace weft {
 namespace {
 
@@ -34,11 +36,10 @@ Json arrangements_json(const Fabric& fabric, const Shape& shape, Servers servers
 }
 
 // For each host a letter for each switch that its packets cross, with a `!` in front for each 64 in the port's number.
-// Null if they would outweigh the rest of the page.
-Json routes_json(const Fabric& fabric, const ForwardingTables& tables) {
+// Null if they would outweigh the rest of the page, with the `letters` that it has already.
+Json routes_json(const Fabric& fabric, const ForwardingTables& tables, std::size_t& letters) {
   constexpr std::size_t most_letters = 1'800'000;
   Json routes = Json::array();
-  std::size_t letters = 0;
   for (EndpointId host : fabric.hosts()) {
     const Endpoint& end = fabric.endpoints[host];
     IdVector<SwitchId, bool> is_met(fabric.switches.size());
@@ -59,10 +60,13 @@ Json routes_json(const Fabric& fabric, const ForwardingTables& tables) {
 }
 
 void add_nodes(const Fabric& fabric, Json& data) {
+  std::map<std::string_view, std::size_t> names;
+  for (SwitchId at : fabric.switches.ids()) ++names[fabric.node(at).name];
   Json switches = Json::array();
   for (SwitchId at : fabric.switches.ids()) {
     const Node& node = fabric.node(at);
-    switches.push_back({node.name, guid_text(node.guid), fabric.endpoints[fabric.switches[at].self].address.lid});
+    switches.push_back({names[node.name] > 1 ? node.name + " (" + told_apart(fabric, at) + ")" : node.name,
+                        guid_text(node.guid), fabric.endpoints[fabric.switches[at].self].address.lid});
     if (!node.port_labels.empty()) switches.back().push_back(node.port_labels);
   }
   Json hosts = Json::array();
@@ -77,9 +81,7 @@ void add_nodes(const Fabric& fabric, Json& data) {
   data.update({{"switches", std::move(switches)}, {"hosts", std::move(hosts)}});
 }
 
-void add_cables(const Fabric& fabric, const Overlay& overlay, Json& data) {
-  std::vector<ChannelId> cables = fabric.channels.ids().to_vector();
-  std::erase_if(cables, [&](ChannelId id) { return fabric.channels[id].reverse < id; });
+void add_cables(const Fabric& fabric, const std::vector<ChannelId>& cables, Json& data) {
   std::vector<std::string> speeds;
   Json rows = Json::array();
   for (ChannelId id : cables) {
@@ -89,39 +91,49 @@ void add_cables(const Fabric& fabric, const Overlay& overlay, Json& data) {
     rows.push_back({raw(channel.from), channel.from_port, raw(channel.to), channel.to_port,
                     std::ranges::find(speeds, speed) - speeds.begin()});
   }
-  Json measures = Json::array();
-  const auto add_measure = [&](const std::string& name, const IdVector<ChannelId, double>& values) {
-    if (values.empty()) return;
+  data.update({{"cables", std::move(rows)}, {"speeds", speeds}});
+}
+
+// Overlays with the same tables share their routes.
+void add_overlays(const Fabric& fabric, const std::vector<ChannelId>& cables, const std::vector<Overlay>& overlays,
+                  Json& data) {
+  std::map<const ForwardingTables*, std::size_t> places;
+  std::size_t letters = 0;
+  for (const Overlay& overlay : overlays) {
     Json both_ways = Json::array();
     for (ChannelId id : cables)
-      both_ways.insert(both_ways.end(), {rounded(values[id]), rounded(values[fabric.channels[id].reverse])});
-    measures.push_back({{"name", name}, {"values", std::move(both_ways)}});
-  };
-  add_measure(overlay.measure, overlay.values);
-  for (const auto& [name, values] : overlay.further_measures) add_measure(name, values);
-  data.update({{"cables", std::move(rows)}, {"speeds", speeds}, {"measures", std::move(measures)}});
+      both_ways.insert(both_ways.end(),
+                       {rounded(overlay.values[id]), rounded(overlay.values[fabric.channels[id].reverse])});
+    Json steps = Json::array();
+    for (const auto& [channel, text] : overlay.steps)
+      steps.push_back({raw(fabric.channels[channel].from), raw(fabric.channels[channel].to), text});
+    if (overlay.tables != nullptr && places.emplace(overlay.tables, places.size()).second)
+      data["routes"].push_back(routes_json(fabric, *overlay.tables, letters));
+    data["measures"].push_back({{"name", overlay.measure},
+                                {"values", std::move(both_ways)},
+                                {"routes", overlay.tables == nullptr ? Json() : Json(places[overlay.tables])},
+                                {"stepsHeading", overlay.steps_heading},
+                                {"steps", std::move(steps)}});
+  }
 }
 
 }  // namespace
 
-std::string picture_html(const Fabric& fabric, const Shape& shape, const Overlay& overlay) {
+std::string picture_html(const Fabric& fabric, const Shape& shape, const std::vector<Overlay>& overlays,
+                         Servers servers) {
   if (fabric.channels.size() > 400'000)
     return html_element("p", "The fabric has over 200,000 cables between switches, too many to draw.", "note");
   Json data{{"width", Layout::width},
             {"grid", shape.is_grid()},
-            {"arrangements", arrangements_json(fabric, shape, overlay.servers)},
-            {"routes", overlay.tables == nullptr ? Json() : routes_json(fabric, *overlay.tables)},
-            {"stepsHeading", overlay.steps_heading},
-            {"steps", Json::array()}};
+            {"arrangements", arrangements_json(fabric, shape, std::move(servers))},
+            {"routes", Json::array()},
+            {"measures", Json::array()}};
+  std::vector<ChannelId> cables = fabric.channels.ids().to_vector();
+  std::erase_if(cables, [&](ChannelId id) { return fabric.channels[id].reverse < id; });
   add_nodes(fabric, data);
-  add_cables(fabric, overlay, data);
-  for (const auto& [channel, text] : overlay.steps)
-    data["steps"].push_back({raw(fabric.channels[channel].from), raw(fabric.channels[channel].to), text});
-  const bool lacks_routes = overlay.tables != nullptr && data["routes"].is_null();
-  return "<h2>The fabric</h2>" +
-         (lacks_routes ? html_element("p", "The tables are too large for a page: weft path shows a route.", "note")
-                       : "") +
-         R"(<div id="picture"></div>)" + html_data("data", data);
+  add_cables(fabric, cables, data);
+  add_overlays(fabric, cables, overlays, data);
+  return R"(<h2>The fabric</h2><div id="picture"></div>)" + html_data("data", data);
 }
 
 }  // namespace weft

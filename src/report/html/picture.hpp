@@ -11,25 +11,24 @@ std::string html_element(std::string_view tag, std::string_view text, std::strin
 // For the page's script to read.
 std::string html_data(std::string_view id, const Json& json);
 
-// What to show on a drawing of the fabric.
+// One thing to show on a drawing of the fabric. The reader chooses among several.
 struct Overlay {
   struct Step {
     ChannelId channel;
     std::string text;
   };
 
-  std::string measure{};  // what the values are; empty if there are none
+  std::string measure{};  // what the values are
   IdVector<ChannelId, double> values{};
-  std::string steps_heading{};
-  std::vector<Step> steps{};  // highlighted, and stepped through
-
-  std::vector<std::pair<std::string, IdVector<ChannelId, double>>> further_measures{};
   const ForwardingTables* tables = nullptr;  // for the path between two hosts
-  Servers servers{};                         // for a tree's units and rails; those that the names suggest if empty
+  std::string steps_heading{};
+  std::vector<Step> steps{};  // of a loop
 };
 
-// The drawing with its search, then a histogram of the values and the highest of them, for the body of `html_page`.
-std::string picture_html(const Fabric& fabric, const Shape& shape, const Overlay& overlay);
+// The drawing with its search, then a histogram of the values and the highest of them. The servers are for a tree's
+// units and rails; those that the names suggest if empty.
+std::string picture_html(const Fabric& fabric, const Shape& shape, const std::vector<Overlay>& overlays = {},
+                         Servers servers = {});
 
 struct Layout {
   struct Place {

@@ -46,7 +46,7 @@ sim::Point run_closed(const Experiment& experiment, const Workload& workload, si
     outage->cycle = std::floor(std::ranges::max(alone).value_or(static_cast<double>(plan.cycles.value_or(0))) / 4);
     plan.outage = &*outage;
   }
-  plan.keeps_timeline = workload.keeps_timeline;
+  plan.keeps_timeline = workload.keeps_timeline || std::ranges::any_of(jobs, &sim::Job::is_training);
   sim::Point point = run(experiment.scenario, plan);
   for (std::size_t job = 0; job < jobs.size(); ++job)
     point.jobs[job].alone = alone.empty() ? point.completion : alone[job];
@@ -115,6 +115,12 @@ std::optional<double> Simulation::saturation_below() const {
       lowest = std::min(lowest.value_or(1), point.offered);
   }
   return lowest;
+}
+
+bool Simulation::has_found_limit() const {
+  return std::ranges::any_of(points, [load = saturation_below()](const sim::Point& point) {
+    return point.offered == load && point.state != sim::State::unsettled;
+  });
 }
 
 double Simulation::throughput() const {

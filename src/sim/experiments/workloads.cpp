@@ -44,7 +44,10 @@ sim::Job job_named(const Testbed& testbed, const Workload& workload, std::string
   if (placement.servers.size() * placement.per_server > most_generated_hosts)
     throw Refusal(fmt::format("the servers would hold more than the limit of {} ranks", grouped(most_generated_hosts)));
   sim::Job job;
-  if (has_own_sizes(name)) {
+  if (!workload.schedule.empty()) {
+    LineReader reader = LineReader::from_text(std::string(name), workload.schedule);
+    job = read_goal(reader);
+  } else if (has_own_sizes(name)) {
     LineReader reader = LineReader::open(folder / file_of_traffic(name));
     job = name.starts_with("goal:") ? read_goal(reader) : sim::job_of(read_aicb(reader), placement.seats());
   } else {
@@ -98,7 +101,9 @@ std::string file_of_traffic(std::string_view traffic) {
 
 sim::Pattern pattern_named(const Testbed& testbed, const Workload& workload, const std::string& name) {
   const Fabric& fabric = testbed.fabric;
-  if (!workload.pairs.empty()) return sim::pattern_of_pairs(fabric, workload.pairs);
+  if (!workload.then.empty() && !(workload.flows.empty() && workload.schedule.empty()))
+    throw InputError("flows or a schedule cannot be part of a change of traffic");
+  if (!workload.flows.empty()) return sim::pattern_of_flows(fabric, workload.flows);
   if (name.starts_with("file:")) {
     LineReader reader = LineReader::open(file_of_traffic(name));
     return sim::pattern_of_pairs(fabric, read_host_pairs(reader, fabric));
@@ -109,7 +114,7 @@ sim::Pattern pattern_named(const Testbed& testbed, const Workload& workload, con
     return blaming(printable(file_of_traffic(name)),
                    [&] { return sim::pattern_of_schedule(fabric, std::move(schedule)); });
   }
-  if (has_own_sizes(name) || std::ranges::count(names_of(sim::collectives()), name) > 0) {
+  if (!workload.schedule.empty() || has_own_sizes(name) || std::ranges::count(names_of(sim::collectives()), name) > 0) {
     sim::Schedule schedule;
     schedule.jobs.push_back(job_named(testbed, workload, name, workload.hosts, workload.message_bytes));
     return sim::pattern_of_schedule(fabric, std::move(schedule));

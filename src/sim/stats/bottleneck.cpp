@@ -61,7 +61,8 @@ void each_destination(const Scenario& scenario, const Pattern& traffic, Visit vi
   std::vector<std::tuple<EndpointId, SwitchId, double>> senders;
   for (EndpointId host : fabric.hosts()) {
     const HostPlace& place = scenario.network.hosts[host];
-    if (traffic.sends[host]) senders.emplace_back(host, place.at, scenario.network.rate(place.exit));
+    if (traffic.sends[host])
+      senders.emplace_back(host, place.at, traffic.rate_of(host) * scenario.network.rate(place.exit));
   }
   for (EndpointId to : fabric.hosts()) {
     IdVector<SwitchId, double> flits(fabric.switches.size());

@@ -12,8 +12,7 @@ PortId own_port(const Network& network, EndpointId host) { return network.wires[
 // 1 for a host that sends throughout the window, and a half for one that sends only before or after a change of
 // traffic.
 double sending_share(const RunPlan& plan, EndpointId host) {
-  return (plan.traffic->sends[host] ? 0.5 : 0) +
-         ((plan.then != nullptr ? plan.then : plan.traffic)->sends[host] ? 0.5 : 0);
+  return (plan.traffic->rate_of(host) + (plan.then != nullptr ? plan.then : plan.traffic)->rate_of(host)) / 2;
 }
 
 // `sent_by` is in any unit.

@@ -225,10 +225,10 @@ void add_searches(Study& study) {
 
 }  // namespace
 
-Study read_study(const std::filesystem::path& path) {
+Study read_study(const std::filesystem::path& path, const std::string& text) {
   Study study{path.stem().string()};
   std::vector<StudyPart> parts(1);
-  LineReader reader = LineReader::open(path);
+  LineReader reader = text.empty() ? LineReader::open(path) : LineReader::from_text(path, text);
   for (const Assignment& line : read_assignments(reader)) blaming(line.place, [&] { read_line(line, study, parts); });
   for (StudyPart& part : std::span(parts).subspan(parts.size() > 1 ? 1 : 0)) {
     for (const KeyValues& shared : StudyPart(parts.front()).axes) {

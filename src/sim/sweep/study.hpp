@@ -44,6 +44,6 @@ struct Study {
 inline constexpr std::size_t most_study_points = 100'000;
 
 // See docs/sweeps.md. Paths are relative to the file.
-Study read_study(const std::filesystem::path& path);
+Study read_study(const std::filesystem::path& path, const std::string& text = "");
 
 }  // namespace weft

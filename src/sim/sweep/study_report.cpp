@@ -155,31 +155,41 @@ Chart chart_of(const Panel& panel, bool of_latency) {
   return chart;
 }
 
+// For each of the panel's curves, or null if its routing is refused.
+Json curves_json(const Study& study, const Panel& panel) {
+  Json curves = Json::array();
+  for (const Curve& curve : panel.curves) {
+    Json& json = curves.emplace_back();
+    if (curve.loads.empty()) continue;
+    json = {{"part", panel.part},
+            {"fabric", panel.fabric},
+            {"variant", panel.variant},
+            {"traffic", panel.traffic},
+            {"routing", curve.routing},
+            {"seeds", curve.seeds},
+            {"throughput", curve.throughput.mean},
+            {"throughput_ci95", curve.throughput.margin},
+            {"saturation", curve.saturation.mean},
+            {"saturation_ci95", curve.saturation.margin},
+            {"ceiling", curve.ceiling ? Json(*curve.ceiling) : Json()},
+            {"saturation_searched", curve.is_searched},
+            {"at_highest_load", curve.at_highest_load}};
+    const Curve* baseline = panel.find(study.baseline);
+    if (baseline == nullptr) continue;
+    for (const auto& [name, gain] :
+         {std::pair<std::string, std::optional<Estimate>>("throughput_gain", throughput_gain(curve, *baseline)),
+          {"saturation_gain", saturation_gain(curve, *baseline)}}) {
+      if (gain) json.update({{name, gain->mean}, {name + "_ci95", gain->margin}});
+    }
+  }
+  return curves;
+}
+
 Json study_json(const Study& study, const std::vector<Panel>& panels, const Json& rows) {
   Json curves = Json::array();
   for (const Panel& panel : panels) {
-    for (const Curve& curve : panel.curves) {
-      if (curve.loads.empty()) continue;
-      curves.push_back({{"part", panel.part},
-                        {"fabric", panel.fabric},
-                        {"variant", panel.variant},
-                        {"traffic", panel.traffic},
-                        {"routing", curve.routing},
-                        {"seeds", curve.seeds},
-                        {"throughput", curve.throughput.mean},
-                        {"throughput_ci95", curve.throughput.margin},
-                        {"saturation", curve.saturation.mean},
-                        {"saturation_ci95", curve.saturation.margin},
-                        {"ceiling", curve.ceiling ? Json(*curve.ceiling) : Json()},
-                        {"saturation_searched", curve.is_searched},
-                        {"at_highest_load", curve.at_highest_load}});
-      const Curve* baseline = panel.find(study.baseline);
-      if (baseline == nullptr) continue;
-      for (const auto& [name, gain] :
-           {std::pair<std::string, std::optional<Estimate>>("throughput_gain", throughput_gain(curve, *baseline)),
-            {"saturation_gain", saturation_gain(curve, *baseline)}}) {
-        if (gain) curves.back().update({{name, gain->mean}, {name + "_ci95", gain->margin}});
-      }
+    for (Json& curve : curves_json(study, panel)) {
+      if (!curve.is_null()) curves.push_back(std::move(curve));
     }
   }
   return {{"format_version", sweep_version},
@@ -192,10 +202,10 @@ Json study_json(const Study& study, const std::vector<Panel>& panels, const Json
 }  // namespace
 
 Document study_document(const Study& study, const std::vector<Panel>& panels, const Json& rows) {
-  Document document{.headline = printable(study.title), .is_measurement = true};
+  Document document{printable(study.title)};
   document.passes = std::ranges::none_of(rows, [](const Json& row) { return row.value("state", "") == "deadlocked"; });
   document.mood = document.passes ? Mood::plain : Mood::bad;
-  document.facts.emplace_back("study", document.headline);
+  if (!document.passes) document.headline += ". Some runs DEADLOCK";
   for (const std::string& note : all_notes(study, panels)) document.facts.emplace_back("note", note);
   document.facts.emplace_back("margins",
                               "error bars and +- are 95% confidence intervals, across the seeds if there are several. "
@@ -204,8 +214,10 @@ Document study_document(const Study& study, const std::vector<Panel>& panels, co
   std::string part;
   for (const Panel& panel : panels) {
     if (std::exchange(part, panel.part) != panel.part) document.sections.push_back({"== " + printable(part)});
-    document.sections.emplace_back(panel_table(study, panel)).charts =
-        charts_svg({chart_of(panel, false)}, 1) + charts_svg({chart_of(panel, true)}, 1);
+    document.sections.emplace_back(panel_table(study, panel)).records = [curves = curves_json(study, panel)] {
+      return json_text(curves);
+    };
+    document.sections.back().charts = charts_svg({chart_of(panel, false)}, 1) + charts_svg({chart_of(panel, true)}, 1);
   }
   return with_details(std::move(document), [json = study_json(study, panels, rows)] { return json; });
 }

@@ -89,7 +89,7 @@ void lead(const Study& study, const Identities& identities, SweepStore& store, c
 }  // namespace
 
 std::optional<Document> run_sweep(const SweepJob& job) try {
-  const Study study = read_study(job.study);
+  const Study study = read_study(job.study, job.text);
   const std::unique_ptr<Messenger> ranks = join_ranks();
   const Identities identities(study, job.build);
   if (ranks && ranks->rank() != 0) {

@@ -121,7 +121,8 @@ void start_hosts(ShardState& shard) {
     Host& host = shard.world.hosts[id];
     // Seeded by host, so every routing is offered the very same packets.
     host.random = Random(plan.seed, (2ULL << 32U) + raw(id));
-    const double chance = plan.load * shard.network.rate(port) / shard.packet_flits;
+    const double chance = plan.load * (plan.traffic->sends[id] ? plan.traffic->rate_of(id) : 1) *
+                          shard.network.rate(port) / shard.packet_flits;
     host.gap_scale = chance >= 1 ? 0 : 1 / std::log1p(-chance);
     host.due = 0;
     ++shard.tally.hosts_behind;

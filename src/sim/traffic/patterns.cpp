@@ -244,6 +244,38 @@ Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<Endpo
   return pattern;
 }
 
+Pattern pattern_of_flows(const Fabric& fabric, const std::vector<Flow>& flows) {
+  require_valid(fabric, {.flows = flows});
+  // For each source, its destinations in their order, with the weights up to and including each.
+  using Partner = std::pair<EndpointId, double>;
+  const auto steps = std::make_shared<IdVector<EndpointId, std::vector<Partner>>>(fabric.host_count);
+  for (const Flow& flow : flows) {
+    if (flow.weight > 0 && flow.source != flow.destination)
+      (*steps)[flow.source].emplace_back(flow.destination, flow.weight);
+  }
+  Pattern pattern;
+  for (std::vector<Partner>& own : *steps) {
+    std::ranges::sort(own);
+    for (std::size_t i = 1; i < own.size(); ++i) own[i].second += own[i - 1].second;
+    pattern.sends.add(!own.empty());
+    pattern.rates.add(own.empty() ? 0 : own.back().second);
+  }
+  const double heaviest = std::ranges::max(pattern.rates);
+  if (heaviest == 0) throw Refusal("under this traffic no host has another to send to");
+  for (double& rate : pattern.rates) rate /= heaviest;
+  pattern.share = [steps](EndpointId from, EndpointId to) {
+    const std::vector<Partner>& own = (*steps)[from];
+    const auto before = [&](auto place) { return place == own.begin() ? 0 : place[-1].second; };
+    const auto [first, last] = std::ranges::equal_range(own, to, {}, &Partner::first);
+    return (before(last) - before(first)) / own.back().second;
+  };
+  pattern.destination = [steps](EndpointId source, Random& random) {
+    const std::vector<Partner>& own = (*steps)[source];
+    return std::ranges::lower_bound(own, random.unit() * own.back().second, {}, &Partner::second)->first;
+  };
+  return pattern;
+}
+
 Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule) {
   Pattern pattern{.sends = IdVector<EndpointId, bool>(fabric.host_count)};
   for (const Job& job : schedule.jobs) {

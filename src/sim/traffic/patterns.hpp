@@ -3,6 +3,7 @@
 #include <span>
 
 #include <memory>
+#include <weft/demand.hpp>
 #include <weft/topology.hpp>
 
 namespace weft::sim {
@@ -20,6 +21,9 @@ struct Pattern {
   std::function<double(EndpointId source, EndpointId destination)> share{};
   // Of a closed workload. It decides what each host sends and when, in the place of `destination`.
   std::shared_ptr<const Schedule> schedule{};
+  IdVector<EndpointId, double> rates{};  // the share of the load that each host offers; empty if all offer all of it
+
+  double rate_of(EndpointId host) const { return !sends[host] ? 0 : rates.empty() ? 1 : rates[host]; }
 };
 
 struct PatternContext {
@@ -46,6 +50,7 @@ std::span<const PatternKind> patterns();
 Pattern make_pattern(std::string_view name, PatternContext context);
 // A host with several pairs sends each packet to a random one of its partners.
 Pattern pattern_of_pairs(const Fabric& fabric, const std::vector<std::pair<EndpointId, EndpointId>>& pairs);
+Pattern pattern_of_flows(const Fabric& fabric, const std::vector<Flow>& flows);
 
 // Each job must be placed.
 Pattern pattern_of_schedule(const Fabric& fabric, Schedule schedule);

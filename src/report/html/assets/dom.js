@@ -62,14 +62,15 @@ export function shown(value) {
 }
 
 /**
- * Whether a text has every word of the query. Quotes keep words together, and a GUID may be written with colons.
+ * Whether a text has every word of the query. Quotes keep words together, a GUID may be written with colons,
+ * and `lid=12` has to be followed by a blank.
  * @param {string} query
  * @returns {(lowerCase: string) => boolean}
  */
 export function matcher(query) {
   const words = [...query.toLowerCase().matchAll(/"([^"]*)"?|'([^']*)'|(\S+)/g)].map((found) => {
-    const word = found[1] ?? found[2] ?? found[3];
-    const isGuid = /^(0x)?[0-9a-f:]+$/.test(word);
+    const word = (found[1] ?? found[2] ?? found[3]).replace(/^lid=\d+$/, "$& ");
+    const isGuid = /^(0x)?[0-9a-f][0-9a-f:]*$/.test(word);
     return [word, isGuid ? word.replace(/^0x|:/g, "") : word];
   });
   return (text) => words.every(([word, digits]) => text.includes(word) || text.includes(digits));

@@ -1,6 +1,8 @@
-// Asking the fabric: search, a switch's ports, the path between two hosts, and the steps of a loop.
+// Asking the fabric: search, a switch's ports, the path between two hosts, and the steps of a loop. The answer stands
+// beside the picture, and replaces the one before.
 import { add, addButton, addInput, matcher, shown } from "./dom.js";
 import { Model, portName } from "./model.js";
+import { addPathBetween } from "./paths.js";
 import { addTable } from "./table.js";
 import { View } from "./view.js";
 
@@ -8,6 +10,7 @@ import { View } from "./view.js";
  * @typedef {import("./model.js").Switch} Switch
  * @typedef {import("./model.js").Host} Host
  * @typedef {import("./model.js").Way} Way
+ * @typedef {import("./model.js").Mark} Mark
  */
 
 export class Explorer {
@@ -20,23 +23,25 @@ export class Explorer {
     const tools = add(parent, "div", "", "tools");
     this.search = addInput(tools, "Find a name, GUID or lid=12", (text) => this.find(text));
     this.search.id = "find";
-    this.ends = data.routes
-      ? ["Path from host", "to host"].map((label) => addInput(tools, label, () => this.showPath()))
-      : [];
+    this.ends =
+      data.routes.length > 0
+        ? ["Path from host", "to host"].map((label) => addInput(tools, label, () => this.showPath()))
+        : [];
     addButton(tools, "Clear", () => this.clear());
-    const stepper = add(parent, "div", "", "tools");
-    this.view = new View(parent, this.model);
-    this.details = add(parent, "div");
-    this.details.ariaLive = "polite";
-    this.found = add(parent, "div");
+    this.both = add(parent, "div", "", "beside");
+    this.view = new View(add(this.both, "div"), this.model);
+    this.answer = add(this.both, "aside");
+    this.answer.ariaLive = "polite";
     this.loads = add(parent, "div");
+    // Shows the answer again, for another measure.
+    this.repeat = () => {};
     this.view.onChoose = (at) => this.choose(at);
     this.view.onMeasure = () => {
-      this.clear();
+      this.repeat();
       this.showLoads();
     };
     this.showLoads();
-    if (data.steps.length > 0) this.addStepper(stepper);
+    this.clear();
     addEventListener("keydown", (event) => {
       if (event.key === "Escape") this.clear();
       if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
@@ -45,46 +50,70 @@ export class Explorer {
     });
   }
 
-  clear() {
-    for (const input of [this.search, ...this.ends]) input.value = "";
-    this.details.replaceChildren();
-    this.find("");
+  /**
+   * Takes the last answer off the screen, and empties the boxes that did not ask for the next.
+   * @param {() => void} repeat
+   * @param {HTMLInputElement[]} asking
+   */
+  begin(repeat, asking = []) {
+    this.repeat = repeat;
+    for (const input of [this.search, ...this.ends]) if (!asking.includes(input)) input.value = "";
+    this.answer.replaceChildren();
+    this.answer.scrollTop = 0;
+    this.view.highlights.found = [];
     this.view.focus([]);
   }
 
-  /** @param {import("./model.js").Mark[]} marks */
-  point(marks) {
-    this.view.focus(marks);
-    this.view.canvas.scrollIntoView({ block: "nearest" });
+  // The boxes stay in view above it.
+  bringIntoView() {
+    this.both.scrollIntoView({ block: this.both.offsetHeight < innerHeight - 100 ? "nearest" : "start" });
   }
 
-  /** @param {string} query */
-  lookUp(query) {
-    const matches = matcher(query);
-    return query.trim() ? this.model.named.filter(({ text }) => matches(text)).map(({ node }) => node) : [];
+  clear() {
+    this.begin(() => this.clear());
+    if (this.view.scene.loop.length > 0) return this.showLoop();
+    add(this.answer, "p", "Click a switch or a row of a table, or search. The answer appears here.", "note");
+  }
+
+  /**
+   * @param {Mark[]} marks
+   * @param {[label: string, value: string][]} facts
+   */
+  point(marks, facts) {
+    this.begin(() => {});
+    const list = add(this.answer, "dl");
+    for (const [label, value] of facts.filter(([, text]) => text)) {
+      add(list, "dt", label);
+      add(list, "dd", value);
+    }
+    this.view.focus(marks);
+    this.bringIntoView();
   }
 
   /** @param {string} query */
   find(query) {
-    const nodes = this.lookUp(query);
+    if (!query.trim()) return this.clear();
+    const matches = matcher(query);
+    const nodes = this.model.named.filter(({ text }) => matches(text)).map(({ node }) => node);
     const switchOf = (/** @type {Switch | Host} */ node) => ("at" in node ? node.at : node);
-    this.found.replaceChildren();
-    if (query.trim() && nodes.length === 0) add(this.found, "p", "Nothing matches.", "note");
+    this.begin(() => this.find(query), [this.search]);
+    if (nodes.length === 0) add(this.answer, "p", "Nothing matches.", "note");
     addTable(
-      this.found,
+      this.answer,
       "Found",
       nodes,
       [
         ["name", (node) => node.name],
-        ["GUID", (node) => node.guid],
         ["LID", (node) => node.lid],
         ["on", (node) => ("at" in node ? `${node.at.name} port ${portName(node.at, node.port)}` : "")],
+        ["GUID", (node) => node.guid],
       ],
       { choose: (node) => this.choose(switchOf(node)) },
     );
-    this.view.highlights.found = [...new Set(nodes.map(switchOf))];
-    if (nodes.length === 1) return this.choose(switchOf(nodes[0]), false);
-    this.view.draw();
+    const switches = [...new Set(nodes.map(switchOf))];
+    if (switches.length === 1) this.addPorts(switches[0]);
+    else this.view.highlight(switches);
+    this.bringIntoView();
   }
 
   /** @returns {import("./table.js").Column<Way>[]} */
@@ -101,52 +130,75 @@ export class Explorer {
   }
 
   /** @param {Switch} at */
-  choose(at, scrolls = true) {
+  choose(at) {
+    this.begin(() => this.choose(at));
+    this.addPorts(at);
+    this.bringIntoView();
+  }
+
+  /** @param {Switch} at */
+  addPorts(at) {
     const { values, measureName } = this.view.scene;
     const busier = (/** @type {Way} */ way) => Math.max(values[way.id] ?? 0, values[way.id ^ 1] ?? 0);
     const ways = [...at.ways].sort((one, other) => busier(other) - busier(one) || one.port - other.port);
-    this.details.replaceChildren();
     addTable(
-      this.details,
+      this.answer,
       `${at.name} (${at.guid})`,
       [...ways, ...at.hosts],
       [
         ["to", (row) => ("to" in row ? row.to.name : row.name)],
         ["port", (row) => portName(at, row.port)],
-        ["its port", (row) => ("to" in row ? portName(row.to, row.toPort) : "")],
-        ["speed", (row) => ("to" in row ? row.speed : "")],
         [`out: ${measureName}`, (row) => ("to" in row ? values[row.id] : "")],
         [`in: ${measureName}`, (row) => ("to" in row ? values[row.id ^ 1] : "")],
+        ["its port", (row) => ("to" in row ? portName(row.to, row.toPort) : "")],
+        ["speed", (row) => ("to" in row ? row.speed : "")],
       ],
       { choose: (row) => this.choose("to" in row ? row.to : at) },
     );
     // Its cables keep the colours of their loads.
     this.view.scene.groupOf(at).isOpen = true;
     this.view.scene.connect();
-    const marks = [at, ...new Set(at.ways.map((way) => way.to))].map((from) => ({ from }));
-    this.view.highlights.found = marks.map(({ from }) => from);
-    this.view.focus(marks.slice(0, 1));
-    if (scrolls) this.view.canvas.scrollIntoView({ block: "nearest" });
+    this.view.highlights.found = [at, ...new Set(at.ways.map((way) => way.to))];
+    this.view.focus([{ from: at }]);
   }
 
   showPath() {
-    const [source, destination] = this.ends.map(({ value }) => {
-      const hosts = this.lookUp(value).filter((node) => "at" in node);
-      return hosts.find(({ name }) => name === value || name.split(" ")[0] === value) ?? hosts.at(0);
+    const names = this.ends.map(({ value }) => value);
+    if (!names.join("").trim()) return this.clear();
+    this.begin(() => this.showPath(), this.ends);
+    const { routes } = this.view.scene;
+    if (!routes) return void add(this.answer, "p", "These tables are too large for a page: weft path shows a route.");
+    addPathBetween(this.answer, this.model, names, (holder, one, other) => {
+      const marks = [
+        [one, other],
+        [other, one],
+      ].flatMap(([from, to]) => {
+        const { ways, arrives } = this.model.path(routes, from, to);
+        const title = `From ${from.name} to ${to.name}${arrives ? "" : ": LOST"}`;
+        if (ways.length === 0) add(holder, "h2", arrives ? `${title}: within ${from.at.name}` : title);
+        addTable(holder, title, ways, this.wayColumns());
+        return [{ from: from.at }, ...ways.map((way) => ({ ...way, isDirected: true }))];
+      });
+      this.view.focus(marks);
+      this.bringIntoView();
     });
-    this.details.replaceChildren();
-    if (!source || !destination) return this.view.focus([]);
-    const marks = [
-      [source, destination],
-      [destination, source],
-    ].flatMap(([from, to]) => {
-      const { ways, arrives } = this.model.path(from, to);
-      const title = `From ${from.name} to ${to.name}${arrives ? "" : ": LOST"}`;
-      if (ways.length === 0) add(this.details, "h2", arrives ? `${title}: within ${from.at.name}` : title);
-      addTable(this.details, title, ways, this.wayColumns());
-      return [{ from: from.at }, ...ways];
-    });
-    this.view.focus(marks);
+  }
+
+  showLoop() {
+    const { loop, loopHeading } = this.view.scene;
+    add(this.answer, "h2", loopHeading, "fault");
+    const tools = add(this.answer, "div", "", "tools");
+    const list = add(this.answer, "ol");
+    let step = 0;
+    const go = (/** @type {number} */ to) => {
+      step = (to + loop.length) % loop.length;
+      [...list.children].forEach((item, i) => (item.ariaCurrent = i === step ? "step" : null));
+      this.view.focus([loop[step]]);
+    };
+    addButton(tools, "Previous", () => go(step - 1));
+    addButton(tools, "Next", () => go(step + 1)).id = "forward";
+    loop.forEach(({ text }, i) => (add(list, "li", text).onclick = () => go(i)));
+    go(0);
   }
 
   showLoads() {
@@ -171,24 +223,13 @@ export class Explorer {
       "note",
     );
     const ways = [...this.model.ways].sort((one, other) => values[other.id] - values[one.id]);
-    addTable(this.loads, "Busiest links", ways, this.wayColumns(), { choose: (way) => this.point([way]) });
-  }
-
-  /** @param {HTMLElement} tools */
-  addStepper(tools) {
-    const { steps, stepsHeading } = this.model.data;
-    const marks = steps.map(([from, to]) => ({ from: this.model.switches[from], to: this.model.switches[to] }));
-    this.view.highlights.faults.push(...marks);
-    let step = 0;
-    const go = (/** @type {number} */ by) => {
-      step = (step + by + steps.length) % steps.length;
-      text.textContent = `${step + 1} of ${steps.length}: ${steps[step][2]}`;
-      this.view.focus([marks[step], { from: marks[step].to }]);
-    };
-    add(tools, "strong", stepsHeading, "fault");
-    addButton(tools, "Previous", () => go(-1));
-    addButton(tools, "Next", () => go(1)).id = "forward";
-    const text = add(tools, "span");
-    go(0);
+    const columns = this.wayColumns();
+    const choose = (/** @type {Way} */ way) =>
+      this.point(
+        [{ ...way, isDirected: true }],
+        columns.map(([heading, value]) => [heading, shown(value(way))]),
+      );
+    // It has every channel, which on paper would be hundreds of pages.
+    addTable(this.loads, "Busiest links", ways, columns, { choose, printsAll: false });
   }
 }

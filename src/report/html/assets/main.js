@@ -1,6 +1,6 @@
-import { addButton } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { addFigures, addJobSpeeds, addListing } from "./results.js";
+import { addThemes } from "./theme.js";
 
 /** @param {string} id */
 function dataIn(id) {
@@ -10,16 +10,11 @@ function dataIn(id) {
 function start() {
   const holder = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const explorer = holder("picture") ? new Explorer(holder("picture"), dataIn("data")) : undefined;
-  addFigures(holder("figures"), dataIn("result"));
-  addJobSpeeds(holder("speeds"), dataIn("result"));
-  for (const [i, table] of dataIn("tables").entries()) addListing(holder(`table-${i}`), table, explorer);
-  const root = document.documentElement;
-  const changeTheme = () => {
-    root.dataset.theme = getComputedStyle(root).colorScheme === "dark" ? "light" : "dark";
-    explorer?.view.draw();
-  };
-  addButton(document.body, "Light or dark", changeTheme, "theme");
-  explorer?.view.draw();
+  const result = dataIn("result");
+  addFigures(holder("figures"), result);
+  addJobSpeeds(holder("speeds"), result);
+  for (const [i, table] of dataIn("tables").entries()) addListing(holder(`table-${i}`), table, result, explorer);
+  addThemes(() => explorer?.view.draw());
   // For the tests and the benchmark.
   Object.assign(window, { explorer });
 }

@@ -17,16 +17,22 @@
  * @property {[name: string, guids: string, lid: number, at: number, port: number][]} hosts
  * @property {[a: number, portA: number, b: number, portB: number, speed: number][]} cables
  * @property {string[]} speeds
- * @property {{ name: string, values: number[] }[]} measures two values for each cable: from a, and from b
- * @property {string[] | null} routes for each host, see `routeTo`
+ * @property {Measure[]} measures
+ * @property {(string[] | null)[]} routes of each routing, for each host; see `routeTo`
+ *
+ * @typedef {object} Measure
+ * @property {string} name
+ * @property {number[]} values two for each cable: from a, and from b
+ * @property {number | null} routes their position
  * @property {string} stepsHeading
- * @property {[from: number, to: number, text: string][]} steps
+ * @property {[from: number, to: number, text: string][]} steps of a loop
  *
  * @typedef {{ id: number, name: string, guid: string, lid: number, labels: string[], ways: Way[], hosts: Host[] }} Switch
  * @typedef {{ id: number, name: string, guid: string, lid: number, at: Switch, port: number }} Host
  * @typedef {{ id: number, from: Switch, port: number, to: Switch, toPort: number, speed: string }} Way
  *   One direction of a cable. The other has the id `id ^ 1`.
- * @typedef {{ from: Switch, to?: Switch, isMissing?: boolean }} Mark
+ * @typedef {{ from: string, to: string, port: number, isMissing: boolean }} Place As `Row::Mark`, with GUIDs.
+ * @typedef {{ from: Switch, to?: Switch, host?: Host, isMissing?: boolean, isDirected?: boolean }} Mark
  */
 
 export class Model {
@@ -60,27 +66,42 @@ export class Model {
         { id: 2 * i + 1, from: other, port: portB, to: one, toPort: portA, speed },
       ];
     });
-    /** @type {Map<string, Switch>} A host's GUIDs stand for its switch. */
-    this.byGuid = new Map(this.switches.map((each) => [each.guid, each]));
+    this.switchByGuid = new Map(this.switches.map((each) => [each.guid, each]));
+    /** @type {Map<string, Host>} */
+    this.hostByGuid = new Map();
     for (const way of this.ways) way.from.ways.push(way);
     for (const host of this.hosts) {
       host.at.hosts.push(host);
-      for (const guid of host.guid.split(" ")) this.byGuid.set(guid, host.at);
+      for (const guid of host.guid.split(" ")) this.hostByGuid.set(guid, host);
     }
     this.named = [...this.switches, ...this.hosts].map((node) => ({
       node,
-      text: `${node.name} ${node.guid} lid=${node.lid}`.toLowerCase(),
+      text: `${node.name} ${node.guid} lid=${node.lid} `.toLowerCase(),
     }));
+  }
+
+  /**
+   * A switch, the cable between two, or the cable to a host. Nothing if the fabric has neither end.
+   * @param {Place} place
+   * @returns {Mark | undefined}
+   */
+  markAt({ from, to, port, isMissing }) {
+    const [near, far] = [this.switchByGuid.get(from), this.switchByGuid.get(to)];
+    if (near && far) return { from: near, to: far, isMissing };
+    const host = this.hostByGuid.get(from) ?? this.hostByGuid.get(to) ?? near?.hosts.find((each) => each.port === port);
+    const at = near ?? far ?? host?.at;
+    return at && { from: at, to: near?.ways.find((way) => way.port === port)?.to, host, isMissing };
   }
 
   /**
    * A host's string has a port for each switch that its packets cross, in the order in which they are first met when each
    * switch with hosts sends in turn. So this reads it by the same walk.
+   * @param {string[]} routes
    * @param {Host} host
    * @returns {Map<Switch, Way | undefined>}
    */
-  routeTo(host) {
-    const ports = (this.data.routes?.[host.id] ?? "").match(/!*./g) ?? [];
+  routeTo(routes, host) {
+    const ports = routes[host.id].match(/!*./g) ?? [];
     /** @type {Map<Switch, Way | undefined>} */
     const next = new Map();
     for (const source of this.switches.filter((each) => each.hosts.length > 0)) {
@@ -100,11 +121,12 @@ export class Model {
   }
 
   /**
+   * @param {string[]} routes
    * @param {Host} source
    * @param {Host} destination
    */
-  path(source, destination) {
-    const next = this.routeTo(destination);
+  path(routes, source, destination) {
+    const next = this.routeTo(routes, destination);
     /** @type {Way[]} */
     const ways = [];
     for (let way = next.get(source.at); way && !ways.includes(way); way = next.get(way.to)) ways.push(way);

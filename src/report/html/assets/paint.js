@@ -56,14 +56,41 @@ class Painter {
    * On a grid a line that skips switches is bent, or it would hide those under it.
    * @param {Point} a
    * @param {Point} b
+   * @returns {Point} its middle
    */
   trace(a, b) {
     const [dx, dy] = [b.x - a.x, b.y - a.y];
     const length = Math.hypot(dx, dy);
+    const isBent = this.scene.model.data.grid && length >= 1.5 * this.spacing;
+    const bend = isBent ? (Math.sign(dx || dy) * 0.7 * this.spacing) / length : 0;
     this.pen.moveTo(a.x, a.y);
-    if (!this.scene.model.data.grid || length < 1.5 * this.spacing) return this.pen.lineTo(b.x, b.y);
-    const bend = (Math.sign(dx || dy) * 0.7 * this.spacing) / length;
-    this.pen.quadraticCurveTo(a.x + dx / 2 + dy * bend, a.y + dy / 2 - dx * bend, b.x, b.y);
+    if (isBent) this.pen.quadraticCurveTo(a.x + dx / 2 + dy * bend, a.y + dy / 2 - dx * bend, b.x, b.y);
+    else this.pen.lineTo(b.x, b.y);
+    return { x: a.x + (dx + dy * bend) / 2, y: a.y + (dy - dx * bend) / 2 };
+  }
+
+  /**
+   * Its tip is a little past the middle, so that those of a cable's two directions stay apart.
+   * @param {Point} a
+   * @param {Point} b
+   */
+  arrow(a, b) {
+    const { x, y } = this.trace(a, b);
+    const length = Math.hypot(b.x - a.x, b.y - a.y) || 1;
+    const [dx, dy] = [(5 * (b.x - a.x)) / length, (5 * (b.y - a.y)) / length];
+    this.pen.moveTo(x + dx / 2 + dy, y + dy / 2 - dx);
+    this.pen.lineTo(x + 2 * dx, y + 2 * dy);
+    this.pen.lineTo(x + dx / 2 - dy, y + dy / 2 + dx);
+  }
+
+  /**
+   * Hosts are not drawn, so the cable to one ends below its switch, in a direction that follows from its port.
+   * @param {import("./model.js").Host} host
+   */
+  placeOfHost({ at, port }) {
+    const { x, y } = this.placeOf(at);
+    const angle = (((port * 0.618) % 1) - 0.5) * 1.8;
+    return { x: x + 24 * Math.sin(angle), y: y + 24 * Math.cos(angle) };
   }
 
   /** @returns {number} how many lines in view were left out */
@@ -155,27 +182,39 @@ class Painter {
     for (const isMissing of [false, true]) {
       pen.setLineDash(isMissing ? [5, 4] : []);
       pen.beginPath();
-      for (const { from, to } of marks.filter((mark) => Boolean(mark.isMissing) === isMissing)) {
-        if (to) this.trace(this.placeOf(from), this.placeOf(to));
+      for (const { from, to, host, isDirected } of marks.filter((mark) => Boolean(mark.isMissing) === isMissing)) {
+        if (to) this[isDirected ? "arrow" : "trace"](this.placeOf(from), this.placeOf(to));
+        if (!host) continue;
+        const end = this.placeOfHost(host);
+        pen.moveTo(this.placeOf(from).x, this.placeOf(from).y);
+        pen.lineTo(end.x, end.y);
+        pen.rect(end.x - 2, end.y - 2, 4, 4);
       }
       pen.stroke();
     }
     pen.setLineDash([]);
     this.circles(
-      marks.filter(({ from, to }) => !to || to === from).map(({ from }) => from),
+      marks.filter(({ from, to, host }) => (!to && !host) || to === from).map(({ from }) => from),
       this.radius + 4,
     );
     pen.stroke();
   }
 
-  /** @param {Switch[]} first */
+  /** @param {Mark[]} first */
   labels(first) {
     const { scene, frame } = this;
     const name = (/** @type {Switch} */ at) => {
       const { x, y } = this.placeOf(at);
-      this.label(at.name.replace(/^MF0;|:[^:]*\/U\d+$/g, ""), { x, y: y - this.radius - 5 });
+      this.label(at.name.replace(/^MF0;|:[^:]*\/U\d+(?=$| )|, the leaf of .*(?=\)$)/g, ""), {
+        x,
+        y: y - this.radius - 5,
+      });
     };
-    first.slice(0, 100).forEach(name);
+    for (const { from, to, host } of first.slice(0, 100)) {
+      name(from);
+      if (to) name(to);
+      if (host) this.label(host.name, { ...this.placeOfHost(host), y: this.placeOfHost(host).y + 14 });
+    }
     for (const group of scene.groups) {
       if (group.name)
         this.label(group.name, {
@@ -200,13 +239,14 @@ export function paint(pen, scene, frame, { faults, focus, found }) {
   Object.assign(pen, { font: "11px system-ui, sans-serif", textAlign: "center", lineJoin: "round" });
   const leftOut = painter.lines();
   painter.groups();
-  painter.marks(faults, painter.colours.fault, 1.5);
+  painter.marks(faults, painter.colours.fault, 2);
+  painter.marks(scene.loop, painter.colours.fault, 2);
   painter.marks(
     found.slice(0, 1000).map((from) => ({ from })),
     painter.colours.focus,
     1,
   );
   painter.marks(focus, painter.colours.focus, focus.length > 20 ? 1.2 : 3);
-  painter.labels(focus.flatMap(({ from, to }) => (to ? [from, to] : [from])));
+  painter.labels([...focus, ...faults.slice(0, 20)]);
   return leftOut;
 }

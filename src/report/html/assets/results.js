@@ -1,4 +1,5 @@
 // A document's tables, and the large figures from its JSON. A figure that the JSON lacks is left out.
+import { fileNameFor } from "./csv.js";
 import { add, shown } from "./dom.js";
 import { addTable } from "./table.js";
 
@@ -6,8 +7,16 @@ import { addTable } from "./table.js";
  * @typedef {Record<string, any>} Json as docs/formats.md describes it
  * @typedef {import("./explorer.js").Explorer} Explorer
  * @typedef {import("./model.js").Mark} Mark
- * @typedef {{ cells: string[], mood: string, marks: { from: string, to: string, port: number, isMissing: boolean }[] }} Row
- * @typedef {{ title: string, columns: string[], key: string, textColumns: number, hasFaults: boolean, rows: Row[] }} Table
+ * @typedef {{ cells: string[], mood: string, marks: import("./model.js").Place[] }} Row
+ *
+ * @typedef {object} Table
+ * @property {string} title
+ * @property {string[]} columns
+ * @property {string} key
+ * @property {Json[] | null} records
+ * @property {number} textColumns
+ * @property {boolean} hasFaults
+ * @property {Row[]} rows
  */
 
 const figures = [
@@ -53,7 +62,7 @@ export function addFigures(parent, result) {
  * @param {Json} result
  */
 export function addJobSpeeds(parent, result) {
-  if (!result.jobs) return;
+  if (!result.jobs?.limit) return;
   add(parent, "h2", "Job speed, as a share of the links' rate");
   const grid = add(parent, "div", "", "speeds");
   for (const kind of ["ring", "shift", "butterfly"]) {
@@ -71,30 +80,35 @@ export function addJobSpeeds(parent, result) {
 /**
  * @param {HTMLElement} parent
  * @param {Table} table
+ * @param {Json} result
  * @param {Explorer | undefined} explorer
  */
-export function addListing(parent, { title, columns, key, textColumns, hasFaults, rows }, explorer) {
+export function addListing(parent, { title, columns, key, records, textColumns, hasFaults, rows }, result, explorer) {
+  if (rows.length === 0) return;
   /** @type {(row: Row) => Mark[]} */
-  const marksOf = (row) =>
-    row.marks.flatMap(({ from, to, port, isMissing }) => {
-      const [near, far] = [from, to].map((guid) => explorer?.model.byGuid.get(guid));
-      const only = near ?? far;
-      return only ? [{ from: only, to: port ? only.ways.find((way) => way.port === port)?.to : far, isMissing }] : [];
-    });
+  const marksOf = (row) => row.marks.flatMap((place) => explorer?.model.markAt(place) ?? []);
   const canPoint = explorer && rows.some((row) => row.marks.length > 0);
-  addTable(
-    parent,
-    "",
-    rows,
-    columns.map((heading, i) => [heading, (row) => row.cells[i]]),
-    {
-      name: title,
-      key,
-      textColumns,
-      mood: (row) => row.mood,
-      choose: canPoint ? (row) => explorer.point(marksOf(row)) : undefined,
-    },
-  );
+  const own = records ?? (key ? at(result, key) : undefined);
+  const places = new Map(rows.map((row, i) => [row, i]));
+  /** @type {import("./table.js").Column<Row>[]} */
+  const shownColumns = columns.map((heading, i) => [heading, (row) => row.cells[i]]);
+  // A finding's count is inside a sentence, and could not be sorted by there.
+  if (own?.some((/** @type {Json?} */ each) => each?.counter))
+    shownColumns.splice(1, 0, ["count", (row) => own[places.get(row) ?? 0].value ?? ""]);
+  addTable(parent, "", rows, shownColumns, {
+    fileName: fileNameFor(key.split("/").pop() || title || columns.join(" ")),
+    key,
+    record: own && ((row) => own[places.get(row) ?? 0] ?? { [columns[0]]: row.cells[0] }),
+    textColumns: textColumns + shownColumns.length - columns.length,
+    mood: (row) => row.mood,
+    choose: canPoint
+      ? (row) =>
+          explorer.point(
+            marksOf(row),
+            row.cells.map((cell, i) => [columns[i], cell]),
+          )
+      : undefined,
+  });
   if (!canPoint) return;
   const { highlights } = explorer.view;
   if (hasFaults) highlights.faults = highlights.faults.concat(rows.flatMap(marksOf));

@@ -31,6 +31,11 @@ export class Scene {
     this.values = [];
     this.range = [0, 0];
     this.measureName = "";
+    /** @type {string[] | null} */
+    this.routes = null;
+    /** @type {(import("./model.js").Mark & { text: string })[]} */
+    this.loop = [];
+    this.loopHeading = "";
     this.isBundled = false;
     this.measure(0);
     this.arrange(0);
@@ -58,8 +63,12 @@ export class Scene {
 
   /** @param {number} position */
   measure(position) {
-    const { name, values } = this.model.data.measures[position] ?? { name: "", values: [] };
-    [this.measureName, this.values] = [name, values];
+    const { data, switches } = this.model;
+    if (data.measures.length === 0) return;
+    const { name, values, routes, stepsHeading, steps } = data.measures[position];
+    [this.measureName, this.values, this.loopHeading] = [name, values, stepsHeading];
+    this.routes = routes === null ? null : data.routes[routes];
+    this.loop = steps.map(([from, to, text]) => ({ from: switches[from], to: switches[to], isDirected: true, text }));
     this.range = values.length > 0 ? extent(values) : [0, 0];
   }
 

@@ -1,46 +1,27 @@
 // Every table sorts, filters and saves as CSV, and says how many of its rows it shows.
+import { fileNameFor, linesOfRecords, saveCsv } from "./csv.js";
 import { add, addButton, addInput, matcher, shown } from "./dom.js";
+import { compareCells, plainColumn, ungrouped } from "./figures.js";
 
 /**
  * @template Row
  * @typedef {[heading: string, value: (row: Row) => unknown]} Column
  */
 
+/**
+ * @template Row
+ * @typedef {object} Options
+ * @property {string} [fileName]
+ * @property {string} [key] where the command's JSON has the rows
+ * @property {(row: Row) => unknown} [record] a row's own values, which are saved in place of its cells
+ * @property {number} [textColumns]
+ * @property {(row: Row) => void} [choose] what a click on a row does
+ * @property {(row: Row) => string} [mood]
+ * @property {boolean} [printsAll]
+ */
+
 const rowsAtFirst = 25;
 const rowsPerStep = 500;
-const byText = new Intl.Collator("en", { numeric: true });
-
-/**
- * @param {unknown} one
- * @param {unknown} other
- */
-function compareCells(one, other) {
-  const [a, b] = [one, other].map((cell) =>
-    typeof cell === "number" ? cell : parseFloat(shown(cell).replace(/,/g, "")),
-  );
-  return a - b || byText.compare(shown(one), shown(other));
-}
-
-/** @param {unknown} value */
-function csvCell(value) {
-  if (typeof value === "number") return String(value);
-  if (/^-?\d{1,3}(,\d{3})*(\.\d+)?$/.test(shown(value))) return shown(value).replace(/,/g, "");
-  // An apostrophe keeps a spreadsheet from running a name as a formula.
-  return `"${shown(value)
-    .replace(/^\s*[=+@-]/, "'$&")
-    .replace(/"/g, '""')}"`;
-}
-
-/**
- * @param {string} title
- * @param {unknown[][]} lines
- */
-function saveCsv(title, lines) {
-  const link = document.createElement("a");
-  link.download = `${title.replace(/\W+/g, "-") || "table"}.csv`;
-  link.href = URL.createObjectURL(new Blob([lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("")]));
-  link.click();
-}
 
 /**
  * @template Row
@@ -48,22 +29,17 @@ function saveCsv(title, lines) {
  * @param {string} title
  * @param {Row[]} rows
  * @param {Column<Row>[]} columns
- * @param {{ name?: string, key?: string, textColumns?: number, choose?: (row: Row) => void, mood?: (row: Row) => string }} [options]
- *   `key` is where the command's JSON has the rows. `choose` makes the first column buttons.
+ * @param {Options<Row>} [options]
  */
-export function addTable(
-  parent,
-  title,
-  rows,
-  columns,
-  { name = title, key, textColumns = Infinity, choose, mood } = {},
-) {
+export function addTable(parent, title, rows, columns, options = {}) {
   if (rows.length === 0) return;
+  const { key, record, textColumns = Infinity, choose, mood, printsAll = true } = options;
+  let { fileName } = options;
   const section = add(parent, "section", "", "listing");
   if (title) add(section, "h2", title);
   const sample = rows.slice(0, 1000);
   const used = columns.filter(([, value]) => rows.length > sample.length || sample.some((row) => shown(value(row))));
-  const cellsOf = (/** @type {Row} */ row) => used.map(([, value]) => value(row));
+  const textsOf = (/** @type {Row} */ row) => used.map(([, value]) => shown(value(row)));
   const isNumeric = used.map(
     ([, value], i) => i >= textColumns || sample.some((row) => typeof value(row) === "number"),
   );
@@ -76,7 +52,7 @@ export function addTable(
     query = text;
     fill();
   });
-  addButton(tools, "Save as CSV", () => saveCsv(name, [used.map(([heading]) => heading), ...kept.map(cellsOf)]));
+  addButton(tools, "Save as CSV", () => saveCsv((fileName ??= fileNameFor(title)), lines()));
   const table = add(add(section, "div", "", "wide"), "table");
   const head = add(add(table, "thead"), "tr");
   const body = add(table, "tbody");
@@ -91,25 +67,44 @@ export function addTable(
       const sign = cell.ariaSort === "descending" ? 1 : -1;
       for (const other of head.children) other.ariaSort = null;
       cell.ariaSort = sign > 0 ? "ascending" : "descending";
-      ordered = [...rows].sort((one, other) => sign * compareCells(value(one), value(other)));
+      ordered = [...rows].sort((one, other) => {
+        const [a, b] = [value(one), value(other)];
+        return sign * (typeof a === "number" && typeof b === "number" ? a - b : compareCells(shown(a), shown(b)));
+      });
       fill();
     });
   });
 
-  function fill() {
+  function lines() {
+    if (record) return linesOfRecords(kept.map(record));
+    const plain = used.map(([heading, value]) => plainColumn(heading, kept.map(value)));
+    return plain[0].map((_, i) => plain.map((column) => column[i]));
+  }
+
+  /** @param {Row} row */
+  function addRow(row) {
+    const line = add(body, "tr", "", mood?.(row));
+    textsOf(row).forEach((text, i) => add(line, "td", text, isNumeric[i] ? "" : "text"));
+    if (!choose) return;
+    line.tabIndex = 0;
+    // Marking some text is no click.
+    line.onclick = () => getSelection()?.type !== "Range" && choose(row);
+    line.onkeydown = (event) => void (event.key === "Enter" && choose(row));
+  }
+
+  function fill(most = limit) {
     const matches = matcher(query);
-    kept = query ? ordered.filter((row) => matches(cellsOf(row).join(" ").toLowerCase())) : ordered;
+    const fits = (/** @type {string} */ text) => matches(`${text} ${ungrouped(text)} `);
+    kept = query ? ordered.filter((row) => fits(textsOf(row).join(" ").toLowerCase())) : ordered;
     body.replaceChildren();
-    for (const row of kept.slice(0, limit)) {
-      const line = add(body, "tr", "", mood?.(row));
-      cellsOf(row).forEach((value, i) => {
-        const cell = add(line, "td", choose && i === 0 ? "" : shown(value), isNumeric[i] ? "" : "text");
-        if (choose && i === 0) addButton(cell, shown(value), () => choose(row), "link");
-      });
-    }
-    const visible = Math.min(limit, kept.length);
+    kept.slice(0, most).forEach(addRow);
+    const visible = Math.min(most, kept.length);
     count.textContent = `${visible < rows.length ? `${shown(visible)} of ` : ""}${shown(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
     more.hidden = visible === kept.length;
   }
+
   fill();
+  if (!printsAll) return;
+  addEventListener("beforeprint", () => section.isConnected && fill(Infinity));
+  addEventListener("afterprint", () => section.isConnected && fill());
 }

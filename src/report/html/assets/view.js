@@ -93,8 +93,7 @@ export class View {
       if (move) this.zoom.move(move[0], move[1]);
       if (factor !== undefined) this.zoomBy(factor);
     };
-    for (const event of ["resize", "beforeprint", "afterprint"]) addEventListener(event, () => this.draw());
-    matchMedia("(prefers-color-scheme: dark)").onchange = () => this.draw();
+    addEventListener("resize", () => this.draw());
   }
 
   /** @returns {import("./paint.js").Frame} */
@@ -104,7 +103,7 @@ export class View {
     const scale = fit * this.zoom.scale;
     const { left, top } = this.zoom;
     const project = (/** @type {Point} */ { x, y }) => ({ x: left + x * scale, y: top + y * scale });
-    return { width, height: Math.ceil(fit * this.scene.arrangement.height) + 16, scale, project };
+    return { width, height: Math.ceil(fit * this.scene.arrangement.height) + 40, scale, project };
   }
 
   /** @param {MouseEvent} event */
@@ -136,10 +135,27 @@ export class View {
    */
   focus(marks) {
     this.highlights.focus = marks;
+    this.reveal(marks.flatMap(({ from, to }) => (to ? [from, to] : [from])));
+  }
+
+  /** @param {Switch[]} switches */
+  highlight(switches) {
+    this.highlights.found = switches;
+    this.reveal(switches);
+  }
+
+  /**
+   * Moves to them if some are out of view, and shows all if they would not fit.
+   * @param {Switch[]} switches
+   */
+  reveal(switches) {
     const { project, width, height } = this.frame();
-    const places = marks.slice(0, 1).map(({ from }) => project(this.scene.places[from.id]));
-    if (places.some(({ x, y }) => x < 0 || y < 0 || x > width || y > height)) return this.zoomBy(0);
-    this.draw();
+    const places = switches.map((at) => project(this.scene.places[at.id]));
+    const [left, right] = extent(places.map(({ x }) => x));
+    const [top, bottom] = extent(places.map(({ y }) => y));
+    if (left >= 0 && top >= 0 && right <= width && bottom <= height) return this.draw();
+    if (this.zoom.scale === 1 || right - left > width || bottom - top > height) return this.zoomBy(0);
+    this.zoom.move((width - left - right) / 2, (height - top - bottom) / 2);
   }
 
   reconnect() {
@@ -169,6 +185,7 @@ export class View {
       scene.arrangement.folds
         ? "Click a group to open it, and a switch for its ports."
         : "Click a switch for its ports.",
+      " Ctrl and the wheel zoom.",
     );
   }
 }

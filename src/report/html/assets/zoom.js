@@ -1,4 +1,5 @@
-// How far a drawing is enlarged and moved, by the wheel, by dragging, and by pinching.
+// How far a drawing is enlarged and moved, by Ctrl and the wheel, by dragging, and by pinching.
+// The wheel alone scrolls the page, and so does a finger while all is shown.
 
 const mostScale = 200;
 // A shakier click is a drag.
@@ -10,6 +11,7 @@ export class Zoom {
    * @param {() => void} onChange
    */
   constructor(surface, onChange) {
+    this.surface = surface;
     this.onChange = onChange;
     this.scale = 1;
     this.left = 0;
@@ -18,6 +20,7 @@ export class Zoom {
     /** @type {Map<number, PointerEvent>} */
     this.pointers = new Map();
     surface.onwheel = (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40);
       this.enlarge(2 ** (-pixels / 400), event.offsetX, event.offsetY);
@@ -70,6 +73,7 @@ export class Zoom {
     const change = scale / this.scale;
     [this.left, this.top] = scale === 1 ? [0, 0] : [x + (this.left - x) * change, y + (this.top - y) * change];
     this.scale = scale;
+    this.surface.style.touchAction = scale === 1 ? "" : "none";
     this.onChange();
   }
 }
