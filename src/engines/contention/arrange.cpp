@@ -17,6 +17,7 @@ namespace {
 
 // On a tree, collectives may cost the busiest channel this much under all-pairs traffic. Elsewhere they cost nothing.
 constexpr float tolerated_rise = 1.09F;
+constexpr float entries_for_a_flow = 3;
 // Where the servers' order does not follow the cabling, a collective is like random pairs, and there is little to gain.
 constexpr float rise_without_order = 1.02F;
 // Trunks stop a little short of the limit.
@@ -114,8 +115,12 @@ void adapt_to_known(const Fabric& fabric, const EngineOptions& options, RankedDr
   require_valid(fabric, options.demand);
   Random random(options.seed, UINT32_MAX);
   // The limit does not follow the peak upwards, or it would rise with every change of jobs.
-  const float limit = std::max(ranked.draft.traffic.peak_strain(),
-                               tolerated_rise * static_cast<float>(shortest_paths(fabric).load_bound));
+  // On a small fabric the rise has to leave room for the few entries that a flow needs.
+  const auto bound = static_cast<float>(shortest_paths(fabric).load_bound);
+  const auto fullest =
+      std::ranges::max_element(fabric.switches, {}, [](const Switch& each) { return each.hosts.size(); });
+  const float limit = std::max({ranked.draft.traffic.peak_strain(), tolerated_rise * bound,
+                                bound + entries_for_a_flow * static_cast<float>(fullest->hosts.size())});
   const std::vector<Phase> phases = known_phases(options.demand, random);
   separate(fabric, phases, {limit, exact_rounds, true, options.seed}, ranked);
   fit_all_to_all(fabric, options.demand, phases, ranked);
