@@ -104,12 +104,13 @@ Document on_all_jobs(const JobAdvice& advice) {
       row.marks.push_back({advice.fabric.node(advice.fabric.endpoints[server.front()].at).guid});
     if (load.bottleneck != no_id<ChannelId>) row.marks.push_back(mark_of(advice.fabric, load.bottleneck));
   }
-  Document document{
-      fmt::format("{} of {} below link speed", grouped(slow), counted(advice.others.size(), "job runs", "jobs run")),
-      !has_routes ? Mood::bad
-      : slow > 0  ? Mood::warn
-                  : Mood::good,
-      has_routes};
+  Document document{slow == 0 ? "No job runs below link speed"
+                              : fmt::format("{} of {} below link speed", grouped(slow),
+                                            counted(advice.others.size(), "job runs", "jobs run")),
+                    !has_routes ? Mood::bad
+                    : slow > 0  ? Mood::warn
+                                : Mood::good,
+                    has_routes};
   document.add(std::move(table));
   return document;
 }

@@ -170,7 +170,7 @@ void add_outage(const Experiment& experiment, const Simulation& simulation, cons
                                    counted(point.dropped, "packet is", "packets are"));
   outage += point.events.size() < 2
                 ? ". Its repair does not arrive within the run"
-                : fmt::format(". The last stage of its repair that the run sees arrives {} later",
+                : fmt::format(". Stage {} of its repair arrives {} later", point.events.size() - 1,
                               time_text(experiment, point.events.back().cycle - point.events.front().cycle));
   add_to_headline(document, "The cable " + outage);
 }

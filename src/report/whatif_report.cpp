@@ -104,9 +104,10 @@ Document document_of(const WhatIf& whatif) {
                     whole.fabric.warnings};
   if (unsafe == 0)
     document.headline = fmt::format(
-        "At worst a failure costs the remaining hosts {:.1f}% of their bandwidth, costs {:.1f}% of all bandwidth, or "
-        "cuts off {}",
-        100 * most.harm, 100 * most.bandwidth_lost, counted(most.hosts_cut_off, "host"));
+        "At worst a failure costs the remaining hosts {:.1f}% of their bandwidth. {}", 100 * most.harm,
+        most.hosts_cut_off == 0 ? "None cuts a host off"
+                                : fmt::format("One cuts off {}, and one costs {:.1f}% of all bandwidth",
+                                              counted(most.hosts_cut_off, "host"), 100 * most.bandwidth_lost));
   note_pieces(document, whole.fabric);
   document.facts = {
       {"fabric", fabric_counts(whole.fabric)},

@@ -124,7 +124,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"sim new --load 0.1,0.2", "good, with charts"},
         {"sim new --load 0.1,0.7 --cycles 3000 --traffic hotspot", "plain, with charts", "victims"},
         {"sim torus:5x5 --load 0.2 --cycles 60000 --fail s0-0:2 --set repair_delay=9000", "warn, with charts",
-         "packets are lost. The last stage"},
+         "packets are lost. Stage "},
         {"sim rails:servers=8,rails=4,k=16 --traffic aicb:examples/small.aicb --fidelity flow", "good, with charts",
          "What the ranks do when"},
         {"sweep s -o out", "plain, with charts", "",

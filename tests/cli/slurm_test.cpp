@@ -127,7 +127,7 @@ TEST(Slurm, TheTimerListsRunningJobsAndABatchScriptOrdersItsRanks) {
       << read_file(slurm.sandbox / "out") << slurm.log();
   const auto listed = [&] { return slurm.run(examples + "weft-jobs jobs && cat jobs").out; };
   EXPECT_EQ(listed(), "a1,a3,a2,a4 ring\n");
-  EXPECT_THAT(slurm.run("weft job routing --jobs jobs").out, testing::StartsWith("0 of 1 job"));
+  EXPECT_THAT(slurm.run("weft job routing --jobs jobs").out, testing::StartsWith("No job runs below"));
   ASSERT_EQ(slurm.run("scontrol update JobId=1 Comment=\"$(printf 'shift a1,b2\\nb[1-9] ring')\"").status, 0);
   EXPECT_EQ(listed(), "a[1-4] shift\n");
   write_text(slurm.sandbox / "stop", "");

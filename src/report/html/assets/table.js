@@ -22,6 +22,7 @@ import { compareCells, plainColumn, ungrouped } from "./figures.js";
 
 const rowsAtFirst = 25;
 const rowsPerStep = 500;
+const longestUnbroken = 28;
 
 /**
  * @template Row
@@ -84,7 +85,9 @@ export function addTable(parent, title, rows, columns, options = {}) {
   /** @param {Row} row */
   function addRow(row) {
     const line = add(body, "tr", "", mood?.(row));
-    textsOf(row).forEach((text, i) => add(line, "td", text, isNumeric[i] ? "" : "text"));
+    textsOf(row).forEach((text, i) =>
+      add(line, "td", text, text.length > longestUnbroken ? "long" : isNumeric[i] ? "" : "text"),
+    );
     if (!choose) return;
     line.tabIndex = 0;
     // Marking some text is no click.
