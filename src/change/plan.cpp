@@ -119,8 +119,10 @@ class Planner {
       const std::size_t skipped = std::min<std::size_t>(way.size() - 1, (n + n / 4) % 4 == 0 ? 1 : 0);
       follow(std::span(way).subspan(skipped), 1 + n % 2, n % 4 < 2, to_beat(hurried_stages), best);
     }
-    for (std::size_t n = 0; n < std::min(ways.size(), patient_ways) && !best; ++n)
-      follow(ways[n], patience, false, SIZE_MAX, best);
+    for (const auto& [sidesteps, most_ways] : {std::pair(false, patient_ways), {true, 2 * patient_ways}}) {
+      for (std::size_t n = 0; n < std::min(ways.size(), most_ways) && !best; ++n)
+        follow(ways[n], patience, sidesteps, SIZE_MAX, best);
+    }
     return best;
   }
 
