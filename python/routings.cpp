@@ -142,6 +142,7 @@ void add_routings(nb::module_& module) {
   module.def("route", long_call(routed), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg());
   module.def("routing_from", routing_from, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none());
+  module.def("holds_routing", long_call(holds_routing));
   module.def("read_routing", long_call(read_routing));
   module.def("compare", long_call(compared));
 }

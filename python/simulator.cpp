@@ -89,6 +89,7 @@ void add_simulator(nb::module_& module) {
   nb::class_<Run>(module, "Run").def("report", report_on_run).def("use", use_rows);
   module.def("simulate", long_call(simulated), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
              nb::arg(), nb::arg());
+  module.def("parse_loads", [](const std::string& text) { return parse_loads(text); });
   module.def("calibrate", long_call(calibrated));
   module.def("sweep", long_call(swept));
 }

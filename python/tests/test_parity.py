@@ -96,6 +96,12 @@ CALLS = {
     "sim torus:5x5 --vls 1 --load 0.2 --cycles 9000 --set link='s0-0:2 90' --set link='s0-0:3 80ns 1xEDR'": lambda: (
         weft.simulate(Fabric("torus:5x5"), vls=1, loads=0.2, cycles=9000, link=["s0-0:2 90", "s0-0:3 80ns 1xEDR"])
     ),
+    "update other tree": lambda: weft.update("other", Path("tree")),
+    "diff examples/plan.csv examples/ibdiagnet2": lambda: weft.diff("examples/plan.csv", "examples/ibdiagnet2"),
+    "whatif torus:3x3": lambda: weft.whatif("torus:3x3"),
+    "sim tree --routing valiant --load 0.1:0.2:0.1 --cycles 5000": lambda: weft.simulate(
+        "tree", "valiant", loads="0.1:0.2:0.1", cycles=5000
+    ),
     "preflight examples/opensm.conf": lambda: weft.preflight("examples/opensm.conf"),
 }
 

@@ -205,6 +205,7 @@ def test_the_manuals_examples_print_what_it_shows(command, capsys):
         (lambda fabric: weft.simulate(fabric, traffic=-np.ones((4, 4))), "weight"),
         (lambda fabric: weft.route(fabric, jobs=["node0000", "node[0001"]), "jobs:2: "),
         (lambda fabric: weft.Routing.from_tables(fabric, np.ones((4, 8), int), lanes=lambda *_: 15), "0 to 14"),
+        (lambda fabric: weft.job(weft.route(fabric), fabric.hosts), "names servers"),
         (lambda fabric: fabric.damaged(links=1.5), "share"),
         (lambda _: weft.Schedule(2).send(0, 2, 8), "2 ranks"),
         (lambda _: weft.health(history="absent"), "absent: No such file"),

@@ -72,8 +72,15 @@ def settings_of(given: Mapping[str, Any]) -> _core.Settings:
     return _core.Settings({name: text(value) for name, value in flags.items()}, flows, jobs)
 
 
+def host_list(hosts: Hosts) -> str:
+    names = texts(hosts)
+    if not isinstance(hosts, str) and any(" " in name for name in names):
+        raise _core.InputError("a list of hosts names servers, by the first word of their adapters' descriptions")
+    return ",".join(names)
+
+
 def job_of(hosts: Hosts, adapters: str, pattern: str = "ring", cross_rails: bool = False) -> _core.JobRequest:
-    names = ",".join(texts(hosts))
+    names = host_list(hosts)
     if not names and (adapters, pattern, cross_rails) != ("*", "ring", False):
         raise _core.InputError("a job needs hosts")
     return _core.JobRequest(names, adapters, pattern, cross_rails)

@@ -11,7 +11,7 @@ from . import _core
 from ._arguments import File, RouteSettings, settings_of, texts
 from ._fabric import Fabric, Latencies
 from ._report import Report
-from ._routing import Routing
+from ._routing import Routing, as_fabric, as_network, as_routing
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -48,12 +48,13 @@ class Failures(Report):
         return Routing(self._core.worst(), self._latencies)
 
 
-def update(old: Routing, new: Routing) -> Plan:
-    return Plan(_core.update(old._core, new._core), new._latencies)
+def update(old: Routing | File, new: Routing | File) -> Plan:
+    new = as_routing(new)
+    return Plan(_core.update(as_routing(old)._core, new._core), new._latencies)
 
 
 def whatif(
-    source: Fabric | Routing,
+    source: Fabric | Routing | File,
     fail: str | Iterable[str] = (),
     *,
     each_link: bool = False,
@@ -62,17 +63,19 @@ def whatif(
     **settings: Unpack[RouteSettings],
 ) -> Failures:
     """The switches and cables of `fail` die together. Unless told otherwise, each cable dies in turn."""
-    fabric, tables = (source.fabric, source._core) if isinstance(source, Routing) else (source, None)
+    source = as_network(source)
+    fabric, tables = as_fabric(source), source._core if isinstance(source, Routing) else None
     core = _core.whatif(fabric._core, tables, texts(fail), each_link, each_switch, engine, settings_of(settings))
     return Failures(core, fabric._latencies)
 
 
-def diff(old: Fabric | Routing | File, new: Fabric | Routing) -> Report:
-    """Of two routings, or else of the cabling. `old` may be a plan: a spec, or a CSV of cables."""
+def diff(old: Fabric | Routing | File, new: Fabric | Routing | File) -> Report:
+    """Of two routings, or else of the cabling. Give a plan as `old`, by its spec or the name of its file."""
+    new = as_network(new)
+    if not isinstance(old, Fabric | Routing) and _core.holds_routing(os.fspath(old)):
+        old = as_routing(old)
     if isinstance(old, Routing) and isinstance(new, Routing):
         return Report(_core.diff_routings(old._core, new._core))
-    now = (new.fabric if isinstance(new, Routing) else new)._core
-    old = old.fabric if isinstance(old, Routing) else old
-    return Report(
-        _core.diff_fabrics(old._core if isinstance(old, Fabric) else _core.load_plan(os.fspath(old), now), now)
-    )
+    now = as_fabric(new)._core
+    before = as_fabric(old)._core if isinstance(old, Fabric | Routing) else _core.load_plan(os.fspath(old), now)
+    return Report(_core.diff_fabrics(before, now))

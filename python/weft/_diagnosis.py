@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable
 
 from . import _core
-from ._arguments import File, Hosts, is_file, job_of, lines, texts
+from ._arguments import File, Hosts, host_list, is_file, job_of, lines, texts
 from ._core import InputError
 from ._report import Report
-from ._routing import Routing
+from ._routing import Routing, as_routing
 
 
 def health(
@@ -29,10 +29,11 @@ def health(
     return Report(_core.health(dump, texts(counters), older, job_of(hosts, adapters), dumps, cables, accepted, names))
 
 
-def path(routing: Routing, source: str = "", destination: str = "", *, through: str = "") -> Report:
+def path(routing: Routing | File, source: str = "", destination: str = "", *, through: str = "") -> Report:
     """Each hop between two hosts, or who crosses the cable in the port `through`."""
     if bool(through) == bool(source) or bool(source) != bool(destination):
         raise InputError("give either a source and a destination, or through")
+    routing = as_routing(routing)
     return Report(
         _core.crossings(routing._core, through) if through else _core.paths(routing._core, source, destination)
     )
@@ -55,12 +56,12 @@ def job(
     if (spare or pick) and not hosts:
         raise InputError("a remedy needs hosts")
     own, file = job_of(hosts, adapters, pattern, cross_rails), texts(jobs)[0] if is_file(jobs) else ""
-    spares = ",".join(texts(spare))
+    spares = host_list(spare)
     return Report(_core.job(routing, folder, own, file, lines(jobs), spares, pick, os.fspath(node_name_map)))
 
 
 def probe(
-    routing: Routing, *, hosts: Hosts = "", results: File | Iterable[File] = (), simulate: bool = False
+    routing: Routing | File, *, hosts: Hosts = "", results: File | Iterable[File] = (), simulate: bool = False
 ) -> Report:
     """Plans pair tests, or reads their results. The output "tests" is the plan, and "csv" has the findings."""
-    return Report(_core.probe(routing._core, ",".join(texts(hosts)), texts(results), simulate))
+    return Report(_core.probe(as_routing(routing)._core, host_list(hosts), texts(results), simulate))

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arguments import File, frozen, settings_of
+from ._arguments import File, frozen, settings_of, texts
 from ._core import InputError
 from ._report import Report
 
@@ -82,6 +82,8 @@ class Fabric:
 
         `shuffle` scrambles GUIDs, ports and names.
         """
+        if isinstance(links, str):
+            raise TypeError("links is a number: 3 for three cables, or 0.03 for 3% of them")
         count, share = (0, links) if isinstance(links, float) else (links, 0.0)
         if min(links, switches) < 0 or not share <= 1:
             raise InputError("links must be a count or a share from 0 to 1, and switches a count")
@@ -89,9 +91,9 @@ class Fabric:
             raise InputError("shuffling would lose the latencies of the cables")
         return Fabric._of(self._core.damaged(self._source, int(count), share, switches, shuffle, seed), self._latencies)
 
-    def without(self, *names: str) -> Fabric:
+    def without(self, *names: str | Iterable[str]) -> Fabric:
         """Without these switches, or cables as "NAME:PORT"."""
-        return Fabric._of(self._core.without(list(names)), self._latencies)
+        return Fabric._of(self._core.without([name for each in names for name in texts(each)]), self._latencies)
 
     def save(self, file: File) -> None:
         """In the format of ibnetdiscover."""

@@ -105,18 +105,34 @@ class Routing(Report):
         return bool(self.verdict["passes"] and self.verdict["deadlock_free"] and not self.verdict["assumptions"])
 
 
+def as_routing(source: Routing | File) -> Routing:
+    return source if isinstance(source, Routing) else check(os.fspath(source))
+
+
+def as_network(source: Fabric | Routing | File) -> Fabric | Routing:
+    """A folder with tables is a routing, as it is for the command."""
+    if isinstance(source, Fabric | Routing):
+        return source
+    return check(source) if _core.holds_routing(os.fspath(source)) else Fabric(source)
+
+
+def as_fabric(source: Fabric | Routing | File) -> Fabric:
+    return source.fabric if isinstance(source, Routing) else source if isinstance(source, Fabric) else Fabric(source)
+
+
 def route(
-    fabric: Fabric,
+    fabric: Fabric | Routing | File,
     engine: str = "auto",
     *,
-    earlier: Routing | None = None,
+    earlier: Routing | File | None = None,
     rebalance: bool = False,
     drain: str | Iterable[str] = (),
     adaptive: bool = False,
     **settings: Unpack[RouteSettings],
 ) -> Routing:
     """With `earlier` it re-routes, as `--from` does: it keeps that routing's SLs, and the entries that still work."""
-    before = earlier._core if earlier else None
+    fabric = as_fabric(fabric)
+    before = as_routing(earlier)._core if earlier else None
     core = _core.route(fabric._core, engine, settings_of(settings), before, rebalance, texts(drain), adaptive)
     return Routing(core, fabric._latencies)
 
@@ -151,7 +167,7 @@ def check(
 
 
 def compare(
-    fabric: Fabric,
+    fabric: Fabric | Routing | File,
     engines: str | Iterable[str] = (),
     *,
     saved: File | Iterable[File] = (),
@@ -163,4 +179,4 @@ def compare(
 ) -> Report:
     """These engines, or else all, beside the routings in the `saved` folders."""
     job = job_of(hosts, adapters, pattern, cross_rails)
-    return Report(_core.compare(fabric._core, texts(engines), texts(saved), settings_of(settings), job))
+    return Report(_core.compare(as_fabric(fabric)._core, texts(engines), texts(saved), settings_of(settings), job))

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import File, Hosts, RouteSettings, is_file, matrix, settings_of, text, texts
+from ._arguments import File, Hosts, RouteSettings, host_list, is_file, matrix, settings_of, text
 from ._core import InputError, Refusal
 from ._fabric import Fabric
 from ._report import Report
-from ._routing import Routing
+from ._routing import Routing, as_fabric, as_network
 from ._schedule import Schedule
 
 
@@ -26,6 +26,8 @@ class Simulation(Report):
 
     def curve(self, key: str) -> NDArray[np.float64]:
         """A figure at each load, such as "offered", "accepted" or "latency_mean". NaN where there is none."""
+        if key not in self.result["points"][0]:
+            raise InputError(f"a point has no {key!r}; it has {', '.join(self.result['points'][0])}")
         return np.array([point[key] for point in self.result["points"]], dtype=np.float64)
 
 
@@ -53,7 +55,7 @@ def _assignments(fabric: Fabric, parameters: dict[str, Any]) -> list[tuple[str, 
 
 
 def simulate(
-    network: Fabric | Routing,
+    network: Fabric | Routing | File,
     routing: str = "auto",
     *,
     traffic: str | Schedule | ArrayLike = "uniform",
@@ -82,11 +84,16 @@ def simulate(
     `traffic` may be a matrix of weights from each of `fabric.hosts` to each. The host with the heaviest row then offers
     the load, and the others less in proportion.
     """
-    fabric, tables = (network.fabric, network._core) if isinstance(network, Routing) else (network, None)
+    network = as_network(network)
+    keeps_tables = routing.removesuffix("+fecn") in ("auto", "adaptive", "adaptive-flow")
+    fabric, tables = as_fabric(network), network._core if isinstance(network, Routing) and keeps_tables else None
+    if "load" in parameters:
+        raise InputError("the keyword is loads, which takes one or several")
     if fidelity not in ("packet", "flow"):
         raise InputError(f"fidelity must be 'packet' or 'flow', not {fidelity!r}")
     workload = _core.Workload()
-    workload.hosts, workload.adapters, workload.then, workload.failing = ",".join(texts(hosts)), adapters, then, fail
+    workload.hosts, workload.adapters, workload.then, workload.failing = host_list(hosts), adapters, then, fail
+    loads = _core.parse_loads(loads) if isinstance(loads, str) else loads
     workload.loads = np.asarray(loads, dtype=np.float64).ravel().tolist()
     workload.warmup, workload.cycles, workload.seed, workload.message_bytes = warmup, cycles, seed, message_bytes
     workload.ranks_per_server, workload.crosses_rails = ranks_per_server, cross_rails
@@ -124,6 +131,8 @@ def sweep(folder: File, study: File = "", **keys: object) -> Sweep:
     lines = []
     for key, value in keys.items():
         values = _each(value)
+        if isinstance(value, Fabric | Routing):
+            raise InputError(f"{key}: a study names files and specs, so save it first")
         if any(letter in each for each in values for letter in '"\n'):
             raise InputError(f"{key}: a value may hold neither quotes nor line ends")
         is_prose = key in ("title", "note", "claim")

@@ -47,7 +47,7 @@ class GoalReader {
         rest_.remove_prefix(in_comment_ ? rest_.size() : end + 2);
       } else {
         const auto length = static_cast<std::size_t>(std::ranges::find_if(rest_, ends_token) - rest_.begin());
-        token_ = {rest_.data(), std::max<std::size_t>(1, length)};
+        token_ = rest_.substr(0, std::max<std::size_t>(1, length));
         rest_.remove_prefix(token_.size());
       }
     }

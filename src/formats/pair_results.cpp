@@ -108,7 +108,9 @@ class ResultReader {
 
   static std::optional<double> bandwidth_in(std::string text) {
     const std::string word = letters_of(text);
-    if (word.empty() || word == "na" || word == "nan" || word == "none" || word == "null") return std::nullopt;
+    if (text.find_first_not_of("-?.") == std::string::npos || word == "na" || word == "nan" || word == "none" ||
+        word == "null")
+      return std::nullopt;
     if (word.starts_with("fail") || word.starts_with("err") || word.starts_with("time")) return 0;
     // With a decimal comma, or with commas between thousands and a point.
     text.find('.') == std::string::npos ? void(std::ranges::replace(text, ',', '.')) : void(std::erase(text, ','));

@@ -75,7 +75,8 @@ std::string remark_on_missing_files(const Routing& routing) {
   if (!routing.has_trees()) missing.emplace_back("multicast tables (.mcfdbs)");
   if (missing.empty()) return "";
   return fmt::format(
-      "the dump has no {}. ibdiagnet writes them with -r and --enable_output, and the plugin's audit mode saves them{}",
+      "the dump has no {}. ibdiagnet writes each if it runs with -r, and --enable_output names that ending, and the "
+      "plugin's audit mode saves them{}",
       join(missing, " and no "), lacks_sls ? ". The verdicts assume that every path has SL 0" : "");
 }
 

@@ -61,6 +61,13 @@ class ScratchFolder {
     return path;
   }
 
+  // Its files are gone before anyone reads the message, and are named after the tools that wrote them.
+  std::string unmentioned_in(std::string message) const {
+    for (std::size_t at = message.find(path_); at != std::string::npos; at = message.find(path_, at))
+      message.erase(at, path_.size() + 1);
+    return message;
+  }
+
  private:
   std::string path_;
 };
@@ -106,10 +113,7 @@ void write_switch_lanes(Output& out, const Fabric& fabric) {
   }
 }
 
-}  // namespace
-
-SavedRouting read_live_routing() {
-  const ScratchFolder folder;
+SavedRouting read_through(const ScratchFolder& folder) {
   const auto dump = [&](const char* name, const char* command) {
     return folder.file(name, [&](Output& out) { run_tool(command, seconds_for_a_dump, out); });
   };
@@ -129,6 +133,23 @@ SavedRouting read_live_routing() {
     }
   }
   return saved;
+}
+
+}  // namespace
+
+SavedRouting read_live_routing() {
+  const ScratchFolder folder;
+  try {
+    SavedRouting saved = read_through(folder);
+    for (std::vector<std::string>* warnings : {&saved.fabric.warnings, &saved.routing.provenance.warnings}) {
+      for (std::string& warning : *warnings) warning = folder.unmentioned_in(warning);
+    }
+    // It tells which files a dump lacks, and all that matter have been asked for.
+    saved.routing.remark.clear();
+    return saved;
+  } catch (const InputError& error) {
+    throw InputError(folder.unmentioned_in(error.what()));
+  }
 }
 
 }  // namespace weft

@@ -72,11 +72,18 @@ Document on_one_job(const JobAdvice& advice) {
                                         : Mood::good,
                     load.lost_flows == 0};
   if (is_slow) document.headline += ": " + cause_text(advice.fabric, load);
+  if (!advice.remedies.empty() && advice.remedies.back().kind == JobAdvice::Remedy::Kind::pick) {
+    const JobAdvice::Judged& picked = advice.remedies.back().result;
+    document.headline = fmt::format(
+        "Pick {}, where the job runs at {} of link speed. On the first servers of the list it runs at {}",
+        printable(host_list(servers_of(advice.fabric, picked.job))), percent(picked.load.speed), percent(load.speed));
+  }
   if (!advice.faults.empty()) add_to_headline(document, "Its routes have " + counts_by_kind(advice.faults));
   document.facts = {{"job", job_summary(load)}};
   if (advice.own->alone != load.speed)
     document.facts.emplace_back("alone", percent(advice.own->alone) + " without the other jobs");
-  Section remedies{"Remedies. --hostfile writes the last", {"speed", "remedy"}, Section::Form::list, "remedies"};
+  Section remedies{
+      "Remedies (--hostfile saves the last one)", {"speed", "remedy"}, Section::Form::list, "remedies", SIZE_MAX, 2};
   for (const JobAdvice::Remedy& each : advice.remedies)
     remedies.add({percent(each.result.load.speed), remedy_text(each)});
   if (is_slow && remedies.rows.empty())

@@ -79,13 +79,13 @@ void add_test_row(const Probe& probe, std::vector<std::string> cells, EndpointId
 // A page lists the first rounds of a large plan.
 Section plan_section(const Probe& probe) {
   constexpr std::size_t most_rows = 2000;
-  Section table{
-      probe.results == 0 ? "The tests. -o writes them all" : "Tests that would settle the rest. -o writes them",
-      {"round", "source", "target"},
-      Section::Form::table,
-      probe.plan.size() > most_rows ? "" : "tests",
-      5,
-      3};
+  Section table{probe.results == 0 ? "The tests (-o saves them all)"
+                                   : "Tests that would clear the cables that are still in doubt (-o saves them)",
+                {"round", "source", "target"},
+                Section::Form::table,
+                probe.plan.size() > most_rows ? "" : "tests",
+                5,
+                3};
   for (const auto& [round, source, target] : std::span(probe.plan).first(std::min(probe.plan.size(), most_rows)))
     add_test_row(probe, {grouped(round), name_of(probe.fabric, source), name_of(probe.fabric, target)}, source, target,
                  table);
@@ -150,9 +150,9 @@ Document document_of(const Probe& probe) {
         "share links. Switch adaptive routing off to test the cables between switches");
   if (probe.results > 0)
     document.facts.emplace_back(
-        "tests", fmt::format("{}, of which {} were slow or failed, {} are missing, and {} of those have no cause",
-                             grouped(probe.results), grouped(probe.slow_results), grouped(probe.missing_results),
-                             grouped(probe.unexplained_results)));
+        "tests",
+        fmt::format("{} in all, {} slow or failed, {} missing, {} unexplained", grouped(probe.results),
+                    grouped(probe.slow_results), grouped(probe.missing_results), grouped(probe.unexplained_results)));
   document.add(faults_section(probe.findings));
   if (probe.outcomes.size() > 1) document.sections.push_back({.charts = outcomes_chart(probe)});
   document.add(bad_tests_section(probe));

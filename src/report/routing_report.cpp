@@ -244,12 +244,11 @@ Document document_of(const Assessment& assessment, const std::string& shape_file
 }
 
 std::pair<std::string, std::string> fact_on_lfts(const Assessment& assessment) {
-  return {"lfts.dump",
-          assessment.lfts_alone_safe ? "safe alone, as OpenSM's file engine loads it; that engine never re-routes"
-          : assessment.lfts_alone_unicast_safe
-              ? "NOT proven safe alone: its unicast routes have no loop, but OpenSM's file engine adds multicast "
-                "trees of its own, which can close one"
-              : "NOT safe alone: OpenSM's file engine sets no SLs or SL-to-VL tables, and never re-routes"};
+  return {"lfts.dump", std::string("if you load it with OpenSM's file engine in place of the plugin, it is ") +
+                           (assessment.lfts_alone_safe ? "safe alone"
+                            : assessment.lfts_alone_unicast_safe
+                                ? "NOT proven safe alone: that engine's multicast trees can close a loop"
+                                : "NOT safe alone: that engine sets no SLs or SL-to-VL tables")};
 }
 
 Document document_of(const RoutingDiff& diff) {

@@ -106,7 +106,7 @@ Document document_of(const WhatIf& whatif) {
     document.headline = fmt::format(
         "At worst a failure costs the remaining hosts {:.1f}% of their bandwidth. {}", 100 * most.harm,
         most.hosts_cut_off == 0 ? "None cuts a host off"
-                                : fmt::format("One cuts off {}, and one costs {:.1f}% of all bandwidth",
+                                : fmt::format("The worst cuts off {}, and up to {:.1f}% of all bandwidth is lost",
                                               counted(most.hosts_cut_off, "host"), 100 * most.bandwidth_lost));
   note_pieces(document, whole.fabric);
   document.facts = {

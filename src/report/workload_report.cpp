@@ -76,7 +76,7 @@ std::optional<double> delay_of(const JobResult& job) {
 std::string time_text(const Experiment& experiment, double cycles) {
   if (!experiment.model.link_speeds) return fmt::format("{:.0f} cycles", cycles);
   const double microseconds = cycles * experiment.scenario.network.cycle_nanoseconds / 1000;
-  if (std::abs(microseconds) < 1e4) return fmt::format("{:.2f} us", microseconds);
+  if (std::abs(microseconds) < 1e3) return fmt::format("{:.2f} us", microseconds);
   return std::abs(microseconds) < 1e6 ? fmt::format("{:.2f} ms", microseconds / 1e3)
                                       : fmt::format("{:.3f} s", microseconds / 1e6);
 }

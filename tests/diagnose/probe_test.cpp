@@ -161,7 +161,7 @@ TEST_F(ProbeCommand, ReadsListsAndMatricesAndSaysWhatItCannotTellApart) {
   EXPECT_THAT(sandbox.output("weft probe r --results matrix"), testing::StartsWith("1 FINDING: \"node0003"));
   write_text(sandbox / "list", "node0000 node0001 97\nnode0001 node0000 96\nnode0000 node0002 30\n");
   EXPECT_THAT(sandbox.output("weft probe r --results list -o second.csv"),
-              testing::AllOf(HasSubstr("one of 3 that"), HasSubstr("Tests that would settle")));
+              testing::AllOf(HasSubstr("one of 3 that"), HasSubstr("Tests that would clear")));
   EXPECT_EQ(occurrences(read_file(sandbox / "second.csv"), "\n"), 4U);
 }
 

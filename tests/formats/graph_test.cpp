@@ -46,10 +46,11 @@ TEST(GraphFiles, AreNeverMisreadInSilence) {
         "Links,,\n,,\nWeight, Source, Target\n1.5,a,b\n2,b,c\nTotal,,\n", "3 2\n0 1\n1 2\n",
         "%%MatrixMarket\n3 3 2\n2 1 1\n3 2 1\n", "3 3 4\n0 3\n1 4\n2 5\n3 4\n4 5\n",
         "router 0 node 0 router 1 router 1\nrouter 1 node 1 router 2\nrouter 2 node 2\n",
-        ("graph\n[ node [ id 1 label \"a [b]\" ] node [ id 2 ] node [ id 3 ]\n"
-         "edge [ source 1 target 2 ] edge [ source 3 target 2 ] ]\n"),
-        ("<graphml><graph><node id='a'/><node id='g'><graph><node id='b'/><node id='c'/></graph></node>"
-         "<edge source='a' target='b'/><edge source='a' target='c'/></graph></graphml>")})
+        R"(graph
+        [ node [ id 1 label "a [b]" ] node [ id 2 ] node [ id 3 ]
+        edge [ source 1 target 2 ] edge [ source 3 target 2 ] ])",
+        R"(<graphml><graph><node id='a'/><node id='g'><graph><node id='b'/><node id='c'/></graph></node>
+        <edge source='a' target='b'/><edge source='a' target='c'/></graph></graphml>)"})
     EXPECT_EQ(counts_in(path), "3 3 5") << path;
 }
 

@@ -36,7 +36,9 @@ TEST(Guides, LeadFromUpdnToThePluginAndBack) {
       command = "for try in $(seq 100); do weft status --state sm/weft | grep -q ^SETTLED && break; sleep 0.1; done; " +
                 command + " --state sm/weft";
     const bool is_attached = command.starts_with("dump_fts") || command.find("--live") != std::string::npos;
-    return is_attached ? simulated.run_attached(moved(command)) : sandbox.run(moved(command));
+    Outcome outcome = is_attached ? simulated.run_attached(moved(command)) : sandbox.run(moved(command));
+    EXPECT_EQ(outcome.err.find("weft-live"), std::string::npos) << outcome.err;
+    return outcome;
   };
   const auto configure = [&](const std::string& line) {
     write_text(config, read_file(config) + moved(line) + '\n');

@@ -78,7 +78,7 @@ TEST(Training, MistakesAreNamed) {
                                            {"pp: 2 ga: 3", layer, "no run of layers repeats"},
                                            {"", "a -1 1 BROADCAST 0 1 NONE 0 1 NONE 0 1", "t.aicb:3: expected NONE"},
                                            {"", "a -1 1 NONE 0 1 NONE 0 1 NONE 0", "t.aicb:3: expected a time in ns"},
-                                           {"", layer + "\n" + layer, "t.aicb:4: line 2 promises 1 layer"}}) {
+                                           {"", fmt::format("{0}\n{0}", layer), "t.aicb:4: line 2 promises 1 layer"}}) {
     EXPECT_THAT(train(sandbox, sizes, {line}).err, HasSubstr(cause));
   }
 }

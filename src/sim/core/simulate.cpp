@@ -169,8 +169,8 @@ class Run {
 
 }  // namespace
 
-World::World(const Scenario& shared, const RunPlan& own, Window measured)
-    : scenario(shared), plan(own), window(measured) {
+World::World(const Scenario& shared, RunPlan own, Window measured)
+    : scenario(shared), plan(std::move(own)), window(measured) {
   const Network& network = scenario.network;
   ports.reserve(network.wires.size());
   for (const Wire& wire : network.wires) {

@@ -59,7 +59,7 @@ class Shard;
 
 // The state of one run. Each shard writes only the entries of its own ports and hosts.
 struct World {
-  World(const Scenario& shared, const RunPlan& own, Window measured);
+  World(const Scenario& shared, RunPlan own, Window measured);
 
   const Scenario& scenario;
   RunPlan plan;

@@ -66,9 +66,8 @@ void all_to_all_step(const Call& call, std::uint32_t strand, std::uint32_t step,
 // Hears from its children, passes that up and hears back, and tells its children.
 void up_and_down(std::uint32_t step, std::optional<std::uint32_t> parent, std::vector<std::uint32_t> children,
                  Exchange& exchange) {
-  if (step == 0) exchange.from = std::move(children);
+  if (step != 1) (step == 0 ? exchange.from : exchange.to) = std::move(children);
   if (step == 1 && parent) exchange.to = exchange.from = {*parent};
-  if (step == 2) exchange.to = std::move(children);
 }
 
 // A binomial tree: a rank's parent is its number less its lowest bit.

@@ -74,7 +74,9 @@ double Playback::next_time() {
 }
 
 void Playback::run_until(double time) {
-  for (double next = next_time(); next <= time && next < FairShare::never_ends; next = next_time()) {
+  while (true) {
+    const double next = next_time();
+    if (next > time || next == FairShare::never_ends) break;
     now_ = next;
     for (; !later_.empty() && later_.top().time <= now_; later_.pop()) due_.push_back(later_.top());
     while (const std::optional<std::uint32_t> ended = flows_.take_ended(now_)) {

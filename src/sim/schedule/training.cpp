@@ -65,7 +65,7 @@ class StageWriter {
   }
 
  private:
-  enum Cpu : std::uint32_t { gpu, awaited, beside };
+  enum Cpu : std::uint8_t { gpu, awaited, beside };
   using Last = std::optional<std::uint32_t>;
 
   std::uint32_t add(Operation operation, const std::string& name, std::initializer_list<Last> after) {

@@ -28,7 +28,7 @@ const figures = [
   ["VLs", "vls"],
   ["host pairs unreachable", "unreachable_pairs"],
   ["routes on the busiest link", "max_load"],
-  ["the same before", "old/max_load"],
+  ["on the busiest link before", "old/max_load"],
   ["entries changed", "entries_changed"],
   ["stages", "stages"],
   ["pairs dropped", "dropped_pairs"],

@@ -88,6 +88,12 @@ export function addTable(parent, title, rows, columns, options = {}) {
     textsOf(row).forEach((text, i) =>
       add(line, "td", text, text.length > longestUnbroken ? "long" : isNumeric[i] ? "" : "text"),
     );
+    // A remark runs on over the empty columns after it.
+    const last = [...line.cells].filter((cell) => cell.textContent).pop();
+    while (last?.className === "long" && last.nextSibling) {
+      last.nextSibling.remove();
+      ++last.colSpan;
+    }
     if (!choose) return;
     line.tabIndex = 0;
     // Marking some text is no click.

@@ -102,7 +102,7 @@ export class View {
     const fit = width / this.scene.model.data.width;
     const scale = fit * this.zoom.scale;
     const { left, top } = this.zoom;
-    const project = (/** @type {Point} */ { x, y }) => ({ x: left + x * scale, y: top + y * scale });
+    const project = (/** @type {Point} */ { x, y }) => ({ x: left + x * scale, y: 10 + top + y * scale });
     return { width, height: Math.ceil(fit * this.scene.arrangement.height) + 40, scale, project };
   }
 
