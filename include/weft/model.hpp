@@ -72,7 +72,7 @@ struct Model {
   double fecn_marking = 1;
   unsigned fecn_increase = 102;
   unsigned fecn_limit = 127;
-  double fecn_slowest = 1.5;
+  double fecn_slowest = 0.85;
   double fecn_recovery = 55;
   // If above 0, these take the place of the two before.
   double fecn_step = 0;

@@ -57,7 +57,7 @@ class RankAnnealer {
 
   // If it is `careful`, it takes only moves that gain.
   Servers run(std::size_t most_hops, bool careful) && {
-    constexpr double moves_for_each_rank = 3000;
+    constexpr double moves_for_each_rank = 4000;
     constexpr double most_flows_moved = 8e6;
     const double hottest = 0.8 * static_cast<double>(servers_.front().size());
     const double flows_of_a_move =

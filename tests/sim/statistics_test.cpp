@@ -141,6 +141,13 @@ TEST(Fecn, FreesTheVictimsOfAHotSpotAndLeavesUniformTrafficAlone) {
   }
 }
 
+TEST(Fecn, LeavesASmallFabricAloneAtFullLoad) {
+  const auto carried = [](const char* routing) {
+    return run_point(experiment_for("dragonfly:a=5,h=2,p=2,g=10", routing), "uniform", 1, 1'500'000, 500'000).accepted;
+  };
+  EXPECT_GE(carried("minimal+fecn"), 0.95 * carried("minimal"));
+}
+
 TEST(Amlr, DoesNotThrottleUniformTraffic) {
   const std::array shapes{"a=3,h=3,p=3", "a=5,h=2,p=2,g=10", "a=8,h=2,p=2", "a=5,h=4,p=3", "a=7,h=3,p=4,g=11"};
   for (const char* shape : std::span(shapes).first(case_count("WEFT_AMLR_SHAPES", 1))) {

@@ -59,10 +59,13 @@ CongestionControl fecn_control(const Model& model, const Network& network) {
   control.marking = model.fecn_marking;
   control.increase = model.fecn_increase;
   // When all hosts send to one, each may send once in as many packet times as there are hosts. Two flows on one link
-  // need a gap of 2. A table that rises by a constant factor serves both. It ends above the number of hosts,
-  // or a large fabric would never drain what filled it before the first marks. One chance mark stays far below that.
+  // need a gap of 2. A table that rises by a constant factor serves both. On a small fabric it ends a little below
+  // the number of hosts, so that chance marks never hold a flow of uniform traffic below its share; at a hot spot the
+  // queue adds the rest. On a large one that queue would not fit into a switch, so it ends well above.
+  const auto hosts = static_cast<double>(network.hosts.size());
+  const double for_size = std::clamp(hosts / 600, 1.0, 1.8);
   const double round_trip = 2.0 * network.transit / packet_times(network, 1);
-  const double longest = std::max(1.0, model.fecn_slowest * static_cast<double>(network.hosts.size())) + round_trip;
+  const double longest = std::max(1.0, model.fecn_slowest * for_size * hosts) + round_trip;
   for (unsigned index = 0; index <= model.fecn_limit; ++index)
     control.gaps.push_back(model.fecn_step > 0 ? 1 + index * model.fecn_step
                                                : std::pow(longest, 1.0 * index / model.fecn_limit));
@@ -187,7 +190,7 @@ std::span<const Parameter> fecn_parameters() {
       {"fecn_increase", &Model::fecn_increase, 1, 255, "what a BECN adds to its flow's index"},
       {"fecn_limit", &Model::fecn_limit, 1, 4095, "the highest index"},
       {"fecn_slowest", &Model::fecn_slowest, 0.01, 64,
-       "a flow's gap at that index, in packet times for each host of the fabric"},
+       "a flow's gap at that index, in packet times for each host; a large fabric gets up to 1.8 times that"},
       {"fecn_recovery", &Model::fecn_recovery, 0.01, 1000,
        "the index falls from there to 0 within this many of those gaps"},
       {"fecn_step", &Model::fecn_step, 0, 64,
