@@ -167,6 +167,11 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
   constexpr std::size_t shifts_per_job = 24;
   // Small fabrics can afford more places, and their figures depend more on them.
   const std::size_t jobs = shares.size() * std::clamp<std::size_t>(4096 / fabric.host_count, 1, 4);
+  // An all-to-all takes time with the square of its size. A large fabric holds enough scattered jobs in one placement.
+  constexpr std::size_t most_ports = 4096;
+  const std::size_t most_servers = std::max<std::size_t>(8, most_ports / servers.front().size());
+  const bool is_large = servers.size() > most_servers;
+  const std::size_t placements = is_large ? 1 : jobs;
   const LinkRates rates(fabric);
   const std::array cuts = cuts_of(fabric, rates, servers);
   const Timer timer{fabric, tables, rates, cuts};
@@ -190,9 +195,12 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
       of_job[job].speed.at(kind) = static_cast<double>(phases.size()) / routed;
       of_job[job].limit.at(kind) = static_cast<double>(phases.size()) / best;
     }
+    const auto first = members.first(std::min(members.size(), most_servers));
     of_job[job].speed.back() =
-        speed_together(fabric, tables, rates, {Servers(members.begin(), members.end())}, Collective::all_to_all);
-    const std::vector<Servers> scattered = scattered_jobs(servers, random);
+        speed_together(fabric, tables, rates, {Servers(first.begin(), first.end())}, Collective::all_to_all);
+    if (nth >= placements) return;
+    const std::vector<Servers> scattered =
+        scattered_jobs(servers, is_large ? most_servers / 4 : servers.size() / 2, random);
     of_job[job].scattered_ring = speed_together(fabric, tables, rates, scattered, Collective::ring);
     of_job[job].scattered_all_to_all = speed_together(fabric, tables, rates, scattered, Collective::all_to_all);
   });
@@ -206,8 +214,9 @@ std::optional<JobSpeeds> job_speeds(const Fabric& fabric, const ForwardingTables
     mean.speed.at(kind) = average([&](const JobSpeeds& each) { return each.speed.at(kind); });
   for (std::size_t kind = 0; kind < mean.limit.size(); ++kind)
     mean.limit.at(kind) = average([&](const JobSpeeds& each) { return each.limit.at(kind); });
-  mean.scattered_ring = average(&JobSpeeds::scattered_ring);
-  mean.scattered_all_to_all = average(&JobSpeeds::scattered_all_to_all);
+  const double to_placements = static_cast<double>(jobs) / static_cast<double>(placements);
+  mean.scattered_ring = average(&JobSpeeds::scattered_ring) * to_placements;
+  mean.scattered_all_to_all = average(&JobSpeeds::scattered_all_to_all) * to_placements;
   return mean;
 }
 

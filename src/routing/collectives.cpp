@@ -104,7 +104,7 @@ std::span<const std::vector<EndpointId>> random_job(const Servers& servers, std:
   return std::span(servers).subspan(random.below(servers.size() - size + 1), size);
 }
 
-std::vector<Servers> scattered_jobs(const Servers& servers, Random& random) {
+std::vector<Servers> scattered_jobs(const Servers& servers, std::size_t largest, Random& random) {
   constexpr std::uint32_t open_jobs = 6;
   constexpr std::uint32_t mean_run = 3;
   constexpr double smallest = 4;
@@ -116,8 +116,7 @@ std::vector<Servers> scattered_jobs(const Servers& servers, Random& random) {
     if (random.below(mean_run) == 0) current = random.below(open_jobs + 1);
     if (current == open_jobs) continue;
     auto& [job, size] = open.at(current);
-    if (job.empty())
-      size = smallest * std::pow(std::max(1.0, static_cast<double>(servers.size()) / 2 / smallest), random.unit());
+    if (job.empty()) size = smallest * std::pow(std::max(1.0, static_cast<double>(largest) / smallest), random.unit());
     job.push_back(server);
     if (static_cast<double>(job.size()) >= size) jobs.push_back(std::exchange(job, {}));
   }

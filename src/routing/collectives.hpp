@@ -36,7 +36,7 @@ std::span<const std::vector<EndpointId>> random_job(const Servers& servers, std:
 
 // Jobs that fill most of a cluster, in short runs of servers that lie between each other's, as some schedulers leave
 // them.
-std::vector<Servers> scattered_jobs(const Servers& servers, Random& random);
+std::vector<Servers> scattered_jobs(const Servers& servers, std::size_t largest, Random& random);
 
 // The flows and jobs that are known to run, but for all-to-all. Each phase has the flows, and the next phase of each
 // job.

@@ -82,7 +82,7 @@ TEST(JobAdvice, JobsThatAreOrderedOneByOneRunFaster) {
   Random random(1);
   std::vector<PlacedJob> named;
   std::vector<PlacedJob> ordered;
-  for (const Servers& servers : scattered_jobs(roles_of(fabric).compute, random)) {
+  for (const Servers& servers : scattered_jobs(roles_of(fabric).compute, roles_of(fabric).compute.size() / 2, random)) {
     const PlacedJob job = best_order(fabric, routing, named.emplace_back(PlacedJob{"", servers}), ordered);
     EXPECT_TRUE(std::ranges::is_permutation(job.servers, servers));
     ordered.push_back(job);

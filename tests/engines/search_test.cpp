@@ -89,7 +89,7 @@ TEST(Search, AJobWithNoPatternGetsItsRingAndItsAllToAll) {
   const Fabric fabric = racked("fattree:k=8");
   Random random(1);
   RouteRequest request;
-  for (Servers& job : scattered_jobs(roles_of(fabric).compute, random))
+  for (Servers& job : scattered_jobs(roles_of(fabric).compute, roles_of(fabric).compute.size() / 2, random))
     request.options.demand.jobs.push_back({std::move(job), std::nullopt});
   const std::vector<Job>& jobs = request.options.demand.jobs;
   const auto fullest = [&](const Routing& routing, const std::vector<Flow>& flows) {
